@@ -1,0 +1,5 @@
+/** Capture files. */
+@NullMarked
+package io.jrxe.wire.capture;
+
+import org.jspecify.annotations.NullMarked;
