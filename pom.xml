@@ -12,6 +12,7 @@
   <modules>
     <module>rxe-wire</module>
     <module>tools/cli</module>
+    <module>interop-tests</module>
   </modules>
 
   <properties>

@@ -1,0 +1,40 @@
+package io.jrxe.interop.support;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** The files and folders that system properties name. */
+public final class Locations {
+    private static final String USE_MAVEN = "run the tests with `mvn verify -Pinterop` from the project's root";
+
+    private Locations() {}
+
+    /** The checkout. */
+    public static Path projectRoot() {
+        return existing("jrxe.root", USE_MAVEN);
+    }
+
+    /** The runnable jar of this build. */
+    public static Path jar() {
+        return existing("jrxe.jar", USE_MAVEN);
+    }
+
+    /** Captures that others made. Their licences keep them out of the project. */
+    public static Path publicCaptures() {
+        return existing(
+                "jrxe.publicCaptures",
+                "pass -Djrxe.publicCaptures=FOLDER, the absolute path of the public captures and icrc-vectors.tsv");
+    }
+
+    private static Path existing(String property, String remedy) {
+        String value = System.getProperty(property, "");
+        if (value.isEmpty()) {
+            throw new AssertionError(property + " is not set: " + remedy);
+        }
+        Path path = Path.of(value).toAbsolutePath().normalize();
+        if (!Files.exists(path)) {
+            throw new AssertionError(property + " names " + path + ", which does not exist: " + remedy);
+        }
+        return path;
+    }
+}
