@@ -91,9 +91,13 @@ class Peer:
     def open(self, size, gid_index=1):
         if self.qp:
             raise ValueError("already open")
+        if size == 0:
+            raise ValueError("size must be at least 1, even for empty messages")
         context = self.own(contextlib.closing(Context(name=DEVICE)))  # closes all made from it
         self.gid_index = gid_index
         gid = context.query_gid(PORT, gid_index).gid
+        if ipaddress.ip_address(gid).is_unspecified:
+            raise ValueError(f"{DEVICE} has no GID at index {gid_index}")
         pd = PD(context)
         self.memory = mmap.mmap(-1, size)
         self.address = ctypes.addressof(ctypes.c_char.from_buffer(self.memory))

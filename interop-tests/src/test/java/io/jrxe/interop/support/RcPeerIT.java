@@ -110,6 +110,8 @@ class RcPeerIT {
     @Test
     void reportsFailures() throws IOException {
         assertThatThrownBy(() -> active.ask("state")).hasMessageContaining("open comes first");
+        assertThatThrownBy(() -> active.ask("open size=0")).hasMessageContaining("at least 1");
+        assertThatThrownBy(() -> active.ask("open size=8 gid_index=9")).hasMessageContaining("no GID at index 9");
         connect(IpVersion.IPV4, "");
         assertThatThrownBy(() -> active.digest(1, REGION)).hasMessageContaining("leave the region");
         assertThatThrownBy(() -> active.ask("send offset=0")).hasMessageContaining("length");
