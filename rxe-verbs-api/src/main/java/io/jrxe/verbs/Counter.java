@@ -1,0 +1,105 @@
+package io.jrxe.verbs;
+
+import java.util.Locale;
+
+/** A device's counters. Where Linux's rxe or mlx5 driver has the same counter, it has their name. */
+public enum Counter {
+    SENT_PKTS,
+    /** Packets that passed the header and ICRC checks and reached a QP. */
+    RCVD_PKTS,
+    /** Packets that the socket refused to send. */
+    SEND_ERR,
+    LINK_DOWNED,
+    /** SEND work requests completed. */
+    RDMA_SENDS,
+    /** Receive work requests completed. */
+    RDMA_RECVS,
+
+    /** Request packets received again. */
+    DUPLICATE_REQUEST,
+    /** Sequence NAKs raised. */
+    OUT_OF_SEQ_REQUEST,
+    /** RNR NAKs raised. */
+    SEND_RNR_ERR,
+    /** Requests refused with NAK 0x61. */
+    RESP_INVALID_REQUEST,
+    /** Requests refused with NAK 0x62. */
+    RESP_REMOTE_ACCESS_ERRORS,
+    /** Requests refused with NAK 0x63. */
+    RESP_OPERATIONAL_ERRORS,
+
+    /** RNR NAKs acted on. */
+    RCVD_RNR_ERR,
+    /** Sequence NAKs acted on. */
+    RCVD_SEQ_ERR,
+    /** Responses that showed an earlier READ or atomic response to be missing. */
+    IMPLIED_NAK_SEQ_ERR,
+    LOCAL_ACK_TIMEOUT_ERR,
+    /** Times that a requester went back, except after an RNR NAK. */
+    COMPLETER_RETRY_ERR,
+    RETRY_EXCEEDED_ERR,
+    RETRY_RNR_EXCEEDED_ERR,
+    /** Request packets sent again. */
+    RETRANSMITTED_PKTS,
+
+    /** Congestion notifications received. They change nothing. */
+    RP_CNP_HANDLED,
+    /** Packets received with the ECN mark for congestion. */
+    NP_ECN_MARKED_ROCE_PACKETS,
+    /** Packets with a wrong ICRC that were accepted on request. */
+    ICRC_IGNORED,
+    /** Asynchronous events lost because too many were unread. */
+    ASYNC_EVENTS_LOST,
+
+    /** Too short for its headers, not a multiple of four bytes, or a payload on an acknowledgement. */
+    DROP_BAD_LENGTH,
+    DROP_BAD_ICRC,
+    DROP_BAD_VERSION,
+    DROP_UNKNOWN_QP,
+    /** The opcode is for another service than the QP's. */
+    DROP_WRONG_SERVICE,
+    /** The QP is not in a state to receive it. */
+    DROP_WRONG_STATE,
+    /** It came from another address than the QP's peer. */
+    DROP_WRONG_ADDRESS,
+    /** Linux's {@code bad_pkey_cntr}. */
+    DROP_BAD_PKEY,
+    /** A reserved opcode, under a profile that does not NAK it. */
+    DROP_RESERVED_OPCODE,
+    /** A request ahead of the expected PSN, after the one NAK for that gap. */
+    DROP_AWAITING_RESEND,
+    /** A request after a fatal one, whose NAK has yet to leave. */
+    DROP_AFTER_FATAL_REQUEST,
+    /** A duplicate READ or atomic whose slot has been reused. */
+    DROP_DUPLICATE_WITHOUT_SLOT,
+    /** A duplicate that does not match the original, or whose key no longer works. */
+    DROP_BAD_DUPLICATE,
+    /** A READ or atomic far beyond the ring, under a profile that does not NAK it. */
+    DROP_RESPONDER_BACKLOG,
+    /** A response for a PSN that is already acknowledged or was never sent. */
+    DROP_UNEXPECTED_RESPONSE,
+    /** A response that follows a missing one, or a NAK that has already been acted on. */
+    DROP_RESPONSE_DURING_RECOVERY,
+    DROP_RESERVED_SYNDROME,
+    /** Sent or received while the port was down. */
+    DROP_PORT_DOWN,
+    /** Sent in process to an address that no device has. */
+    DROP_NO_ROUTE,
+    /** Sent in process, and too long for the receiver's link. */
+    DROP_EXCEEDS_LINK_MTU,
+    /** Dropped by a fault rule. */
+    DROP_BY_RULE,
+    /** Delayed or held by a fault rule that was already keeping as many packets as it may. */
+    DROP_RULE_BACKLOG;
+
+    /** Whether this counts packets that were thrown away. */
+    public boolean isDrop() {
+        return name().startsWith("DROP_");
+    }
+
+    /** The name in lower case, such as "sent_pkts". */
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+}

@@ -1,0 +1,36 @@
+package io.jrxe.verbs;
+
+/** The error numbers of refused calls, with their values on Linux. */
+public enum Errno {
+    EPERM(1),
+    EINTR(4),
+    EIO(5),
+    EBADF(9),
+    EAGAIN(11),
+    ENOMEM(12),
+    EACCES(13),
+    EFAULT(14),
+    EBUSY(16),
+    ENODEV(19),
+    EINVAL(22),
+    EMFILE(24),
+    ENOSPC(28),
+    EDEADLK(35),
+    ENOSYS(38),
+    EOVERFLOW(75),
+    EOPNOTSUPP(95),
+    EADDRINUSE(98),
+    EADDRNOTAVAIL(99),
+    ENETUNREACH(101),
+    ETIMEDOUT(110);
+
+    private final int number;
+
+    Errno(int number) {
+        this.number = number;
+    }
+
+    public int number() {
+        return number;
+    }
+}

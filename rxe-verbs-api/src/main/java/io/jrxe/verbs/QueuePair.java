@@ -1,0 +1,64 @@
+package io.jrxe.verbs;
+
+import java.util.List;
+
+/** One end of a connection. Closing it discards its unfinished work without completions. */
+public interface QueuePair extends AutoCloseable {
+    int qpNumber();
+
+    ProtectionDomain pd();
+
+    QpState state();
+
+    /** {@code ibv_query_qp}. */
+    QpAttributes query();
+
+    ResponderResources responderResources();
+
+    /** What the peer needs for {@link #connect}. Its PSN is drawn anew at each RESET. */
+    QpEndpoint endpoint();
+
+    /**
+     * Moves from RESET or INIT to RTS with everyday settings: the smaller of the two MTUs, every remote operation
+     * accepted (from INIT, those already chosen), both depths 16, {@code timeout} 14, {@code retry_cnt} 7, {@code
+     * rnr_retry} 7 and {@code min_rnr_timer} 12.
+     */
+    default void connect(QpEndpoint peer) {
+        connect(peer, QpChange.settings());
+    }
+
+    /** The same, but any attribute in {@code settings} replaces the everyday one. */
+    void connect(QpEndpoint peer, QpChange settings);
+
+    /**
+     * {@code ibv_modify_qp}.
+     *
+     * @throws VerbsException {@code EINVAL} if the transition does not exist, lacks an attribute that it needs, has one
+     *     that it does not take, or must wait for the send queue to drain; {@code EBUSY} if the responder ring would
+     *     shrink below its busy slots
+     */
+    void modify(QpChange change);
+
+    /**
+     * {@code ibv_post_send}.
+     *
+     * @throws VerbsException {@code ENOMEM} if the queue is full; {@code EINVAL} before RTS or beyond a capability
+     */
+    void postSend(SendWr request);
+
+    /** Posts all of the requests or, if any is refused, none. They can share a batch on the wire. */
+    void postSend(List<SendWr> requests);
+
+    /**
+     * {@code ibv_post_recv}.
+     *
+     * @throws VerbsException {@code ENOMEM} if the queue is full; {@code EINVAL} in RESET or beyond a capability
+     */
+    void postRecv(RecvWr request);
+
+    /** Posts all of the requests or, if any is refused, none. */
+    void postRecv(List<RecvWr> requests);
+
+    @Override
+    void close();
+}

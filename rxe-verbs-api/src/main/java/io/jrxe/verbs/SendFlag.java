@@ -1,0 +1,8 @@
+package io.jrxe.verbs;
+
+/** {@code ibv_send_flags}. */
+public enum SendFlag {
+    SIGNALED,
+    FENCE,
+    SOLICITED
+}

@@ -1,0 +1,6 @@
+/** The verbs that an application programs against. */
+module io.jrxe.verbs {
+    requires static transitive org.jspecify;
+
+    exports io.jrxe.verbs;
+}
