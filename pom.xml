@@ -11,6 +11,8 @@
 
   <modules>
     <module>rxe-wire</module>
+    <module>rxe-verbs-api</module>
+    <module>rxe-engine</module>
     <module>tools/cli</module>
     <module>interop-tests</module>
   </modules>
@@ -192,13 +194,15 @@
           <name>!quick</name>
         </property>
       </activation>
+      <properties>
+        <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
+      </properties>
       <build>
         <plugins>
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
               <showWarnings>true</showWarnings>
-              <failOnWarning>true</failOnWarning>
               <compilerArgs>
                 <arg>-Xlint:all,-processing</arg>
                 <arg>-XDcompilePolicy=simple</arg>

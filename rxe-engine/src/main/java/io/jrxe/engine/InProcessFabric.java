@@ -1,0 +1,130 @@
+package io.jrxe.engine;
+
+import io.jrxe.engine.core.Timeline;
+import io.jrxe.engine.device.Roster;
+import io.jrxe.engine.fault.FaultRule;
+import io.jrxe.engine.fault.InjectedFault;
+import io.jrxe.engine.inprocess.PacedSimulation;
+import io.jrxe.engine.inprocess.SimulatedPort;
+import io.jrxe.engine.inprocess.Switch;
+import io.jrxe.engine.runtime.Driver;
+import io.jrxe.engine.runtime.VirtualDriver;
+import io.jrxe.engine.runtime.WallClockDriver;
+import io.jrxe.engine.trace.TraceEvent;
+import io.jrxe.engine.trace.TraceListener;
+import io.jrxe.wire.Datagram;
+import io.jrxe.wire.Flow;
+import io.jrxe.wire.IpAddress;
+import java.time.Duration;
+import java.util.SplittableRandom;
+
+/** Any number of devices in this process, joined by simulated links that carry real RoCEv2 packets. It opens no socket. */
+public final class InProcessFabric implements Fabric {
+    private final Timeline timeline = new Timeline();
+    private final Switch network = new Switch(timeline);
+    private final Driver driver;
+    private final boolean realTime;
+    private final SplittableRandom random;
+    private final Roster roster;
+
+    private InProcessFabric(boolean realTime, long seed) {
+        this.realTime = realTime;
+        this.random = new SplittableRandom(seed);
+        this.driver = realTime
+                ? WallClockDriver.start(timeline, new PacedSimulation(timeline), "jrxe-in-process")
+                : new VirtualDriver(timeline);
+        this.roster = new Roster(driver, random.split());
+    }
+
+    /** Virtual time with seed 0. */
+    public static InProcessFabric virtualTime() {
+        return virtualTime(0);
+    }
+
+    /**
+     * A fabric with no thread, whose clock jumps to the next deadline whenever a caller polls or waits. The same seed and
+     * the same calls give the same packets at the same times. For tests that drive both ends from one thread.
+     */
+    public static InProcessFabric virtualTime(long seed) {
+        return new InProcessFabric(false, seed);
+    }
+
+    /** The wall clock with seed 0. */
+    public static InProcessFabric wallClock() {
+        return wallClock(0);
+    }
+
+    /**
+     * A fabric with its own thread, whose clock never runs ahead of the real one. For applications with several threads,
+     * where virtual time would race through all retries before another thread could post.
+     */
+    public static InProcessFabric wallClock(long seed) {
+        return new InProcessFabric(true, seed);
+    }
+
+    public RxeDevice openDevice() {
+        return openDevice(DeviceOptions.defaults());
+    }
+
+    public RxeDevice openDevice(DeviceOptions options) {
+        return openDevice(options, LinkOptions.defaults());
+    }
+
+    public RxeDevice openDevice(DeviceOptions options, LinkOptions link) {
+        return driver.call(() -> {
+            roster.requireOpen();
+            IpAddress address = link.address != null ? IpAddress.of(link.address) : network.nextFreeAddress();
+            SimulatedPort port = network.newPort(address, link.bitsPerSecond, link.delayNanos, link.mtu);
+            return roster.open(
+                    options.resolve(roster.opened(), address, Flow.ROCE_PORT, link.mtu, realTime, random.split(), null),
+                    port);
+        });
+    }
+
+    /**
+     * Starts a packet rule on every device, present and future, with one count and one random sequence for them all.
+     *
+     * @throws IllegalArgumentException unless the rule {@link FaultRule#actsOnPackets}
+     */
+    public InjectedFault inject(FaultRule rule) {
+        return driver.call(() -> roster.injectEverywhere(rule));
+    }
+
+    /** The same for a rule in the syntax of {@link FaultRule#parse}. */
+    public InjectedFault inject(String rule) {
+        return inject(FaultRule.parse(rule));
+    }
+
+    /** Listens to every device, present and future. */
+    public void addListener(TraceListener listener) {
+        driver.run(() -> roster.listenEverywhere(listener));
+    }
+
+    /**
+     * Hands any bytes at all to the device with the datagram's destination address, at once. A test can so play the
+     * peer; the device's replies show as {@link TraceEvent.PacketSent}.
+     */
+    public void deliver(Datagram datagram) {
+        driver.run(() -> network.deliver(datagram));
+    }
+
+    /** Lets this much of the fabric's time pass. */
+    public void advance(Duration time) {
+        driver.run(() -> driver.await(() -> false, time));
+    }
+
+    /** Runs until no packet is in flight and no timer is pending. Returns false if that takes longer than the limit. */
+    public boolean runUntilIdle(Duration limit) {
+        return driver.call(() -> driver.await(() -> timeline.nextDeadline() == Timeline.NEVER, limit));
+    }
+
+    @Override
+    public Duration now() {
+        return driver.read(() -> Duration.ofNanos(timeline.now()));
+    }
+
+    @Override
+    public void close() {
+        roster.close();
+    }
+}

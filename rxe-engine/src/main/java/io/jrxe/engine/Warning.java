@@ -1,0 +1,41 @@
+package io.jrxe.engine;
+
+/** Something that works now and should be fixed all the same. The wording of the message may change. */
+public record Warning(Kind kind, String device, String message) {
+    public enum Kind {
+        /** {@code max_rd_atomic} is above the peer's {@code max_dest_rd_atomic}. */
+        ORD_ABOVE_PEER_IRD,
+        UNEQUAL_PATH_MTU,
+        /** One end's {@code sq_psn} is not what the other expects. */
+        MISMATCHED_PSN,
+        /** A READ or atomic was posted with {@code max_rd_atomic} 0. */
+        READ_WITH_ORD_ZERO,
+        /** Needs {@link DeviceOptions#checkPayloads}. */
+        SEND_BUFFER_CHANGED,
+        REGION_IN_USE,
+        /** The work queues can hold more than their completion queue. */
+        CQ_TOO_SMALL,
+        /** A whole send queue's worth of work was posted with none of it signaled. */
+        UNSIGNALED_SEND_QUEUE,
+        /** A device was closed before its objects. Closing the fabric does not count. */
+        NEVER_CLOSED,
+        /** A fault rule ended without ever acting. */
+        RULE_NEVER_MATCHED,
+        /** A packet was accepted under {@link IcrcMode#WARN}. */
+        BAD_ICRC,
+        /** A capture stopped because its file could not be written. */
+        CAPTURE_FAILED,
+        /** The UDP fabric lacks or has lost a kernel feature. */
+        SLOW_PATH;
+
+        /** Whether the application is at fault, so that {@link DeviceOptions#fatalMisuse} applies. */
+        public boolean isMisuse() {
+            return this != BAD_ICRC && this != CAPTURE_FAILED && this != SLOW_PATH;
+        }
+    }
+
+    @Override
+    public String toString() {
+        return device + ": " + message + " [" + kind + "]";
+    }
+}

@@ -1,0 +1,109 @@
+package io.jrxe.engine.core;
+
+import io.jrxe.verbs.Counter;
+import io.jrxe.wire.Datagram;
+import io.jrxe.wire.Flow;
+import io.jrxe.wire.FragmentWord;
+import io.jrxe.wire.IpAddress;
+import io.jrxe.wire.Opcode;
+import io.jrxe.wire.PacketView;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** A packet on its way between a device and the network. It is reused, so whoever wants to keep one must copy it. */
+public final class Packet {
+    private static final Flow NO_FLOW = new Flow(IpAddress.ipv4(0), 0, IpAddress.ipv4(0), 0);
+
+    /** The QP that sent a packet. Hearing of its loss changes nothing but how a later failure is explained. */
+    public interface Sender {
+        int number();
+
+        void onDropped(Packet packet, Drop drop);
+    }
+
+    /** Who threw a packet away and why. The detail is the text of a fault rule, or empty. */
+    public record Drop(String device, Counter reason, String detail) {}
+
+    private final PacketView view = new PacketView();
+    private final ByteBuffer buffer;
+    private boolean wellFormed;
+
+    public Flow flow = NO_FLOW;
+    public int trafficClass;
+
+    /** The IPv4 identification and flags, if {@link #fragmentWordKnown}. A socket does not reveal them. */
+    public int fragmentWord = FragmentWord.DEFAULT;
+
+    public boolean fragmentWordKnown = true;
+
+    /** Null once the packet has crossed a socket. */
+    public @Nullable Sender sender;
+
+    /** A packet with room for any that the engine sends. */
+    public Packet() {
+        this(ByteBuffer.allocate(PacketView.MAX_LENGTH));
+    }
+
+    public Packet(ByteBuffer buffer) {
+        this.buffer = buffer;
+    }
+
+    public static Packet of(Datagram datagram) {
+        byte[] bytes = datagram.bytes();
+        Packet packet = new Packet(ByteBuffer.wrap(bytes));
+        packet.wrap(0, bytes.length);
+        packet.flow = datagram.flow();
+        packet.trafficClass = datagram.trafficClass();
+        packet.fragmentWord = datagram.fragmentWord();
+        return packet;
+    }
+
+    /** Starts a new packet at the front of the buffer. */
+    public PacketView begin(Opcode opcode, int payloadLength) {
+        wellFormed = true;
+        return view.begin(buffer, 0, opcode, payloadLength);
+    }
+
+    /** Takes these bytes of the buffer as the packet, whatever they are. */
+    public void wrap(int offset, int length) {
+        wellFormed = view.wrap(buffer, offset, length);
+    }
+
+    /** Unless this is true, the view gives only the buffer, offset and length. */
+    public boolean isWellFormed() {
+        return wellFormed;
+    }
+
+    public boolean isResponse() {
+        Opcode opcode = view.opcode();
+        return opcode != null && opcode.operation().isResponse();
+    }
+
+    public PacketView view() {
+        return view;
+    }
+
+    public int length() {
+        return view.length();
+    }
+
+    public void copyFrom(Packet other) {
+        buffer.put(0, other.buffer, other.view.offset(), other.length());
+        wrap(0, other.length());
+        flow = other.flow;
+        trafficClass = other.trafficClass;
+        fragmentWord = other.fragmentWord;
+        fragmentWordKnown = other.fragmentWordKnown;
+        sender = other.sender;
+    }
+
+    public Packet copy() {
+        Packet copy = new Packet(ByteBuffer.allocate(length()));
+        copy.copyFrom(this);
+        return copy;
+    }
+
+    public Datagram toDatagram() {
+        return new Datagram(flow, trafficClass, fragmentWord, buffer, view.offset(), length());
+    }
+}

@@ -1,0 +1,101 @@
+package io.jrxe.engine.core;
+
+import io.jrxe.engine.core.queue.Completion;
+import io.jrxe.engine.trace.TraceEvent;
+import io.jrxe.engine.trace.TraceEvent.Role;
+import io.jrxe.engine.trace.TraceEvent.SlotChanged;
+import io.jrxe.engine.trace.TraceEvent.TimerChanged;
+import io.jrxe.engine.trace.TraceListener;
+import io.jrxe.verbs.Counter;
+import io.jrxe.verbs.QpState;
+import io.jrxe.wire.Psn;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Turns what one device does into trace events. Each method costs one test while nobody listens. */
+public final class Tracer {
+    private final String device;
+    private final Timeline timeline;
+    private final List<TraceListener> listeners = new ArrayList<>();
+
+    public Tracer(String device, Timeline timeline) {
+        this.device = device;
+        this.timeline = timeline;
+    }
+
+    /** The listener must not throw, as it runs in the middle of a state machine's step. */
+    public void add(TraceListener listener) {
+        listeners.add(listener);
+    }
+
+    public void remove(TraceListener listener) {
+        listeners.remove(listener);
+    }
+
+    public void sent(int qpNumber, Packet packet) {
+        if (isOn()) {
+            emit(new TraceEvent.PacketSent(timeline.now(), device, qpNumber, packet.toDatagram()));
+        }
+    }
+
+    public void received(Packet packet) {
+        if (isOn()) {
+            emit(new TraceEvent.PacketReceived(timeline.now(), device, packet.toDatagram()));
+        }
+    }
+
+    public void dropped(Packet packet, Counter reason) {
+        if (isOn()) {
+            emit(new TraceEvent.PacketDropped(timeline.now(), device, reason, packet.toDatagram()));
+        }
+    }
+
+    public void fault(String rule, @Nullable Packet packet) {
+        if (isOn()) {
+            emit(new TraceEvent.FaultInjected(
+                    timeline.now(), device, rule, Optional.ofNullable(packet).map(Packet::toDatagram)));
+        }
+    }
+
+    public void step(int qpNumber, Role role, Enum<?> step, long psn) {
+        if (isOn()) {
+            emit(new TraceEvent.StepTaken(timeline.now(), device, qpNumber, role, step.name(), Psn.of(psn)));
+        }
+    }
+
+    public void timer(int qpNumber, TimerChanged.Kind kind, TimerChanged.Change change, long durationNanos) {
+        if (isOn()) {
+            emit(new TimerChanged(timeline.now(), device, qpNumber, kind, change, durationNanos));
+        }
+    }
+
+    public void slot(int qpNumber, int slot, SlotChanged.Change change, long psn) {
+        if (isOn()) {
+            emit(new SlotChanged(timeline.now(), device, qpNumber, slot, change, Psn.of(psn)));
+        }
+    }
+
+    public void state(int qpNumber, QpState from, QpState to) {
+        if (isOn()) {
+            emit(new TraceEvent.StateChanged(timeline.now(), device, qpNumber, from, to));
+        }
+    }
+
+    public void completed(Completion completion) {
+        if (isOn()) {
+            emit(new TraceEvent.Completed(timeline.now(), device, completion.copy()));
+        }
+    }
+
+    private boolean isOn() {
+        return !listeners.isEmpty();
+    }
+
+    private void emit(TraceEvent event) {
+        for (TraceListener listener : listeners) {
+            listener.onEvent(event);
+        }
+    }
+}

@@ -1,0 +1,100 @@
+package io.jrxe.engine.core.queue;
+
+import io.jrxe.verbs.WcOpcode;
+import io.jrxe.verbs.WcStatus;
+import io.jrxe.verbs.WorkCompletion;
+
+/** A completion queue entry, reused in place. */
+public class Completion implements WorkCompletion {
+    private long wrId;
+    private WcStatus status = WcStatus.SUCCESS;
+    private WcOpcode opcode = WcOpcode.SEND;
+    private long byteLength;
+    private int qpNumber;
+    private boolean hasImmediate;
+    private int immediate;
+    private String explanation = "";
+
+    /** Makes this a success without immediate data. */
+    public final Completion set(int qpNumber, long wrId, WcOpcode opcode, long byteLength) {
+        this.qpNumber = qpNumber;
+        this.wrId = wrId;
+        this.opcode = opcode;
+        this.byteLength = byteLength;
+        this.status = WcStatus.SUCCESS;
+        this.hasImmediate = false;
+        this.immediate = 0;
+        this.explanation = "";
+        return this;
+    }
+
+    public final Completion withImmediate(int value) {
+        hasImmediate = true;
+        immediate = value;
+        return this;
+    }
+
+    public final Completion withFailure(WcStatus status, String explanation) {
+        this.status = status;
+        this.explanation = explanation;
+        return this;
+    }
+
+    public final Completion copyFrom(Completion other) {
+        set(other.qpNumber, other.wrId, other.opcode, other.byteLength).withFailure(other.status, other.explanation);
+        return other.hasImmediate ? withImmediate(other.immediate) : this;
+    }
+
+    public final Completion copy() {
+        return new Completion().copyFrom(this);
+    }
+
+    @Override
+    public final long wrId() {
+        return wrId;
+    }
+
+    @Override
+    public final WcStatus status() {
+        return status;
+    }
+
+    @Override
+    public final WcOpcode opcode() {
+        return opcode;
+    }
+
+    @Override
+    public final long byteLength() {
+        return byteLength;
+    }
+
+    @Override
+    public final int qpNumber() {
+        return qpNumber;
+    }
+
+    @Override
+    public final boolean hasImmediate() {
+        return hasImmediate;
+    }
+
+    @Override
+    public final int immediate() {
+        return immediate;
+    }
+
+    @Override
+    public final String explanation() {
+        return explanation;
+    }
+
+    @Override
+    public final String toString() {
+        String text = opcode + " wr_id=" + wrId + " qp=" + qpNumber + " " + status;
+        if (!isSuccess()) {
+            return text + ": " + explanation;
+        }
+        return text + " " + byteLength + " B" + (hasImmediate ? " imm=0x" + Integer.toHexString(immediate) : "");
+    }
+}

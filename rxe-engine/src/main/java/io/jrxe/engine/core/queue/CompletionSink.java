@@ -1,0 +1,12 @@
+package io.jrxe.engine.core.queue;
+
+/** A completion queue as the transport sees it. */
+public interface CompletionSink {
+    /**
+     * Copies a completion in.
+     *
+     * @param solicited whether it is a receive whose sender set the solicited bit
+     * @return false if the queue has overrun
+     */
+    boolean add(Completion completion, boolean solicited);
+}

@@ -1,0 +1,13 @@
+package io.jrxe.engine.core.queue;
+
+/** Posted receives as the responder sees them. It asks only when a packet needs one, so posting rings no doorbell. */
+public interface ReceiveQueue {
+    /** How many receives are posted and not yet taken. */
+    int available();
+
+    /** Moves the oldest receive into {@code target}, if there is one. */
+    boolean take(ReceiveWqe target);
+
+    /** Discards every receive. */
+    void clear();
+}

@@ -1,0 +1,32 @@
+package io.jrxe.engine.core.transport;
+
+import io.jrxe.engine.IcrcMode;
+import io.jrxe.verbs.Mtu;
+import io.jrxe.wire.IpAddress;
+
+/**
+ * What is fixed when a device is opened.
+ *
+ * @param ackTimeoutFloorNanos no ACK timer is shorter than this
+ */
+public record AdapterSettings(
+        String name,
+        IpAddress address,
+        int udpPort,
+        Mtu activeMtu,
+        Rules rules,
+        IcrcMode icrcMode,
+        long ackTimeoutFloorNanos,
+        int firstQpNumber) {
+
+    /** The largest path MTU whose packets fit a link, as Linux works it out: it allows 96 bytes for headers. */
+    public static Mtu activeMtu(int linkMtu) {
+        Mtu active = Mtu.MTU_256;
+        for (Mtu mtu : Mtu.values()) {
+            if (mtu.bytes() + 96 <= linkMtu) {
+                active = mtu;
+            }
+        }
+        return active;
+    }
+}

@@ -1,0 +1,23 @@
+package io.jrxe.engine.core.transport;
+
+import io.jrxe.wire.IpAddress;
+import org.jspecify.annotations.Nullable;
+
+/** What a device's core needs from the fabric around it. */
+public interface Environment {
+    /** The device may have packets to give. */
+    void onOutputReady();
+
+    /** The UDP source port for a QP's packets. */
+    int sourcePort(int qpNumber);
+
+    /** The cost of packets that may be unacknowledged towards one peer device; see {@link PeerWindow}. */
+    long peerWindow();
+
+    /** Whether every device that packets can reach is in this process, so that {@link #deviceAt} is the whole truth. */
+    boolean isClosedWorld();
+
+    /** A device of this fabric. Only explanations and warnings may look at it: the protocol never does. */
+    @Nullable
+    Adapter deviceAt(IpAddress address, int udpPort);
+}

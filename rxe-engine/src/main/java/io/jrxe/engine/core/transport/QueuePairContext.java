@@ -1,0 +1,390 @@
+package io.jrxe.engine.core.transport;
+
+import io.jrxe.engine.core.Packet;
+import io.jrxe.engine.core.memory.Domain;
+import io.jrxe.engine.core.queue.Completion;
+import io.jrxe.engine.core.queue.CompletionSink;
+import io.jrxe.engine.core.queue.ReceiveQueue;
+import io.jrxe.engine.core.queue.ReceiveWqe;
+import io.jrxe.engine.core.queue.Ring;
+import io.jrxe.engine.core.queue.SendWqe;
+import io.jrxe.verbs.AddressVector;
+import io.jrxe.verbs.AsyncEvent;
+import io.jrxe.verbs.Counter;
+import io.jrxe.verbs.Errno;
+import io.jrxe.verbs.QpAttribute;
+import io.jrxe.verbs.QpChange;
+import io.jrxe.verbs.QpState;
+import io.jrxe.verbs.ResponderResources;
+import io.jrxe.verbs.SendWr;
+import io.jrxe.verbs.VerbsException;
+import io.jrxe.wire.Flow;
+import io.jrxe.wire.IpAddress;
+import io.jrxe.wire.Opcode;
+import io.jrxe.wire.Operation;
+import io.jrxe.wire.PacketView;
+import io.jrxe.wire.Psn;
+import io.jrxe.wire.Service;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** One QP: its state and attributes, and the three state machines that share them. */
+public final class QueuePairContext implements Packet.Sender {
+    /** How many requests may go ahead of a plain ACK. It then ends their batch, and covers more. */
+    private static final int MAX_ACK_POSTPONEMENTS = 8;
+
+    /** The application's side of a QP. */
+    public interface Owner {
+        void onEvent(AsyncEvent.Type type, String explanation);
+
+        /** The oldest send work request is about to leave the queue, with or without a completion. */
+        void onSendRetired(SendWqe wqe, boolean succeeded);
+    }
+
+    /** What a QP is made from. */
+    public record Parts(
+            Domain domain,
+            int sendCapacity,
+            ReceiveQueue receiveQueue,
+            CompletionSink sendCq,
+            CompletionSink receiveCq,
+            Owner owner) {}
+
+    final Adapter adapter;
+    final Parts parts;
+    final LossRecord losses = new LossRecord();
+
+    // RESET makes these anew, so none of them can carry anything into the next connection.
+    Requester requester;
+    Completer completer;
+    Responder responder;
+
+    QpSettings settings = QpSettings.UNSET;
+    boolean scheduled;
+
+    private final int number;
+    private QpState state = QpState.RESET;
+    private @Nullable Flow flow;
+    private int trafficClass;
+    private boolean established;
+    private boolean draining;
+    private boolean reportsDrain;
+    private String flushExplanation = "";
+    private boolean respondedLast;
+    private int ackPostponements;
+
+    QueuePairContext(Adapter adapter, int number, Parts parts) {
+        this.adapter = adapter;
+        this.number = number;
+        this.parts = parts;
+        this.requester = new Requester(this);
+        this.completer = new Completer(this, requester);
+        this.responder = new Responder(this);
+    }
+
+    // ---- From the application
+
+    /** Makes a change, or throws and changes nothing. */
+    public void modify(QpChange change) {
+        StateTable.check(adapter, state, change);
+        QpState next = change.state().orElse(state);
+        if (next == QpState.RESET) {
+            reset();
+        } else if (next == QpState.ERR) {
+            fail("the application moved it there");
+        } else {
+            configure(next, change);
+        }
+    }
+
+    /** The queue must have room, and the QP must have reached RTS. */
+    public SendWqe postSend(SendWr request, boolean signalAll) {
+        return requester.enqueue(request, signalAll);
+    }
+
+    /** Tells the QP that work has been posted to either queue. Only sends need it, except in ERR. */
+    public void ringDoorbell() {
+        if (state == QpState.ERR) {
+            flush();
+        } else {
+            schedule();
+        }
+    }
+
+    /** Enters ERR and flushes both queues. The cause completes the sentence "The QP is in ERR because". */
+    public void fail(String cause) {
+        if (state != QpState.ERR) {
+            stop();
+            flushExplanation = "flushed, as QP " + number + " is in ERR because " + cause;
+            enter(QpState.ERR);
+            flush();
+        }
+    }
+
+    /** The same, for a cause that no work request reports. */
+    public void failWithEvent(AsyncEvent.Type type, String cause) {
+        if (state != QpState.ERR) {
+            parts.owner.onEvent(type, "QP " + number + " entered ERR because " + cause);
+            fail(cause);
+        }
+    }
+
+    @Override
+    public int number() {
+        return number;
+    }
+
+    public QpState state() {
+        return state;
+    }
+
+    public boolean isDraining() {
+        return draining;
+    }
+
+    public QpSettings settings() {
+        return settings;
+    }
+
+    public Ring<SendWqe> sendQueue() {
+        return requester.queue;
+    }
+
+    public int nextSendPsn() {
+        return Psn.of(requester.nextMessagePsn());
+    }
+
+    public int oldestUnacknowledgedPsn() {
+        return Psn.of(requester.oldestUnacknowledged());
+    }
+
+    public boolean completesSendsIn(CompletionSink queue) {
+        return parts.sendCq == queue;
+    }
+
+    /** Whether the responder is in the middle of a WRITE to this key, or has yet to answer a READ from it. */
+    public boolean isServing(int key) {
+        InboundMessage message = responder.message;
+        boolean writing = message.open && message.operation == Operation.RDMA_WRITE && message.key == key;
+        return mayRespond() && (writing || responder.ring.owesDataFrom(key));
+    }
+
+    public int expectedPsn() {
+        return Psn.of(responder.expectedPsn());
+    }
+
+    /** The receive that a message is arriving in, if any. */
+    public @Nullable ReceiveWqe receiveInUse() {
+        return responder.message.receive();
+    }
+
+    public ResponderResources responderResources() {
+        return responder.ring.snapshot();
+    }
+
+    /** The QP that this one is connected to, if it is on the same fabric. For explanations and warnings only. */
+    public @Nullable QueuePairContext peer() {
+        Adapter device = peerDevice();
+        return device == null ? null : device.queuePair(settings.destQpNumber());
+    }
+
+    @Override
+    public String toString() {
+        return "QP " + number + " on " + adapter.settings.name();
+    }
+
+    // ---- From the network
+
+    void receive(Packet packet) {
+        PacketView view = packet.view();
+        if (view.opcode() == Opcode.CNP) {
+            adapter.counters.increment(Counter.RP_CNP_HANDLED);
+        } else if (Service.of(view.bth().opcode()) != Service.RC) {
+            adapter.drop(packet, Counter.DROP_WRONG_SERVICE);
+        } else if (!(packet.isResponse() ? maySend() : mayRespond())) {
+            adapter.drop(packet, Counter.DROP_WRONG_STATE);
+        } else if (!flow().destination().equals(packet.flow.source())) {
+            adapter.drop(packet, Counter.DROP_WRONG_ADDRESS);
+        } else if (view.opcode() == null && adapter.rules.dropsReservedOpcodes()) {
+            adapter.drop(packet, Counter.DROP_RESERVED_OPCODE);
+        } else if (packet.isResponse()) {
+            adapter.counters.increment(Counter.RCVD_PKTS);
+            completer.onResponse(packet);
+        } else {
+            adapter.counters.increment(Counter.RCVD_PKTS);
+            noteEstablished();
+            responder.onRequest(packet);
+        }
+    }
+
+    /** Requests and responses take turns, so that neither direction can starve the other. */
+    boolean transmit(Packet packet) {
+        boolean requestFirst =
+                responder.responses.hasOnlyAnAck() ? ackPostponements < MAX_ACK_POSTPONEMENTS : respondedLast;
+        return requestFirst
+                ? transmitRequest(packet) || transmitResponse(packet)
+                : transmitResponse(packet) || transmitRequest(packet);
+    }
+
+    boolean hasOnlyAnAck() {
+        return responder.responses.hasOnlyAnAck() && requester.hold() != Requester.Hold.NONE;
+    }
+
+    @Override
+    public void onDropped(Packet packet, Packet.Drop drop) {
+        QueuePairContext waiting = packet.isResponse() ? peer() : this;
+        if (waiting != null) {
+            waiting.losses.add(packet, drop);
+        }
+    }
+
+    // ---- For the state machines
+
+    /** Starts a packet to the peer. */
+    PacketView begin(Packet packet, Opcode opcode, long psn, int payloadLength) {
+        packet.flow = flow();
+        packet.trafficClass = trafficClass;
+        packet.sender = this;
+        PacketView view = packet.begin(opcode, payloadLength);
+        view.bth()
+                .migrationRequest(adapter.rules.migrationRequest())
+                .destinationQp(settings.destQpNumber())
+                .psn(Psn.of(psn));
+        return view;
+    }
+
+    /** Adds a completion. If the queue overruns, the QP fails and the result is false. */
+    boolean complete(CompletionSink queue, Completion completion, boolean solicited) {
+        if (queue.add(completion, solicited)) {
+            adapter.tracer.completed(completion);
+            return true;
+        }
+        failWithEvent(AsyncEvent.Type.QP_FATAL, "its completion queue overran at wr_id " + completion.wrId());
+        return false;
+    }
+
+    void schedule() {
+        adapter.schedule(this);
+    }
+
+    void checkDrained() {
+        if (draining && !requester.hasUnfinishedMessage()) {
+            draining = false;
+            if (reportsDrain) {
+                parts.owner.onEvent(
+                        AsyncEvent.Type.SQ_DRAINED, "every message that QP " + number + " had begun is acknowledged");
+            }
+        }
+    }
+
+    boolean maySend() {
+        return state == QpState.RTS || state == QpState.SQD;
+    }
+
+    boolean mayRespond() {
+        return state == QpState.RTR || maySend();
+    }
+
+    /** Exists from RTR on. */
+    Flow flow() {
+        return Objects.requireNonNull(flow);
+    }
+
+    @Nullable
+    Adapter peerDevice() {
+        return flow == null ? null : adapter.environment.deviceAt(flow.destination(), flow.destinationPort());
+    }
+
+    void reset() {
+        stop();
+        parts.receiveQueue.clear();
+        requester = new Requester(this);
+        completer = new Completer(this, requester);
+        responder = new Responder(this);
+        settings = QpSettings.UNSET;
+        flow = null;
+        established = false;
+        losses.clear();
+        enter(QpState.RESET);
+    }
+
+    static IpAddress addressOf(AddressVector vector) {
+        return new IpAddress(vector.gid().subnetPrefix(), vector.gid().interfaceId());
+    }
+
+    // ---- Private
+
+    private void configure(QpState next, QpChange change) {
+        if (draining) {
+            throw new VerbsException(
+                    Errno.EINVAL,
+                    "QP " + number + " is still draining, and can only go to ERR or RESET until it has drained");
+        }
+        QpSettings changed = settings.with(change, adapter.rules);
+        responder.ring.resize(changed.maxDestRdAtomic()); // the last step that can refuse
+        settings = changed;
+        change.get(QpAttribute.ADDRESS_VECTOR).ifPresent(this::route);
+        change.get(QpAttribute.RQ_PSN).ifPresent(responder::start);
+        change.get(QpAttribute.SQ_PSN).ifPresent(requester::start);
+        draining = state == QpState.RTS && next == QpState.SQD;
+        reportsDrain = change.get(QpAttribute.NOTIFY_WHEN_DRAINED).orElse(false) || adapter.rules.alwaysReportsDrain();
+        enter(next);
+        checkDrained();
+        if (!requester.queue.isEmpty()) {
+            schedule();
+        }
+    }
+
+    private void route(AddressVector peer) {
+        flow = new Flow(
+                adapter.settings.address(), adapter.environment.sourcePort(number), addressOf(peer), peer.udpPort());
+        trafficClass = peer.trafficClass();
+        requester.window.join(flow);
+    }
+
+    private void noteEstablished() {
+        if (state == QpState.RTR && !established) {
+            established = true;
+            parts.owner.onEvent(AsyncEvent.Type.COMM_EST, "QP " + number + " got its first request while in RTR");
+        }
+    }
+
+    private boolean transmitRequest(Packet packet) {
+        if (!maySend() || !requester.transmit(packet)) {
+            return false;
+        }
+        respondedLast = false;
+        ackPostponements = responder.responses.hasOnlyAnAck() ? ackPostponements + 1 : 0;
+        return true;
+    }
+
+    private boolean transmitResponse(Packet packet) {
+        if (!mayRespond() || !responder.responses.transmit(packet)) {
+            return false;
+        }
+        respondedLast = true;
+        ackPostponements = 0;
+        return true;
+    }
+
+    private void stop() {
+        if (mayRespond()) {
+            responder.responses.stop();
+        }
+        completer.recovery.stopTimers();
+        requester.window.leave();
+        draining = false;
+    }
+
+    private void flush() {
+        completer.flush(flushExplanation);
+        responder.flush(flushExplanation);
+    }
+
+    private void enter(QpState next) {
+        if (next != state) {
+            adapter.tracer.state(number, state, next);
+            state = next;
+        }
+    }
+}

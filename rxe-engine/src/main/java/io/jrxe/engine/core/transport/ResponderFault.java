@@ -1,0 +1,57 @@
+package io.jrxe.engine.core.transport;
+
+import static io.jrxe.verbs.AsyncEvent.Type.QP_ACCESS_ERR;
+import static io.jrxe.verbs.AsyncEvent.Type.QP_FATAL;
+import static io.jrxe.verbs.AsyncEvent.Type.QP_REQ_ERR;
+import static io.jrxe.wire.Syndrome.INVALID_REQUEST;
+import static io.jrxe.wire.Syndrome.REMOTE_ACCESS_ERROR;
+import static io.jrxe.wire.Syndrome.REMOTE_OPERATIONAL_ERROR;
+
+import io.jrxe.verbs.AsyncEvent;
+import io.jrxe.verbs.Counter;
+import io.jrxe.verbs.WcStatus;
+
+/**
+ * The faults that end a connection at the responder (classes A and C). Each draws a NAK and then puts the QP in ERR. The
+ * application hears of it through the receive in use or, if there is none, through an event.
+ */
+public enum ResponderFault {
+    OPCODE_OUT_OF_ORDER(INVALID_REQUEST, WcStatus.REM_INV_REQ_ERR, QP_REQ_ERR),
+    UNSUPPORTED_OPERATION(INVALID_REQUEST, WcStatus.REM_INV_REQ_ERR, QP_REQ_ERR),
+    TOO_MANY_READS_AND_ATOMICS(INVALID_REQUEST, WcStatus.REM_INV_REQ_ERR, QP_ACCESS_ERR),
+    MISALIGNED_ATOMIC(INVALID_REQUEST, WcStatus.REM_INV_REQ_ERR, QP_ACCESS_ERR),
+    WRONG_LENGTH(INVALID_REQUEST, WcStatus.REM_INV_REQ_ERR, QP_ACCESS_ERR),
+    RECEIVE_TOO_SMALL(INVALID_REQUEST, WcStatus.LOC_LEN_ERR, QP_ACCESS_ERR),
+    ACCESS_VIOLATION(REMOTE_ACCESS_ERROR, WcStatus.LOC_ACCESS_ERR, QP_ACCESS_ERR),
+    BAD_RECEIVE_MEMORY(REMOTE_OPERATIONAL_ERROR, WcStatus.LOC_PROT_ERR, QP_FATAL),
+    UNREACHABLE_MEMORY(REMOTE_OPERATIONAL_ERROR, WcStatus.LOC_PROT_ERR, QP_FATAL);
+
+    /** The NAK, and the status of the receive in use. */
+    public record Outcome(int syndrome, WcStatus receiveStatus) {
+        Counter counter() {
+            return switch (syndrome) {
+                case INVALID_REQUEST -> Counter.RESP_INVALID_REQUEST;
+                case REMOTE_ACCESS_ERROR -> Counter.RESP_REMOTE_ACCESS_ERRORS;
+                default -> Counter.RESP_OPERATIONAL_ERRORS;
+            };
+        }
+    }
+
+    private final int syndrome;
+    private final WcStatus receiveStatus;
+    private final AsyncEvent.Type event;
+
+    ResponderFault(int syndrome, WcStatus receiveStatus, AsyncEvent.Type event) {
+        this.syndrome = syndrome;
+        this.receiveStatus = receiveStatus;
+        this.event = event;
+    }
+
+    Outcome specifiedOutcome() {
+        return new Outcome(syndrome, receiveStatus);
+    }
+
+    AsyncEvent.Type event() {
+        return event;
+    }
+}

@@ -1,0 +1,161 @@
+package io.jrxe.engine.core.transport;
+
+import static io.jrxe.verbs.QpAttribute.ACCESS_FLAGS;
+import static io.jrxe.verbs.QpAttribute.ADDRESS_VECTOR;
+import static io.jrxe.verbs.QpAttribute.DEST_QP_NUMBER;
+import static io.jrxe.verbs.QpAttribute.MAX_DEST_RD_ATOMIC;
+import static io.jrxe.verbs.QpAttribute.MAX_RD_ATOMIC;
+import static io.jrxe.verbs.QpAttribute.MIN_RNR_TIMER;
+import static io.jrxe.verbs.QpAttribute.NOTIFY_WHEN_DRAINED;
+import static io.jrxe.verbs.QpAttribute.PATH_MTU;
+import static io.jrxe.verbs.QpAttribute.PKEY_INDEX;
+import static io.jrxe.verbs.QpAttribute.PORT;
+import static io.jrxe.verbs.QpAttribute.RETRY_COUNT;
+import static io.jrxe.verbs.QpAttribute.RNR_RETRY;
+import static io.jrxe.verbs.QpAttribute.RQ_PSN;
+import static io.jrxe.verbs.QpAttribute.SQ_PSN;
+import static io.jrxe.verbs.QpAttribute.TIMEOUT;
+import static io.jrxe.verbs.QpState.ERR;
+import static io.jrxe.verbs.QpState.INIT;
+import static io.jrxe.verbs.QpState.RESET;
+import static io.jrxe.verbs.QpState.RTR;
+import static io.jrxe.verbs.QpState.RTS;
+import static io.jrxe.verbs.QpState.SQD;
+
+import io.jrxe.verbs.AddressVector;
+import io.jrxe.verbs.Errno;
+import io.jrxe.verbs.Limit;
+import io.jrxe.verbs.Mtu;
+import io.jrxe.verbs.QpAttribute;
+import io.jrxe.verbs.QpChange;
+import io.jrxe.verbs.QpState;
+import io.jrxe.verbs.VerbsException;
+import io.jrxe.wire.IpAddress;
+import io.jrxe.wire.Psn;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** The transitions of an RC QP, the attributes that each needs or takes, and the values that those may have. */
+public final class StateTable {
+    private record Transition(
+            Set<QpState> from, QpState to, List<QpAttribute<?>> required, List<QpAttribute<?>> optional) {}
+
+    private static final List<Transition> TRANSITIONS = List.of(
+            new Transition(Set.of(RESET), INIT, List.of(PKEY_INDEX, PORT, ACCESS_FLAGS), List.of()),
+            new Transition(Set.of(INIT), INIT, List.of(), List.of(PKEY_INDEX, PORT, ACCESS_FLAGS)),
+            new Transition(
+                    Set.of(INIT),
+                    RTR,
+                    List.of(ADDRESS_VECTOR, PATH_MTU, DEST_QP_NUMBER, RQ_PSN, MAX_DEST_RD_ATOMIC, MIN_RNR_TIMER),
+                    List.of(PKEY_INDEX, ACCESS_FLAGS)),
+            new Transition(
+                    Set.of(RTR),
+                    RTS,
+                    List.of(SQ_PSN, TIMEOUT, RETRY_COUNT, RNR_RETRY, MAX_RD_ATOMIC),
+                    List.of(ACCESS_FLAGS, MIN_RNR_TIMER)),
+            new Transition(Set.of(RTS, SQD), RTS, List.of(), List.of(ACCESS_FLAGS, MIN_RNR_TIMER)),
+            new Transition(Set.of(RTS), SQD, List.of(), List.of(NOTIFY_WHEN_DRAINED)),
+            new Transition(
+                    Set.of(SQD),
+                    SQD,
+                    List.of(),
+                    List.of(
+                            PKEY_INDEX,
+                            PORT,
+                            ACCESS_FLAGS,
+                            ADDRESS_VECTOR,
+                            TIMEOUT,
+                            RETRY_COUNT,
+                            RNR_RETRY,
+                            MAX_RD_ATOMIC,
+                            MAX_DEST_RD_ATOMIC,
+                            MIN_RNR_TIMER)),
+            new Transition(EnumSet.allOf(QpState.class), RESET, List.of(), List.of()),
+            new Transition(EnumSet.complementOf(EnumSet.of(RESET)), ERR, List.of(), List.of()));
+
+    private StateTable() {}
+
+    /** Throws unless a QP of this device, in this state, may make the change. */
+    public static void check(Adapter device, QpState from, QpChange change) {
+        QpState to = change.state().orElse(from);
+        Transition transition = TRANSITIONS.stream()
+                .filter(candidate -> candidate.to == to && candidate.from.contains(from))
+                .findFirst()
+                .orElseThrow(
+                        () -> invalid("a QP cannot go from " + from + " to " + to + ", only to " + successors(from)));
+
+        List<QpAttribute<?>> missing = new ArrayList<>(transition.required);
+        missing.removeAll(change.attributes());
+        if (!missing.isEmpty()) {
+            throw invalid(from + " -> " + to + " needs " + names(missing));
+        }
+        List<QpAttribute<?>> surplus = new ArrayList<>(change.attributes());
+        surplus.removeAll(transition.required);
+        surplus.removeAll(transition.optional);
+        if (!surplus.isEmpty()) {
+            throw invalid(from + " -> " + to + " does not take " + names(surplus));
+        }
+        checkValues(device, change);
+    }
+
+    private static void checkValues(Adapter device, QpChange change) {
+        range(change, PKEY_INDEX, 0, 0);
+        range(change, PORT, 1, 1);
+        range(change, DEST_QP_NUMBER, 0, 0xFF_FFFF);
+        range(change, RQ_PSN, 0, Psn.MASK);
+        range(change, SQ_PSN, 0, Psn.MASK);
+        range(change, MIN_RNR_TIMER, 0, 31);
+        range(change, TIMEOUT, 0, 31);
+        range(change, RETRY_COUNT, 0, 7);
+        range(change, RNR_RETRY, 0, 7);
+        depth(device, change, MAX_RD_ATOMIC, Limit.MAX_QP_INIT_RD_ATOM);
+        depth(device, change, MAX_DEST_RD_ATOMIC, Limit.MAX_QP_RD_ATOM);
+        change.get(ADDRESS_VECTOR).ifPresent(peer -> checkAddress(device.settings.address(), peer));
+
+        Mtu active = device.settings.activeMtu();
+        int asked = change.get(PATH_MTU).orElse(active).bytes();
+        if (asked > active.bytes()) {
+            throw invalid(PATH_MTU + " " + asked + " exceeds the port's active_mtu of " + active.bytes());
+        }
+    }
+
+    private static void checkAddress(IpAddress own, AddressVector peer) {
+        Limits.requireRange(ADDRESS_VECTOR + " UDP port", peer.udpPort(), 1, 65_535);
+        Limits.requireRange(ADDRESS_VECTOR + " traffic_class", peer.trafficClass(), 0, 255);
+        IpAddress address = QueuePairContext.addressOf(peer);
+        if (address.equals(new IpAddress(0, 0)) || address.equals(IpAddress.ipv4(0))) {
+            throw invalid(ADDRESS_VECTOR + " has the unspecified address " + address);
+        }
+        if (address.isIpv4() != own.isIpv4()) {
+            throw new VerbsException(
+                    Errno.ENETUNREACH,
+                    ADDRESS_VECTOR + " " + address + " is of another IP version than the device's " + own);
+        }
+    }
+
+    private static void range(QpChange change, QpAttribute<Integer> attribute, int least, int most) {
+        change.get(attribute).ifPresent(value -> Limits.requireRange(attribute, value, least, most));
+    }
+
+    private static void depth(Adapter device, QpChange change, QpAttribute<Integer> attribute, Limit limit) {
+        change.get(attribute).ifPresent(value -> device.limits.requireWithin(attribute, value, limit));
+    }
+
+    private static String successors(QpState from) {
+        return names(TRANSITIONS.stream()
+                .filter(t -> t.from.contains(from))
+                .map(Transition::to)
+                .toList());
+    }
+
+    private static String names(List<?> items) {
+        return items.stream().map(Object::toString).collect(Collectors.joining(", "));
+    }
+
+    private static VerbsException invalid(String reason) {
+        return new VerbsException(Errno.EINVAL, reason);
+    }
+}

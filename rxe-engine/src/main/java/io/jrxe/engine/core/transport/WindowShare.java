@@ -1,0 +1,130 @@
+package io.jrxe.engine.core.transport;
+
+import io.jrxe.engine.core.Timeline;
+import io.jrxe.wire.Flow;
+import org.jspecify.annotations.Nullable;
+
+/** One QP's part of a {@link PeerWindow}. A READ is charged for the responses that it asks for. */
+final class WindowShare {
+    /** Unanswered packets hold the window no longer than this, so that one dead QP cannot block the rest. */
+    private static final long LEASE_NANOS = 100_000_000;
+
+    private final QueuePairContext qp;
+    private final Timeline.Timer lease;
+
+    /** Null until the QP has a peer, and on links that need no window. */
+    private @Nullable PeerWindow window;
+
+    private long charged;
+    private long chargedSinceAckRequest;
+    private boolean waiting;
+    private int sentThisTurn;
+
+    /** After a lapsed lease the QP gets one packet at a time, until it is answered or goes back. */
+    private boolean suspect;
+
+    WindowShare(QueuePairContext qp) {
+        this.qp = qp;
+        this.lease = qp.adapter.timeline.newTimer(this::onLeaseLapsed);
+    }
+
+    void join(Flow flow) {
+        leave();
+        if (qp.adapter.windows.size() != PeerWindow.UNLIMITED) {
+            window = qp.adapter.windows.join(flow);
+        }
+    }
+
+    void leave() {
+        if (window != null) {
+            releaseAll();
+            qp.adapter.windows.leave(window);
+            window = null;
+        }
+    }
+
+    /** A request that costs more than the whole window goes when it can go alone. */
+    boolean admits(long cost) {
+        if (window == null) {
+            return true;
+        }
+        boolean first = window.waiting.isEmpty() || window.waiting.getFirst() == this;
+        return first && !isBarred() && (window.inFlight == 0 || window.inFlight + cost <= window.size);
+    }
+
+    /** Joins or leaves the line. */
+    void setWaiting(boolean wanted) {
+        boolean inLine = wanted && !isBarred();
+        if (window == null || waiting == inLine) {
+            return;
+        }
+        waiting = inLine;
+        sentThisTurn = 0;
+        if (inLine) {
+            window.waiting.addLast(this);
+        } else {
+            window.waiting.remove(this);
+            window.wakeFirstWaiter();
+        }
+    }
+
+    /** Charges for a packet. Returns true if the QP may have to stop after it, so that it must ask for an ACK. */
+    boolean charge(long cost, boolean endsMessage) {
+        if (window == null) {
+            return false;
+        }
+        charged += cost;
+        chargedSinceAckRequest += cost;
+        window.inFlight += cost;
+        boolean endsTurn = waiting && (endsMessage || ++sentThisTurn == Adapter.PACKETS_PER_TURN);
+        if (endsTurn) {
+            setWaiting(false);
+        }
+        return endsTurn || suspect || window.inFlight + cost > window.size || chargedSinceAckRequest >= window.size / 2;
+    }
+
+    void onAckRequested() {
+        chargedSinceAckRequest = 0;
+        if (window != null && !lease.isRunning()) {
+            lease.start(LEASE_NANOS);
+        }
+    }
+
+    void release(long cost) {
+        suspect = false;
+        giveBack(Math.min(cost, charged));
+    }
+
+    void releaseAll() {
+        setWaiting(false);
+        release(charged);
+    }
+
+    void wake() {
+        qp.schedule();
+    }
+
+    private boolean isBarred() {
+        return suspect && charged > 0;
+    }
+
+    private void onLeaseLapsed() {
+        suspect = true;
+        giveBack(charged);
+        wake();
+    }
+
+    private void giveBack(long cost) {
+        if (window == null) {
+            return;
+        }
+        charged -= cost;
+        window.inFlight -= cost;
+        if (charged > 0) {
+            lease.start(LEASE_NANOS);
+        } else {
+            lease.stop();
+        }
+        window.wakeFirstWaiter();
+    }
+}

@@ -1,0 +1,16 @@
+/**
+ * The reliable connection transport.
+ *
+ * <pre>
+ * send queue -> Requester -> request  ->  Responder -> memory, receive queue, completion queue
+ *                                            | ResponderRing
+ * completion <- Completer <- response <-  ResponseSender
+ * </pre>
+ *
+ * Read {@link io.jrxe.engine.core.transport.Adapter} first, then those classes in that order. PSNs are kept as 64-bit
+ * counts that do not wrap, and cut to 24 bits only for the wire.
+ */
+@NullMarked
+package io.jrxe.engine.core.transport;
+
+import org.jspecify.annotations.NullMarked;

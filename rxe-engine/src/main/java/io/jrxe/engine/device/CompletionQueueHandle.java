@@ -1,0 +1,207 @@
+package io.jrxe.engine.device;
+
+import io.jrxe.engine.Warning;
+import io.jrxe.engine.core.queue.Completion;
+import io.jrxe.engine.core.queue.CompletionSink;
+import io.jrxe.engine.core.queue.Ring;
+import io.jrxe.engine.core.transport.Diagnosis;
+import io.jrxe.engine.fault.VerbsCall;
+import io.jrxe.verbs.AsyncEvent;
+import io.jrxe.verbs.CompletionCursor;
+import io.jrxe.verbs.CompletionQueue;
+import io.jrxe.verbs.Errno;
+import io.jrxe.verbs.VerbsException;
+import io.jrxe.verbs.WorkCompletion;
+import io.jrxe.wire.Timeouts;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+final class CompletionQueueHandle extends Handle implements CompletionQueue, CompletionSink {
+    private enum Armed {
+        NO,
+        FOR_SOLICITED,
+        FOR_ANY
+    }
+
+    private final Ring<Completion> entries;
+    private final @Nullable CompletionChannelHandle channel;
+    private final BooleanSupplier hasEntry = this::hasEntry;
+    private Armed armed = Armed.NO;
+    private boolean overrun;
+
+    /** The work requests that the queues which complete here can hold. */
+    private long workQueueSlots;
+
+    private boolean reportedTooSmall;
+
+    CompletionQueueHandle(DeviceHandle device, int capacity, @Nullable CompletionChannelHandle channel) {
+        super(device);
+        this.entries = new Ring<>(capacity, Completion::new);
+        this.channel = channel;
+        device.completionQueues++;
+        if (channel != null) {
+            channel.users++;
+        }
+    }
+
+    @Override
+    public int capacity() {
+        return entries.capacity();
+    }
+
+    @Override
+    public Optional<WorkCompletion> poll() {
+        Completion completion = new Completion();
+        return take(completion, null) ? Optional.of(completion) : Optional.empty();
+    }
+
+    @Override
+    public WorkCompletion await(Duration timeout) {
+        Completion completion = new Completion();
+        if (!take(completion, timeout)) {
+            String waiting = driver.read(this::describeWaiting);
+            throw new VerbsException(
+                    Errno.ETIMEDOUT, "no completion within " + Timeouts.describe(timeout.toNanos()) + ": " + waiting);
+        }
+        return completion;
+    }
+
+    @Override
+    public CompletionCursor cursor() {
+        return new Cursor();
+    }
+
+    @Override
+    public void requestNotify(boolean solicitedOnly) {
+        driver.run(() -> {
+            begin(VerbsCall.REQ_NOTIFY_CQ);
+            if (channel == null) {
+                throw new VerbsException(Errno.EINVAL, this + " was made without a completion channel");
+            }
+            armed = solicitedOnly && armed != Armed.FOR_ANY ? Armed.FOR_SOLICITED : Armed.FOR_ANY;
+        });
+    }
+
+    @Override
+    public boolean add(Completion completion, boolean solicited) {
+        if (!overrun && entries.room() == 0) {
+            overrun = true;
+            device.events.raise(AsyncEvent.Type.CQ_ERR, this, this + " was full when " + completion + " came");
+        }
+        if (overrun) {
+            return false;
+        }
+        entries.add().copyFrom(completion);
+        if (channel != null
+                && (armed == Armed.FOR_ANY
+                        || (armed == Armed.FOR_SOLICITED && (solicited || !completion.isSuccess())))) {
+            armed = Armed.NO;
+            channel.raise(this);
+        }
+        driver.signal();
+        return true;
+    }
+
+    @Override
+    public void close() {
+        close(VerbsCall.DESTROY_CQ);
+    }
+
+    @Override
+    public String toString() {
+        return "a completion queue of " + capacity();
+    }
+
+    /** Unsignaled work counts too, since a flush completes all of it. */
+    void checkRoomFor(int moreSlots) {
+        if (workQueueSlots + moreSlots > capacity() && !reportedTooSmall) {
+            reportedTooSmall = true;
+            device.warnings.report(
+                    Warning.Kind.CQ_TOO_SMALL,
+                    this + " serves work queues that hold " + (workQueueSlots + moreSlots)
+                            + ": a burst or a flush can overrun it");
+        }
+    }
+
+    void attachWorkQueue(int slots) {
+        users++;
+        workQueueSlots += slots;
+    }
+
+    void detachWorkQueue(int slots) {
+        users--;
+        workQueueSlots -= slots;
+    }
+
+    @Override
+    String usersName() {
+        return "QPs' work queues";
+    }
+
+    @Override
+    void release() {
+        device.completionQueues--;
+        device.events.withdraw(this);
+        if (channel != null) {
+            channel.users--;
+            channel.withdraw(this);
+        }
+    }
+
+    /** With no timeout, an empty queue drives the fabric once. */
+    private boolean take(Completion target, @Nullable Duration timeout) {
+        driver.enter();
+        try {
+            begin(VerbsCall.POLL_CQ);
+            if (timeout != null) {
+                driver.await(hasEntry, timeout);
+            } else if (entries.isEmpty()) {
+                driver.poll();
+            }
+            driver.throwDeferred();
+            if (!hasEntry()) {
+                return false;
+            }
+            target.copyFrom(entries.remove());
+            return true;
+        } finally {
+            driver.leave();
+        }
+    }
+
+    private boolean hasEntry() {
+        requireOpen();
+        if (overrun && entries.isEmpty()) {
+            throw new VerbsException(Errno.EOVERFLOW, this + " overran, and its later completions are lost");
+        }
+        return !entries.isEmpty();
+    }
+
+    private String describeWaiting() {
+        List<String> waits = device.adapter.queuePairs().stream()
+                .filter(qp -> qp.completesSendsIn(this))
+                .map(Diagnosis::waitingFor)
+                .flatMap(Optional::stream)
+                .limit(3)
+                .toList();
+        return waits.isEmpty()
+                ? "no send is outstanding (only a signaled one completes), and no message has filled a receive"
+                : String.join("; ", waits);
+    }
+
+    private final class Cursor extends Completion implements CompletionCursor {
+        @Override
+        public boolean next() {
+            return take(this, null);
+        }
+
+        @Override
+        public boolean next(Duration timeout) {
+            return take(this, Objects.requireNonNull(timeout));
+        }
+    }
+}

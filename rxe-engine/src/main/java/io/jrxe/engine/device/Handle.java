@@ -1,0 +1,68 @@
+package io.jrxe.engine.device;
+
+import io.jrxe.engine.fault.VerbsCall;
+import io.jrxe.engine.runtime.Driver;
+import io.jrxe.verbs.Errno;
+import io.jrxe.verbs.VerbsException;
+
+/** An object that belongs to a device. Its methods run under the fabric's lock, unless they take it. */
+abstract class Handle {
+    final DeviceHandle device;
+    final Driver driver;
+
+    /** How many other objects depend on this one. */
+    int users;
+
+    private boolean closed;
+
+    Handle(DeviceHandle device) {
+        this.device = device;
+        this.driver = device.driver;
+    }
+
+    /** Frees the object, whoever still uses it. */
+    abstract void release();
+
+    /** Such as "memory regions or QPs". */
+    String usersName() {
+        return "objects";
+    }
+
+    /** May throw to refuse the close. */
+    void beforeClose() {}
+
+    final void requireOpen() {
+        if (closed) {
+            throw new VerbsException(Errno.EBADF, this + " is closed");
+        }
+    }
+
+    /** What every call begins with. */
+    final void begin(VerbsCall call) {
+        requireOpen();
+        device.begin(call);
+    }
+
+    /** Takes the lock. */
+    final void close(VerbsCall call) {
+        driver.run(() -> {
+            if (!closed) {
+                device.faults.onCall(call);
+                if (users > 0) {
+                    throw new VerbsException(
+                            Errno.EBUSY,
+                            this + " cannot be closed before its " + usersName() + ": " + users + " still open");
+                }
+                beforeClose();
+                destroy();
+            }
+        });
+    }
+
+    final void destroy() {
+        closed = true;
+        release();
+        device.forget(this);
+        driver.signal(); // whoever waits on it must hear that it is closed
+    }
+}

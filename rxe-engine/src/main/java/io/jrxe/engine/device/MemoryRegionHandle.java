@@ -1,0 +1,75 @@
+package io.jrxe.engine.device;
+
+import io.jrxe.engine.Warning;
+import io.jrxe.engine.core.memory.Region;
+import io.jrxe.engine.fault.VerbsCall;
+import io.jrxe.verbs.Access;
+import io.jrxe.verbs.MemoryRegion;
+import java.util.Set;
+
+final class MemoryRegionHandle extends Handle implements MemoryRegion {
+    private final ProtectionDomainHandle pd;
+    private final Region region;
+    private boolean reportedInUse;
+
+    MemoryRegionHandle(ProtectionDomainHandle pd, Region region) {
+        super(pd.device);
+        this.pd = pd;
+        this.region = region;
+        pd.users++;
+    }
+
+    @Override
+    public long address() {
+        return region.address();
+    }
+
+    @Override
+    public long length() {
+        return region.memory().length();
+    }
+
+    @Override
+    public int lkey() {
+        return region.key();
+    }
+
+    @Override
+    public int rkey() {
+        return region.key();
+    }
+
+    @Override
+    public Set<Access> access() {
+        return region.access();
+    }
+
+    @Override
+    public void close() {
+        close(VerbsCall.DEREG_MR);
+    }
+
+    @Override
+    public String toString() {
+        return String.format("region 0x%x (%d B at 0x%x)", region.key(), length(), address());
+    }
+
+    @Override
+    void beforeClose() {
+        for (QueuePairHandle qp : pd.queuePairs) {
+            String user = reportedInUse ? null : qp.workUsing(region.key());
+            if (user != null) {
+                reportedInUse = true;
+                device.warnings.report(
+                        Warning.Kind.REGION_IN_USE,
+                        this + " is deregistered while " + user + " on " + qp + " still uses it");
+            }
+        }
+    }
+
+    @Override
+    void release() {
+        device.regions.keys.deregister(region);
+        pd.users--;
+    }
+}

@@ -1,0 +1,97 @@
+package io.jrxe.engine.device;
+
+import io.jrxe.engine.core.memory.Domain;
+import io.jrxe.engine.core.transport.Limits;
+import io.jrxe.engine.fault.VerbsCall;
+import io.jrxe.verbs.Access;
+import io.jrxe.verbs.Device;
+import io.jrxe.verbs.Limit;
+import io.jrxe.verbs.MemoryRegion;
+import io.jrxe.verbs.ProtectionDomain;
+import io.jrxe.verbs.QpCapabilities;
+import io.jrxe.verbs.QpInit;
+import io.jrxe.verbs.QueuePair;
+import java.nio.ByteBuffer;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.Set;
+
+final class ProtectionDomainHandle extends Handle implements ProtectionDomain {
+    final Domain domain;
+    final Set<QueuePairHandle> queuePairs = new LinkedHashSet<>();
+
+    ProtectionDomainHandle(DeviceHandle device) {
+        super(device);
+        this.domain = new Domain(device.regions.keys);
+        device.protectionDomains++;
+    }
+
+    @Override
+    public Device device() {
+        return device;
+    }
+
+    @Override
+    public MemoryRegion regMr(ByteBuffer buffer, Access... access) {
+        return regMr(List.of(buffer), access);
+    }
+
+    @Override
+    public MemoryRegion regMr(List<ByteBuffer> buffers, Access... access) {
+        return register(buffers, OptionalLong.empty(), access);
+    }
+
+    @Override
+    public MemoryRegion regMrIova(ByteBuffer buffer, long address, Access... access) {
+        return register(List.of(buffer), OptionalLong.of(address), access);
+    }
+
+    @Override
+    public QueuePair createQp(QpInit init) {
+        return driver.call(() -> {
+            begin(VerbsCall.CREATE_QP);
+            CompletionQueueHandle sendCq = device.own(init.sendCq(), CompletionQueueHandle.class, "send_cq");
+            CompletionQueueHandle receiveCq = device.own(init.recvCq(), CompletionQueueHandle.class, "recv_cq");
+            QpCapabilities asked = init.capabilities();
+            Limits limits = device.adapter.limits;
+            limits.requireWithin("max_send_wr", asked.maxSendWr(), Limit.MAX_QP_WR);
+            limits.requireWithin("max_recv_wr", asked.maxRecvWr(), Limit.MAX_QP_WR);
+            limits.requireWithin("max_send_sge", asked.maxSendSge(), Limit.MAX_SGE);
+            limits.requireWithin("max_recv_sge", asked.maxRecvSge(), Limit.MAX_SGE);
+            limits.requireWithin("max_inline_data", asked.maxInlineData(), Limit.MAX_INLINE_DATA);
+            limits.requireRoom("QPs", device.adapter.queuePairCount(), Limit.MAX_QP);
+            sendCq.checkRoomFor(asked.maxSendWr() + (sendCq == receiveCq ? asked.maxRecvWr() : 0));
+            receiveCq.checkRoomFor(asked.maxRecvWr());
+            return device.adopt(new QueuePairHandle(this, init, sendCq, receiveCq));
+        });
+    }
+
+    @Override
+    public void close() {
+        close(VerbsCall.DEALLOC_PD);
+    }
+
+    @Override
+    public String toString() {
+        return "a protection domain";
+    }
+
+    @Override
+    String usersName() {
+        return "memory regions and QPs";
+    }
+
+    @Override
+    void release() {
+        device.protectionDomains--;
+    }
+
+    private MemoryRegion register(List<ByteBuffer> buffers, OptionalLong address, Access... access) {
+        return driver.call(() -> {
+            begin(VerbsCall.REG_MR);
+            return device.adopt(
+                    new MemoryRegionHandle(this, device.regions.register(domain, buffers, address, access)));
+        });
+    }
+}

@@ -1,0 +1,106 @@
+package io.jrxe.engine.device;
+
+import io.jrxe.engine.RxeDevice;
+import io.jrxe.engine.fault.FaultRule;
+import io.jrxe.engine.fault.InjectedFault;
+import io.jrxe.engine.inject.ActiveFault;
+import io.jrxe.engine.inject.PacketFault;
+import io.jrxe.engine.inject.Rule;
+import io.jrxe.engine.misuse.PayloadWatch;
+import io.jrxe.engine.misuse.Warnings;
+import io.jrxe.engine.runtime.Driver;
+import io.jrxe.engine.runtime.Port;
+import io.jrxe.engine.trace.TraceListener;
+import io.jrxe.verbs.Errno;
+import io.jrxe.verbs.VerbsException;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.SplittableRandom;
+import org.jspecify.annotations.Nullable;
+
+/** A fabric's open devices, and the rules and listeners that apply to them all. */
+public final class Roster {
+    final Driver driver;
+    final PayloadWatch payloads = new PayloadWatch();
+
+    private final SplittableRandom random;
+    private final Set<DeviceHandle> devices = new LinkedHashSet<>();
+    private final Set<FaultHandle> sharedFaults = new LinkedHashSet<>();
+    private final List<TraceListener> sharedListeners = new ArrayList<>();
+    private @Nullable Warnings firstDevicesWarnings;
+    private int opened;
+    private boolean closed;
+
+    public Roster(Driver driver, SplittableRandom random) {
+        this.driver = driver;
+        this.random = random;
+    }
+
+    /** How many devices have ever been opened. */
+    public int opened() {
+        return opened;
+    }
+
+    public void requireOpen() {
+        if (closed) {
+            throw new VerbsException(Errno.EBADF, "the fabric is closed");
+        }
+    }
+
+    public RxeDevice open(DeviceSetup setup, Port port) {
+        DeviceHandle device = new DeviceHandle(this, setup, port);
+        opened++;
+        devices.add(device);
+        firstDevicesWarnings = Objects.requireNonNullElse(firstDevicesWarnings, device.warnings);
+        sharedFaults.forEach(shared -> device.faults.add(shared.fault));
+        sharedListeners.forEach(device::listen);
+        return device;
+    }
+
+    /** Warnings about the rule go where the first device's do. */
+    public InjectedFault injectEverywhere(FaultRule rule) {
+        requireOpen();
+        if (!rule.actsOnPackets()) {
+            throw new IllegalArgumentException("fault rule '" + rule + "' acts on one device, so inject it there");
+        }
+        ActiveFault fault = new PacketFault((Rule) rule, driver.timeline, random.split(), driver::defer);
+        FaultHandle handle = new FaultHandle(driver, fault, () -> firstDevicesWarnings, self -> {
+            sharedFaults.remove(self);
+            devices.forEach(device -> device.faults.forget(fault));
+        });
+        sharedFaults.add(handle);
+        devices.forEach(device -> device.faults.add(fault));
+        fault.inject();
+        return handle;
+    }
+
+    public void listenEverywhere(TraceListener listener) {
+        requireOpen();
+        sharedListeners.add(listener);
+        devices.forEach(device -> device.listen(listener));
+    }
+
+    /** Closes everything, and only then throws what is left to report. */
+    public void close() {
+        driver.enter();
+        try {
+            if (closed) {
+                return;
+            }
+            closed = true;
+            List.copyOf(devices).forEach(DeviceHandle::destroy);
+            List.copyOf(sharedFaults).forEach(FaultHandle::heal);
+        } finally {
+            driver.leave();
+        }
+        driver.shutDown();
+        driver.run(() -> {});
+    }
+
+    void forget(DeviceHandle device) {
+        devices.remove(device);
+    }
+}

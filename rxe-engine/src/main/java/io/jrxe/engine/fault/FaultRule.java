@@ -1,0 +1,157 @@
+package io.jrxe.engine.fault;
+
+import io.jrxe.engine.inject.Action;
+import io.jrxe.engine.inject.Key;
+import io.jrxe.engine.inject.Rule;
+import io.jrxe.engine.inject.RuleParser;
+import io.jrxe.verbs.Errno;
+import io.jrxe.verbs.Limit;
+import io.jrxe.wire.Datagram;
+import io.jrxe.wire.Opcode;
+import java.net.InetAddress;
+import java.time.Duration;
+import java.util.function.Predicate;
+
+/**
+ * An action, and selectors that say when it happens. Immutable; each selector returns a changed copy, and {@code
+ * toString} gives the text that {@link #parse} reads. Not for implementing.
+ *
+ * <pre>{@code
+ * FaultRule.drop().opcode(Opcode.RC_ACKNOWLEDGE).nth(2)
+ * FaultRule.parse("drop opcode=RC_ACKNOWLEDGE nth=2")
+ * }</pre>
+ *
+ * A packet <i>matches</i> if it passes {@link #direction}, {@link #opcode}, {@link #psn}, {@link #qp}, {@link #peer} and
+ * {@link #where}. Among the matches, {@link #after}, {@link #nth} and {@link #rate} then choose, in that order. Every
+ * rule counts a packet, whatever another rule does to it. A device fault strikes once: at the first packet chosen if it
+ * has such selectors, and otherwise when it starts.
+ *
+ * <p>A selector that is out of range or has no meaning for the action throws {@link IllegalArgumentException}.
+ */
+public interface FaultRule {
+    /** As seen from the device that has the rule. */
+    enum Direction {
+        OUT,
+        IN,
+        BOTH
+    }
+
+    /** Reads {@code ACTION [key=value ...]}, or throws {@link IllegalArgumentException} naming the word at fault. */
+    static FaultRule parse(String text) {
+        return RuleParser.parse(text);
+    }
+
+    static FaultRule drop() {
+        return Rule.of(Action.DROP);
+    }
+
+    static FaultRule duplicate() {
+        return Rule.of(Action.DUPLICATE);
+    }
+
+    static FaultRule delay(Duration by) {
+        return Rule.of(Action.DELAY).with(Key.BY, by);
+    }
+
+    /** Lets the next packet overtake, or releases the packet after 1 ms if none comes. */
+    static FaultRule reorder() {
+        return Rule.of(Action.REORDER);
+    }
+
+    /** The same, with another limit on the wait. */
+    static FaultRule reorder(Duration longestWait) {
+        return Rule.of(Action.REORDER).with(Key.BY, longestWait);
+    }
+
+    /** Flips one bit that the ICRC covers. */
+    static FaultRule corrupt() {
+        return Rule.of(Action.CORRUPT);
+    }
+
+    /** Sets the IP header's ECN field to "congestion experienced". */
+    static FaultRule ecn() {
+        return Rule.of(Action.ECN);
+    }
+
+    /** Keeps packets until they are {@linkplain InjectedFault#releaseNext released} or the rule ends. */
+    static FaultRule hold() {
+        return Rule.of(Action.HOLD);
+    }
+
+    /** Drops everything in both directions, or only what is to and from a {@link #peer}. */
+    static FaultRule partition() {
+        return Rule.of(Action.PARTITION);
+    }
+
+    /** The responder of every QP, or of one {@link #qp}, still accepts requests but sends nothing. */
+    static FaultRule stall() {
+        return Rule.of(Action.STALL);
+    }
+
+    /** Puts a QP in ERR with the event {@code QP_FATAL}: the given one, that of the chosen packet, or else all. */
+    static FaultRule qpError() {
+        return Rule.of(Action.QP_ERROR);
+    }
+
+    /** Takes the port down with the event {@code PORT_ERR}. It comes up with {@code PORT_ACTIVE} when the rule ends. */
+    static FaultRule portDown() {
+        return Rule.of(Action.PORT_DOWN);
+    }
+
+    /** Removes the device for good: {@code DEVICE_FATAL}, all work flushed, and {@code ENODEV} from later calls. */
+    static FaultRule remove() {
+        return Rule.of(Action.REMOVE);
+    }
+
+    /** Makes a verbs call fail before it does anything. */
+    static FaultRule fail(VerbsCall call, Errno errno) {
+        return Rule.of(Action.FAIL).with(Key.CALL, call).with(Key.ERRNO, errno);
+    }
+
+    /** Lowers a device limit. Objects that already exceed it stay. */
+    static FaultRule limit(Limit limit, long value) {
+        return Rule.of(Action.LIMIT).withLimit(limit, value);
+    }
+
+    /** {@code dir=}; the default is {@link Direction#OUT}. */
+    FaultRule direction(Direction direction);
+
+    /** {@code opcode=}: any of these. */
+    FaultRule opcode(Opcode... opcodes);
+
+    /** {@code psn=}. A resend has the same PSN, so add {@code nth(1)} to lose a packet only once. */
+    FaultRule psn(int psn);
+
+    /** {@code qp=}: the number of this device's QP, which sends or is to receive the packet. */
+    FaultRule qp(int qpNumber);
+
+    /** {@code peer=}: the address of the other device. */
+    FaultRule peer(InetAddress address);
+
+    /** Any test of a packet. It runs under the fabric's lock, and has no text form. */
+    FaultRule where(Predicate<Datagram> test);
+
+    /** {@code after=}: lets this many matches pass. */
+    FaultRule after(long matches);
+
+    /** {@code nth=}: only this match, counting from 1. */
+    FaultRule nth(long match);
+
+    /** {@code rate=}: each match with this probability, drawn from the fabric's seed. */
+    FaultRule rate(double probability);
+
+    /** {@code burst=}: a chosen match takes those that follow with it, this many in all. */
+    FaultRule burst(long matches);
+
+    /** {@code count=}: acts at most this many times. */
+    FaultRule count(long times);
+
+    /** {@code at=}: starts this long after it is injected. */
+    FaultRule at(Duration delay);
+
+    /** {@code for=}: ends this long after it starts or, for a device fault, strikes. */
+    FaultRule lasting(Duration duration);
+
+    /** Whether the action is done to packets, and not to the device or its calls. */
+    boolean actsOnPackets();
+}

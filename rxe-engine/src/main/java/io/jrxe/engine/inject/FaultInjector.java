@@ -1,0 +1,181 @@
+package io.jrxe.engine.inject;
+
+import io.jrxe.engine.core.Link;
+import io.jrxe.engine.core.Packet;
+import io.jrxe.engine.core.transport.Adapter;
+import io.jrxe.engine.core.transport.Limits;
+import io.jrxe.engine.fault.FaultRule.Direction;
+import io.jrxe.engine.fault.VerbsCall;
+import io.jrxe.verbs.AsyncEvent;
+import io.jrxe.verbs.Counter;
+import io.jrxe.verbs.Limit;
+import io.jrxe.verbs.QpState;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SplittableRandom;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+
+/** One device's fault rules. They sit between its core and its port, as a link in each direction. */
+public final class FaultInjector {
+    private static final int CONGESTION_EXPERIENCED = 3;
+
+    final Adapter adapter;
+
+    private final BiConsumer<AsyncEvent.Type, String> events;
+    private final Consumer<Throwable> onFailure;
+    private final Map<Limit, Long> ownLimits;
+    private final List<ActiveFault> faults = new ArrayList<>();
+    private boolean portDown;
+    private boolean removed;
+
+    /**
+     * Also puts the device's own limits in force.
+     *
+     * @param events takes the device's asynchronous events
+     * @param onFailure takes what a user's predicate throws
+     */
+    public FaultInjector(
+            Adapter adapter,
+            Map<Limit, Long> ownLimits,
+            BiConsumer<AsyncEvent.Type, String> events,
+            Consumer<Throwable> onFailure) {
+        this.adapter = adapter;
+        this.ownLimits = ownLimits;
+        this.events = events;
+        this.onFailure = onFailure;
+        ownLimits.forEach(adapter.limits::set);
+    }
+
+    /** Adds a rule for this device alone. It does nothing until it is {@linkplain ActiveFault#inject injected}. */
+    public ActiveFault create(Rule rule, SplittableRandom random) {
+        ActiveFault fault = rule.actsOnPackets()
+                ? new PacketFault(rule, adapter.timeline, random, onFailure)
+                : new DeviceFault(rule, this, random, onFailure);
+        add(fault);
+        return fault;
+    }
+
+    public void add(ActiveFault fault) {
+        faults.add(fault);
+    }
+
+    public void forget(ActiveFault fault) {
+        faults.remove(fault);
+    }
+
+    public Link wrap(Direction direction, Link next) {
+        Link port = packet -> {
+            if (isPortDown()) {
+                adapter.drop(packet, Counter.DROP_PORT_DOWN);
+            } else {
+                next.send(packet);
+            }
+        };
+        return packet -> {
+            if (faults.isEmpty()) {
+                port.send(packet);
+            } else {
+                filter(packet, direction, port);
+            }
+        };
+    }
+
+    /** Throws if a rule makes this call fail. */
+    public void onCall(VerbsCall call) {
+        for (int i = 0; i < faults.size(); i++) {
+            if (faults.get(i).isInForce()) {
+                faults.get(i).onCall(call);
+            }
+        }
+    }
+
+    public boolean isPortDown() {
+        return portDown || removed;
+    }
+
+    public boolean isRemoved() {
+        return removed;
+    }
+
+    void remove(String rule) {
+        if (!removed) {
+            removed = true;
+            String cause = "the device was removed by the fault rule '" + rule + "'";
+            events.accept(AsyncEvent.Type.DEVICE_FATAL, cause);
+            adapter.queuePairs().stream()
+                    .filter(qp -> qp.state() != QpState.RESET)
+                    .forEach(qp -> qp.fail(cause));
+        }
+    }
+
+    /** Works out port, stalls and limits from all rules in force, so that rules may overlap and end in any order. */
+    void applyLastingFaults() {
+        List<DeviceFault> struck = faults.stream()
+                .filter(DeviceFault.class::isInstance)
+                .map(DeviceFault.class::cast)
+                .toList();
+        adapter.stallResponders(qpNumber -> struck.stream().anyMatch(fault -> fault.stalls(qpNumber)));
+
+        for (Limit limit : Limit.values()) {
+            adapter.limits.set(limit, ownLimits.getOrDefault(limit, Limits.highest(limit)));
+        }
+        struck.stream()
+                .filter(fault -> fault.is(Action.LIMIT))
+                .map(fault -> fault.rule.get(Key.LIMIT, Rule.LoweredLimit.class))
+                .forEach(lowered -> adapter.limits.set(
+                        lowered.limit(), Math.min(lowered.value(), adapter.limits.get(lowered.limit()))));
+
+        Optional<DeviceFault> down =
+                struck.stream().filter(fault -> fault.is(Action.PORT_DOWN)).findFirst();
+        if (down.isPresent() != portDown && !removed) {
+            portDown = down.isPresent();
+            if (portDown) {
+                adapter.counters.increment(Counter.LINK_DOWNED);
+                events.accept(
+                        AsyncEvent.Type.PORT_ERR, "the port went down under the fault rule '" + down.get().text + "'");
+            } else {
+                events.accept(AsyncEvent.Type.PORT_ACTIVE, "the port is up again");
+            }
+        }
+    }
+
+    /** Every rule sees the packet as it came. Then a drop beats all else, and the first rule that keeps it wins. */
+    private void filter(Packet packet, Direction direction, Link next) {
+        List<PacketFault> acting = new ArrayList<>(0);
+        for (ActiveFault fault : faults) {
+            if (fault.isInForce() && fault.chooses(packet, direction)) {
+                acting.add((PacketFault) fault);
+                adapter.tracer.fault(fault.text, packet);
+            }
+        }
+        int copies = 1;
+        PacketFault keeper = null;
+        for (PacketFault fault : acting) {
+            switch (fault.rule.action) {
+                case DROP, PARTITION -> {
+                    adapter.drop(packet, Counter.DROP_BY_RULE, fault.text);
+                    return;
+                }
+                case DUPLICATE -> copies++;
+                case CORRUPT -> fault.corrupt(packet);
+                case ECN -> packet.trafficClass |= CONGESTION_EXPERIENCED;
+                default -> keeper = keeper == null ? fault : keeper;
+            }
+        }
+        for (int i = 0; i < copies; i++) {
+            if (keeper == null) {
+                next.send(packet);
+            } else if (!keeper.keep(packet, next)) {
+                adapter.drop(packet, Counter.DROP_RULE_BACKLOG);
+            }
+        }
+        for (int i = 0; keeper == null && i < faults.size(); i++) {
+            if (faults.get(i) instanceof PacketFault fault) {
+                fault.onOvertaken(next);
+            }
+        }
+    }
+}

@@ -1,0 +1,29 @@
+package io.jrxe.engine.inject;
+
+import java.util.Locale;
+
+/** The keys of a rule, in the order in which its text gives them. */
+public enum Key {
+    LIMIT,
+    CALL,
+    ERRNO,
+    BY,
+    DIR,
+    OPCODE,
+    PSN,
+    QP,
+    PEER,
+    WHERE,
+    AFTER,
+    NTH,
+    RATE,
+    BURST,
+    COUNT,
+    AT,
+    FOR;
+
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+}

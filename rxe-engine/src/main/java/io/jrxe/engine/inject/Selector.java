@@ -1,0 +1,91 @@
+package io.jrxe.engine.inject;
+
+import io.jrxe.engine.core.Packet;
+import io.jrxe.engine.fault.FaultRule.Direction;
+import io.jrxe.wire.BthView;
+import io.jrxe.wire.IpAddress;
+import java.util.Objects;
+import java.util.SplittableRandom;
+import java.util.function.Consumer;
+
+/** Chooses the packets or calls that one injected rule acts on. */
+final class Selector {
+    private final Rule rule;
+    private final SplittableRandom random;
+    private final Consumer<Throwable> onFailure;
+    private long matches;
+    private long chosen;
+    private long leftInBurst;
+
+    /** {@code onFailure} takes what a user's predicate throws. */
+    Selector(Rule rule, SplittableRandom random, Consumer<Throwable> onFailure) {
+        this.rule = rule;
+        this.random = random;
+        this.onFailure = onFailure;
+    }
+
+    /** The number of the device's own QP for this packet, or -1 if it is too short to tell. */
+    static int localQp(Packet packet, Direction direction) {
+        if (direction == Direction.OUT && packet.sender != null) {
+            return packet.sender.number();
+        }
+        return packet.length() >= BthView.LENGTH ? packet.view().bth().destinationQp() : -1;
+    }
+
+    long matches() {
+        return matches;
+    }
+
+    boolean chooses(Packet packet, Direction direction) {
+        return isMatch(packet, direction) && choosesMatch();
+    }
+
+    /** Counts one more match, and says whether to act on it. */
+    boolean choosesMatch() {
+        long index = ++matches - rule.number(Key.AFTER, 0);
+        if (index <= 0 || chosen == rule.number(Key.COUNT, Long.MAX_VALUE)) {
+            return false;
+        }
+        if (leftInBurst == 0) {
+            Double rate = rule.find(Key.RATE, Double.class);
+            if (index != rule.number(Key.NTH, index) || (rate != null && random.nextDouble() >= rate)) {
+                return false;
+            }
+            leftInBurst = rule.number(Key.BURST, 1);
+        }
+        leftInBurst--;
+        chosen++;
+        return true;
+    }
+
+    private boolean isMatch(Packet packet, Direction direction) {
+        Direction wanted = rule.action == Action.PARTITION
+                ? Direction.BOTH
+                : Objects.requireNonNullElse(rule.find(Key.DIR, Direction.class), Direction.OUT);
+        IpAddress peer = rule.find(Key.PEER, IpAddress.class);
+        if ((wanted != Direction.BOTH && wanted != direction)
+                || (peer != null
+                        && !peer.equals(direction == Direction.OUT ? packet.flow.destination() : packet.flow.source()))
+                || (rule.has(Key.QP) && rule.number(Key.QP, 0) != localQp(packet, direction))) {
+            return false;
+        }
+        if (!packet.isWellFormed()) {
+            return !rule.has(Key.OPCODE) && !rule.has(Key.PSN) && !rule.has(Key.WHERE);
+        }
+        BthView bth = packet.view().bth();
+        Rule.Opcodes opcodes = rule.find(Key.OPCODE, Rule.Opcodes.class);
+        Rule.Test test = rule.find(Key.WHERE, Rule.Test.class);
+        return (opcodes == null || opcodes.codes().contains(bth.opcode()))
+                && bth.psn() == rule.number(Key.PSN, bth.psn())
+                && (test == null || passes(test, packet));
+    }
+
+    private boolean passes(Rule.Test test, Packet packet) {
+        try {
+            return test.predicate().test(packet.toDatagram());
+        } catch (RuntimeException | AssertionError e) {
+            onFailure.accept(e);
+            return false;
+        }
+    }
+}

@@ -1,0 +1,143 @@
+package io.jrxe.engine.inprocess;
+
+import io.jrxe.engine.core.Link;
+import io.jrxe.engine.core.Packet;
+import io.jrxe.engine.core.Timeline;
+import io.jrxe.engine.core.transport.Adapter;
+import io.jrxe.engine.core.transport.PeerWindow;
+import io.jrxe.engine.runtime.Port;
+import io.jrxe.verbs.Counter;
+import io.jrxe.wire.Framing;
+import io.jrxe.wire.IpAddress;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A device's link to the {@link Switch}. It pulls one packet at a time, and each occupies it for as long as its bits take. */
+public final class SimulatedPort implements Port {
+    /** Header, FCS, preamble and the gap between frames. */
+    private static final int ETHERNET_OVERHEAD = 38;
+
+    /** Bounds the memory behind a long, fast link. */
+    private static final int MAX_IN_FLIGHT = 16_384;
+
+    private record Attached(Adapter adapter, Link outbound, Link inbound) {}
+
+    private final Switch network;
+    private final Timeline timeline;
+    private final IpAddress address;
+    private final long bitsPerSecond;
+    private final long delayNanos;
+    private final int mtu;
+    private final Timeline.Timer pull;
+
+    private @Nullable Attached device;
+    private long busyUntil;
+    private int inFlight;
+
+    SimulatedPort(Switch network, IpAddress address, long bitsPerSecond, long delayNanos, int mtu) {
+        this.network = network;
+        this.timeline = network.timeline;
+        this.address = address;
+        this.bitsPerSecond = bitsPerSecond;
+        this.delayNanos = delayNanos;
+        this.mtu = mtu;
+        this.pull = timeline.newTimer(this::pullPacket);
+    }
+
+    @Override
+    public void attach(Adapter adapter, Link outbound, Link inbound, Consumer<String> notices) {
+        device = new Attached(adapter, outbound, inbound);
+    }
+
+    @Override
+    public void detach() {
+        while (device != null && device.adapter.hasPartingPackets()) {
+            pullPacket();
+        }
+        pull.stop();
+        network.remove(address);
+        device = null;
+    }
+
+    @Override
+    public void send(Packet packet) {
+        if (device != null) {
+            busyUntil = Math.max(busyUntil, timeline.now()) + transmissionNanos(packet);
+            inFlight++;
+            network.carry(this, packet, busyUntil + delayNanos);
+        }
+    }
+
+    @Override
+    public void onOutputReady() {
+        if (!pull.isRunning() && inFlight < MAX_IN_FLIGHT) {
+            pull.startAt(Math.max(busyUntil, timeline.now()));
+        }
+    }
+
+    /** Like Linux, a port from 0xC000 up that is constant for each QP. */
+    @Override
+    public int sourcePort(int qpNumber) {
+        return 0xC000 | (qpNumber * 0x9E37_79B1) >>> 18;
+    }
+
+    @Override
+    public long peerWindow() {
+        return PeerWindow.UNLIMITED;
+    }
+
+    @Override
+    public boolean isClosedWorld() {
+        return true;
+    }
+
+    @Override
+    public @Nullable Adapter deviceAt(IpAddress peer, int udpPort) {
+        SimulatedPort port = network.portAt(peer, udpPort);
+        return port == null || port.device == null ? null : port.device.adapter;
+    }
+
+    void arrive(Packet packet) {
+        if (ipLength(packet) > mtu) {
+            drop(packet, Counter.DROP_EXCEEDS_LINK_MTU);
+        } else if (device != null) {
+            device.inbound.send(packet);
+        }
+    }
+
+    void drop(Packet packet, Counter reason) {
+        if (device != null) {
+            device.adapter.drop(packet, reason);
+        }
+    }
+
+    void onLanded() {
+        if (inFlight-- == MAX_IN_FLIGHT) {
+            onOutputReady();
+        }
+    }
+
+    private void pullPacket() {
+        Attached attached = device;
+        Packet packet = network.scratch;
+        if (attached == null || !attached.adapter.transmit(packet)) {
+            return;
+        }
+        // A packet that a fault rule takes has used the link all the same.
+        long done = timeline.now() + transmissionNanos(packet);
+        attached.outbound.send(packet);
+        busyUntil = Math.max(busyUntil, done);
+        pull.stop();
+        if (attached.adapter.mayHaveOutput()) {
+            onOutputReady();
+        }
+    }
+
+    private long transmissionNanos(Packet packet) {
+        return Math.max(1, 8_000_000_000L * (ipLength(packet) + ETHERNET_OVERHEAD) / bitsPerSecond);
+    }
+
+    private static int ipLength(Packet packet) {
+        return Framing.ipAndUdpLength(packet.flow.isIpv4()) + packet.length();
+    }
+}

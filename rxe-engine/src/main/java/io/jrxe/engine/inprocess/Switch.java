@@ -1,0 +1,100 @@
+package io.jrxe.engine.inprocess;
+
+import io.jrxe.engine.core.Packet;
+import io.jrxe.engine.core.Timeline;
+import io.jrxe.verbs.Counter;
+import io.jrxe.verbs.Errno;
+import io.jrxe.verbs.VerbsException;
+import io.jrxe.wire.Datagram;
+import io.jrxe.wire.Flow;
+import io.jrxe.wire.IpAddress;
+import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Joins simulated ports by address, and carries their packets. It never drops for lack of room. */
+public final class Switch {
+    private static final int FIRST_ADDRESS = 0x0A00_0001; // 10.0.0.1
+    private static final int MAX_SPARE_FLIGHTS = 1024;
+
+    final Timeline timeline;
+
+    /** Where a port builds each packet. Only one runs at a time. */
+    final Packet scratch = new Packet();
+
+    private final Map<IpAddress, SimulatedPort> ports = new HashMap<>();
+    private final ArrayDeque<Flight> spare = new ArrayDeque<>();
+    private int nextAddress = FIRST_ADDRESS;
+
+    public Switch(Timeline timeline) {
+        this.timeline = timeline;
+    }
+
+    public IpAddress nextFreeAddress() {
+        while (ports.containsKey(IpAddress.ipv4(nextAddress))) {
+            nextAddress++;
+        }
+        return IpAddress.ipv4(nextAddress++);
+    }
+
+    public SimulatedPort newPort(IpAddress address, long bitsPerSecond, long delayNanos, int mtu) {
+        if (ports.containsKey(address)) {
+            throw new VerbsException(Errno.EADDRINUSE, "another device of this fabric has the address " + address);
+        }
+        SimulatedPort port = new SimulatedPort(this, address, bitsPerSecond, delayNanos, mtu);
+        ports.put(address, port);
+        return port;
+    }
+
+    public void deliver(Datagram datagram) {
+        Flow flow = datagram.flow();
+        SimulatedPort port = portAt(flow.destination(), flow.destinationPort());
+        if (port == null) {
+            throw new VerbsException(
+                    Errno.ENETUNREACH,
+                    "no device has the address " + flow.destination() + " port " + flow.destinationPort());
+        }
+        port.arrive(Packet.of(datagram));
+    }
+
+    @Nullable
+    SimulatedPort portAt(IpAddress address, int udpPort) {
+        return udpPort == Flow.ROCE_PORT ? ports.get(address) : null;
+    }
+
+    void remove(IpAddress address) {
+        ports.remove(address);
+    }
+
+    void carry(SimulatedPort from, Packet packet, long arrivalNanos) {
+        Flight flight = spare.isEmpty() ? new Flight(from) : spare.removeLast();
+        flight.from = from;
+        flight.packet.copyFrom(packet);
+        flight.arrival.startAt(arrivalNanos);
+    }
+
+    /** A packet between two ports. */
+    private final class Flight {
+        final Packet packet = new Packet();
+        final Timeline.Timer arrival = timeline.newTimer(this::land);
+        SimulatedPort from;
+
+        Flight(SimulatedPort from) {
+            this.from = from;
+        }
+
+        private void land() {
+            SimulatedPort to = portAt(packet.flow.destination(), packet.flow.destinationPort());
+            if (to == null) {
+                from.drop(packet, Counter.DROP_NO_ROUTE);
+            } else {
+                to.arrive(packet);
+            }
+            from.onLanded();
+            if (spare.size() < MAX_SPARE_FLIGHTS) {
+                spare.addLast(this);
+            }
+        }
+    }
+}

@@ -1,0 +1,53 @@
+package io.jrxe.engine.misuse;
+
+import io.jrxe.engine.Warning;
+import io.jrxe.engine.core.transport.QueuePairContext;
+import io.jrxe.verbs.QpState;
+import io.jrxe.verbs.SendFlag;
+import io.jrxe.verbs.SendWr;
+import io.jrxe.verbs.WrOpcode;
+
+/** Watches what is posted to one send queue. Each mistake is reported once. */
+public final class PostingCheck {
+    private final QueuePairContext qp;
+    private final Warnings warnings;
+    private final boolean signalsAll;
+    private int unsignaledRun;
+    private boolean reportedUnsignaled;
+    private boolean reportedOrdZero;
+
+    public PostingCheck(QueuePairContext qp, boolean signalsAll, Warnings warnings) {
+        this.qp = qp;
+        this.signalsAll = signalsAll;
+        this.warnings = warnings;
+    }
+
+    public void beforePost(SendWr request) {
+        if (qp.state() == QpState.ERR) {
+            return;
+        }
+        boolean needsSlot = request.opcode() != WrOpcode.SEND && request.opcode() != WrOpcode.RDMA_WRITE;
+        if (needsSlot && qp.settings().maxRdAtomic() == 0 && !reportedOrdZero) {
+            reportedOrdZero = true;
+            warnings.report(
+                    Warning.Kind.READ_WITH_ORD_ZERO,
+                    String.format(
+                            "%s with wr_id %d blocks the send queue of QP %d, whose max_rd_atomic is 0",
+                            request.opcode(), request.wrId(), qp.number()));
+        }
+        unsignaledRun = signalsAll || request.has(SendFlag.SIGNALED) ? 0 : unsignaledRun + 1;
+        if (unsignaledRun == qp.sendQueue().capacity() && !reportedUnsignaled) {
+            reportedUnsignaled = true;
+            warnings.report(
+                    Warning.Kind.UNSIGNALED_SEND_QUEUE,
+                    String.format(
+                            "QP %d has had its max_send_wr of %d posted with none signaled: hardware frees slots only at a"
+                                    + " completion, so its queue would now be full for good",
+                            qp.number(), unsignaledRun));
+        }
+    }
+
+    public void onReset() {
+        unsignaledRun = 0;
+    }
+}

@@ -1,0 +1,35 @@
+package io.jrxe.engine.misuse;
+
+import io.jrxe.engine.MisuseException;
+import io.jrxe.engine.Warning;
+import io.jrxe.engine.runtime.Driver;
+
+/** Passes on one device's warnings, or throws them if they are fatal. */
+public final class Warnings {
+    private final String device;
+    private final WarningPolicy policy;
+    private final Driver driver;
+
+    public Warnings(String device, WarningPolicy policy, Driver driver) {
+        this.device = device;
+        this.policy = policy;
+        this.driver = driver;
+    }
+
+    /** For a mistake in the present call. */
+    public void report(Warning.Kind kind, String message) {
+        if (policy.ignored().contains(kind)) {
+            return;
+        }
+        Warning warning = new Warning(kind, device, message);
+        if (policy.fatalMisuse() && kind.isMisuse()) {
+            throw new MisuseException(warning);
+        }
+        driver.guard(() -> policy.handler().accept(warning));
+    }
+
+    /** For work that must not be cut short. If the warning is fatal, a caller gets it afterwards. */
+    public void reportLater(Warning.Kind kind, String message) {
+        driver.guard(() -> report(kind, message));
+    }
+}

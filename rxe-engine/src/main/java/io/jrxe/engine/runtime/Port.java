@@ -1,0 +1,21 @@
+package io.jrxe.engine.runtime;
+
+import io.jrxe.engine.core.Link;
+import io.jrxe.engine.core.transport.Adapter;
+import io.jrxe.engine.core.transport.Environment;
+import java.util.function.Consumer;
+
+/** A device's attachment to a fabric. As a link, it takes the device's packets to the network. */
+public interface Port extends Environment, Link {
+    /**
+     * Starts carrying packets.
+     *
+     * @param outbound where packets pulled from the core go; it ends in this port
+     * @param inbound where arriving packets go; it ends in the core
+     * @param notices takes what the user should know about the port
+     */
+    void attach(Adapter adapter, Link outbound, Link inbound, Consumer<String> notices);
+
+    /** Sends the last ACKs of the device's QPs, and stops. */
+    void detach();
+}

@@ -1,0 +1,220 @@
+package io.jrxe.engine.runtime;
+
+import io.jrxe.engine.core.Timeline;
+import java.time.Instant;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+
+/**
+ * Runs a network in real time. A caller that polls makes the progress itself, which saves two thread switches a packet.
+ * The fabric's thread stands by meanwhile, and takes over when nobody has polled lately.
+ */
+public final class WallClockDriver extends Driver {
+    /** How long after a poll the thread leaves the work to callers. It also bounds the wait of a postponed ACK. */
+    private static final long STANDBY_NANOS = 1_000_000;
+
+    /** How long an idle thread or waiting caller keeps looking before it sleeps. */
+    private static final long SPIN_NANOS = 50_000;
+
+    /** After this many empty polls each gives up the processor, which a spinning peer may need. */
+    private static final int POLLS_BEFORE_YIELD = 32;
+
+    private static final long LONGEST_SLEEP_NANOS = 1_000_000_000;
+    private static final long LONG_AGO = -STANDBY_NANOS;
+    private static final long AWAKE = -1;
+
+    private final Network network;
+    private final Condition signalled = lock.newCondition();
+    private final long origin = System.nanoTime();
+    private final long epochNanos;
+    private final Thread thread;
+
+    private volatile long lastPoll = LONG_AGO;
+    private volatile boolean stopped;
+    private long now;
+    private long lastWork;
+    private long sleepsUntil = AWAKE;
+    private long signals;
+    private int emptyPolls;
+    private boolean yieldOnLeave;
+
+    private WallClockDriver(Timeline timeline, Network network, String threadName) {
+        super(timeline);
+        Instant start = Instant.now();
+        this.epochNanos = TimeUnit.SECONDS.toNanos(start.getEpochSecond()) + start.getNano();
+        this.network = network;
+        this.thread = new Thread(this::work, threadName);
+        thread.setDaemon(true);
+    }
+
+    public static WallClockDriver start(Timeline timeline, Network network, String threadName) {
+        WallClockDriver driver = new WallClockDriver(timeline, network, threadName);
+        driver.thread.start();
+        return driver;
+    }
+
+    @Override
+    @SuppressWarnings("ThreadPriorityCheck") // two spinning threads on one core would otherwise wait out a time slice
+    public void leave() {
+        boolean yield = yieldOnLeave;
+        yieldOnLeave = false;
+        super.leave();
+        if (yield) {
+            Thread.yield();
+        }
+    }
+
+    @Override
+    public void poll() {
+        lastPoll = now;
+        wakeThreadFor(now); // it must stand by, to send any ACK that this caller leaves behind
+        progress(true);
+    }
+
+    @Override
+    public void flushOutput() {
+        network.transmit();
+        wakeThreadFor(network.nextDeadline());
+    }
+
+    @Override
+    public void signal() {
+        signals++;
+        signalled.signalAll();
+    }
+
+    @Override
+    public long epochNanos() {
+        return epochNanos;
+    }
+
+    @Override
+    public void shutDown() {
+        stopped = true;
+        network.wakeUp();
+        LockSupport.unpark(thread);
+        boolean interrupted = false;
+        while (thread.isAlive()) {
+            try {
+                thread.join();
+            } catch (InterruptedException e) {
+                interrupted = true;
+            }
+        }
+        lock.lock();
+        try {
+            sleepsUntil = AWAKE;
+            network.shutDown();
+        } finally {
+            lock.unlock();
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    @Override
+    void readClock() {
+        now = System.nanoTime() - origin;
+        network.setTime(now);
+    }
+
+    @Override
+    boolean awaitNanos(BooleanSupplier condition, long timeoutNanos) {
+        long started = now;
+        long deadline = now + timeoutNanos;
+        while (true) {
+            poll();
+            if (condition.getAsBoolean()) {
+                return true;
+            }
+            if (now >= deadline) {
+                return false;
+            }
+            if (now - Math.max(started, lastWork) < SPIN_NANOS) {
+                leave();
+                lock.lock();
+            } else {
+                sleepUntilSignalled(deadline - now);
+            }
+            readClock();
+            if (condition.getAsBoolean()) {
+                return true;
+            }
+        }
+    }
+
+    @SuppressWarnings("WaitNotInLoop") // the loop is the caller's
+    private void sleepUntilSignalled(long timeoutNanos) {
+        lastPoll = LONG_AGO;
+        LockSupport.unpark(thread);
+        try {
+            signalled.awaitNanos(timeoutNanos);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void progress(boolean byCaller) {
+        long signalsBefore = signals;
+        boolean worked = network.receive(now);
+        // A caller that has just been given a completion is likely to post a reply, and the ACK can ride with it.
+        if (!(byCaller && signals != signalsBefore && network.canPostponeOutput())) {
+            worked |= network.transmit();
+        }
+        if (worked) {
+            lastWork = now;
+            emptyPolls = 0;
+            if (timeline.nextDeadline() == Timeline.NEVER) {
+                signalled.signalAll(); // a caller may be waiting for the fabric to fall idle
+            }
+        } else if (emptyPolls < POLLS_BEFORE_YIELD) {
+            emptyPolls++;
+        } else {
+            yieldOnLeave = true;
+        }
+    }
+
+    private void wakeThreadFor(long deadline) {
+        if (deadline < sleepsUntil) {
+            sleepsUntil = AWAKE;
+            network.wakeUp();
+        }
+    }
+
+    private void work() {
+        while (!stopped) {
+            long standby = lastPoll + STANDBY_NANOS - (System.nanoTime() - origin);
+            if (standby > 0) {
+                LockSupport.parkNanos(standby);
+                continue;
+            }
+            long sleep = takeTurn();
+            if (sleep > 0) {
+                network.sleep(sleep);
+            }
+        }
+    }
+
+    /** Makes progress once, and returns how long to sleep. */
+    private long takeTurn() {
+        lock.lock();
+        try {
+            sleepsUntil = AWAKE;
+            readClock();
+            progress(false);
+            long sleep = now - lastWork < SPIN_NANOS ? 0 : Math.min(network.nextDeadline() - now, LONGEST_SLEEP_NANOS);
+            if (sleep > 0) {
+                sleepsUntil = now + sleep;
+            }
+            return sleep;
+        } catch (RuntimeException | Error e) {
+            defer(new IllegalStateException("the fabric's thread failed", e));
+            return STANDBY_NANOS;
+        } finally {
+            leave();
+        }
+    }
+}

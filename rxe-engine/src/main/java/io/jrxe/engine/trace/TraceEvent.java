@@ -1,0 +1,132 @@
+package io.jrxe.engine.trace;
+
+import io.jrxe.verbs.Counter;
+import io.jrxe.verbs.QpState;
+import io.jrxe.verbs.WorkCompletion;
+import io.jrxe.wire.Datagram;
+import io.jrxe.wire.Timeouts;
+import java.util.Locale;
+import java.util.Optional;
+
+/** One thing that a device did. More kinds will be added, so ignore those you do not know. */
+public interface TraceEvent {
+    /** The fabric's time. */
+    long timeNanos();
+
+    /** The name of the device. */
+    String device();
+
+    /** The event in words, without its time and device. The wording may change. */
+    String describe();
+
+    /** One of a QP's three state machines. */
+    enum Role {
+        REQUESTER,
+        COMPLETER,
+        RESPONDER
+    }
+
+    /** A packet left QP {@code qpNumber}, and has yet to meet the fault rules. */
+    record PacketSent(long timeNanos, String device, int qpNumber, Datagram datagram) implements TraceEvent {
+        @Override
+        public String describe() {
+            return "sent " + datagram;
+        }
+    }
+
+    /** A datagram has passed the fault rules and reached the device, which has yet to check it. */
+    record PacketReceived(long timeNanos, String device, Datagram datagram) implements TraceEvent {
+        @Override
+        public String describe() {
+            return "received " + datagram;
+        }
+    }
+
+    /** A packet was thrown away, on its way out or in, and counted under {@code reason}. */
+    record PacketDropped(long timeNanos, String device, Counter reason, Datagram datagram) implements TraceEvent {
+        @Override
+        public String describe() {
+            return reason + ": " + datagram;
+        }
+    }
+
+    /** A fault rule acted, on a packet or on the device. */
+    record FaultInjected(long timeNanos, String device, String rule, Optional<Datagram> datagram)
+            implements TraceEvent {
+        @Override
+        public String describe() {
+            return "fault '" + rule + "'"
+                    + datagram.map(packet -> ": " + packet).orElse("");
+        }
+    }
+
+    /** A state machine took a step for a PSN. The names of steps follow the code and may change. */
+    record StepTaken(long timeNanos, String device, int qpNumber, Role role, String step, int psn)
+            implements TraceEvent {
+        @Override
+        public String describe() {
+            return "qp " + qpNumber + " " + lower(role) + " " + step + " psn=" + psn;
+        }
+    }
+
+    /** One of a requester's timers changed. The duration is 0 unless it started. */
+    record TimerChanged(
+            long timeNanos, String device, int qpNumber, Kind kind, TimerChanged.Change change, long durationNanos)
+            implements TraceEvent {
+        public enum Kind {
+            ACK_TIMEOUT,
+            RNR_WAIT
+        }
+
+        public enum Change {
+            STARTED,
+            STOPPED,
+            EXPIRED
+        }
+
+        @Override
+        public String describe() {
+            String text = "qp " + qpNumber + (kind == Kind.ACK_TIMEOUT ? " ACK timer " : " RNR timer ") + lower(change);
+            return change == TimerChanged.Change.STARTED ? text + " for " + Timeouts.describe(durationNanos) : text;
+        }
+    }
+
+    /** A slot of the responder ring changed. {@code psn} is that of the request it holds. */
+    record SlotChanged(long timeNanos, String device, int qpNumber, int slot, SlotChanged.Change change, int psn)
+            implements TraceEvent {
+        public enum Change {
+            /** A new request made it busy. */
+            TAKEN,
+            /** Its response has left in full, and it is kept for replay. */
+            KEPT,
+            /** A duplicate request is being answered from it. */
+            REPLAYED,
+            /** Its request is forgotten, for a newer one or because the ring shrank. */
+            FREED
+        }
+
+        @Override
+        public String describe() {
+            return "qp " + qpNumber + " slot " + slot + " " + lower(change) + " psn=" + psn;
+        }
+    }
+
+    record StateChanged(long timeNanos, String device, int qpNumber, QpState from, QpState to) implements TraceEvent {
+        @Override
+        public String describe() {
+            return "qp " + qpNumber + " " + from + " -> " + to;
+        }
+    }
+
+    /** A completion was added to a completion queue. */
+    record Completed(long timeNanos, String device, WorkCompletion completion) implements TraceEvent {
+        @Override
+        public String describe() {
+            return "completed " + completion;
+        }
+    }
+
+    private static String lower(Enum<?> constant) {
+        return constant.name().toLowerCase(Locale.ROOT);
+    }
+}

@@ -1,0 +1,48 @@
+package io.jrxe.engine.udp;
+
+import io.jrxe.engine.runtime.Network;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+
+/** A bound, non-blocking socket. All but {@link #sleep} and {@link #wakeUp} run under the fabric's lock. */
+interface UdpSocket {
+    /** The most that one datagram or batch can hold. */
+    int MAX_DATAGRAM = 65_507;
+
+    interface Receiver {
+        /** The bytes are in {@link #receiveBuffer}, until this returns. */
+        void onDatagram(InetSocketAddress sender, int offset, int length);
+    }
+
+    InetSocketAddress localAddress();
+
+    /** What the system will hold for us, in its own accounting. */
+    int receiveBufferBytes();
+
+    ByteBuffer receiveBuffer();
+
+    /** Passes on a bounded number of waiting datagrams, and returns whether there were any. */
+    boolean receive(Receiver receiver);
+
+    boolean canSendBatches();
+
+    /** Where the next datagram or batch is to be built. It may be another buffer after each send. */
+    ByteBuffer sendBuffer();
+
+    /** Sends the front of the send buffer as datagrams of {@code segmentLength}, the last perhaps shorter. */
+    void send(InetSocketAddress to, int trafficClass, int length, int segmentLength) throws IOException;
+
+    /** Whether earlier sends are still waiting for room, so that no more should be made. */
+    boolean isBlocked();
+
+    void close();
+
+    /** See {@link Network#sleep}. */
+    void sleep(long timeoutNanos);
+
+    void wakeUp();
+
+    /** Frees what {@link #sleep} uses. */
+    void shutDown();
+}
