@@ -14,6 +14,7 @@
     <module>rxe-verbs-api</module>
     <module>rxe-engine</module>
     <module>tools/cli</module>
+    <module>property-tests</module>
     <module>interop-tests</module>
   </modules>
 
