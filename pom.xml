@@ -13,6 +13,7 @@
     <module>rxe-wire</module>
     <module>rxe-verbs-api</module>
     <module>rxe-engine</module>
+    <module>tools/analyzer</module>
     <module>tools/cli</module>
     <module>property-tests</module>
     <module>interop-tests</module>
@@ -38,6 +39,11 @@
       <dependency>
         <groupId>io.jrxe</groupId>
         <artifactId>rxe-engine</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.jrxe</groupId>
+        <artifactId>rxe-analyzer</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

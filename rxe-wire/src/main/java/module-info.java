@@ -4,4 +4,5 @@ module io.jrxe.wire {
 
     exports io.jrxe.wire;
     exports io.jrxe.wire.capture;
+    exports io.jrxe.wire.cm;
 }

@@ -1,5 +1,7 @@
 package io.jrxe.cli;
 
+import io.jrxe.cli.capture.AnalyzeCommand;
+import io.jrxe.cli.capture.DecodeCommand;
 import io.jrxe.cli.support.CommandException;
 import io.jrxe.cli.support.ExitStatus;
 import picocli.CommandLine;
@@ -13,7 +15,7 @@ import picocli.CommandLine.ScopeType;
         mixinStandardHelpOptions = true,
         scope = ScopeType.INHERIT,
         versionProvider = Main.Version.class,
-        subcommands = {})
+        subcommands = {DecodeCommand.class, AnalyzeCommand.class})
 public final class Main {
     private Main() {}
 

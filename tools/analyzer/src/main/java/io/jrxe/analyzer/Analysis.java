@@ -1,0 +1,151 @@
+package io.jrxe.analyzer;
+
+import io.jrxe.analyzer.connection.Observer;
+import io.jrxe.analyzer.connection.Tracker;
+import io.jrxe.analyzer.decode.Decoder;
+import io.jrxe.analyzer.decode.Event;
+import io.jrxe.analyzer.decode.Selection;
+import io.jrxe.analyzer.decode.Tally;
+import io.jrxe.analyzer.finding.Findings;
+import io.jrxe.analyzer.input.Capture;
+import io.jrxe.analyzer.input.FileSeries;
+import io.jrxe.analyzer.stream.BothEnds;
+import io.jrxe.analyzer.stream.Clocks;
+import io.jrxe.analyzer.stream.Lookahead;
+import io.jrxe.analyzer.stream.Mirrors;
+import io.jrxe.analyzer.summary.ConnectionSummary;
+import io.jrxe.analyzer.summary.Message;
+import io.jrxe.analyzer.summary.Report;
+import io.jrxe.analyzer.text.Words;
+import io.jrxe.analyzer.transport.Context;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Says what went wrong in a capture, in one streaming pass. It knows the wire formats and nothing of jrxe's engine, so
+ * it can judge that engine's traffic too.
+ *
+ * @param otherEnd a capture of the same traffic at the link's other end; both must then be repeatable
+ * @param listMessages whether the report lists each message as well as the totals
+ */
+public record Analysis(
+        Capture capture,
+        @Nullable Capture otherEnd,
+        Selection selection,
+        boolean listMessages,
+        Consumer<Tally> progress) {
+
+    public static Analysis of(Path file) {
+        return new Analysis(FileSeries.of(file), null, Selection.ALL, false, tally -> {});
+    }
+
+    public Analysis withOtherEnd(Path file) {
+        return new Analysis(capture, FileSeries.of(file), selection, listMessages, progress);
+    }
+
+    public Analysis withMessages() {
+        return new Analysis(capture, otherEnd, selection, true, progress);
+    }
+
+    public Report run() throws IOException {
+        return run((packet, direction, resend, outstanding) -> {});
+    }
+
+    /** Every run over the same capture tells its observer the same, so a second run can use the first one's report. */
+    public Report run(Observer observer) throws IOException {
+        Clocks clocks = otherEnd == null ? null : Clocks.compare(capture, otherEnd, selection);
+        try (Decoder decoder = new Decoder(capture, selection, progress);
+                Decoder second = otherEnd == null || clocks == null
+                        ? null
+                        : new Decoder(otherEnd, selection.atAnyTime(), tally -> {})) {
+            Mirrors mirrors = new Mirrors(decoder);
+            BothEnds merged =
+                    second == null || clocks == null ? null : new BothEnds(decoder, mirrors, second, clocks, selection);
+            Lookahead events = new Lookahead(merged == null ? mirrors : merged);
+            Context context = new Context(events, listMessages);
+            Tracker tracker = new Tracker(context, selection, observer);
+            for (Event event = events.next(); event != null; event = events.next()) {
+                tracker.accept(event);
+            }
+            context.reach(Math.min(decoder.tally().latestNanos(), selection.toNanos()), decoder.cutShort());
+            List<String> warnings = decoder.warnings();
+            Report.OtherEnd other = null;
+            String damage = decoder.damage();
+            if (otherEnd != null && second != null && merged != null && clocks != null) {
+                warnings.addAll(second.warnings());
+                damage = damage != null ? damage : second.damage();
+                other = new Report.OtherEnd(
+                        otherEnd.name(), second.tally().frames(), clocks.offsetNanos(), merged.matched());
+            } else if (otherEnd != null) {
+                warnings.add(
+                        otherEnd.name() + " has no packet in common with " + capture.name() + ", and was left out");
+            }
+            return report(
+                    decoder.tally(), mirrors.copies(), other, tracker.finish(warnings), context, warnings, damage);
+        }
+    }
+
+    private Report report(
+            Tally tally,
+            long copies,
+            Report.@Nullable OtherEnd other,
+            List<ConnectionSummary> connections,
+            Context context,
+            List<String> warnings,
+            @Nullable String damage) {
+        Map<Integer, Findings.Place> places = places(connections);
+        List<Message> messages = new ArrayList<>();
+        for (Message message : context.messages()) {
+            Findings.Place place = places.get(message.connection());
+            if (place != null) {
+                messages.add(message.placedAt(place));
+            }
+        }
+        messages.sort(Comparator.comparingLong(Message::nanos));
+        if (context.messagesOmitted()) {
+            warnings.add("only " + Context.MAX_MESSAGES
+                    + " messages are listed: narrow the capture with --address, --from and --to");
+        }
+        if (context.findings().omitted() > 0) {
+            warnings.add(Words.count(context.findings().omitted(), "further finding")
+                    + " left out: narrow the capture with --address");
+        }
+        if (connections.isEmpty() && tally.roceFrames() > 0 && !selection.equals(Selection.ALL)) {
+            warnings.add("no connection matches the filters");
+        }
+        return new Report(
+                capture.name(),
+                tally.frames(),
+                tally.roceFrames(),
+                copies,
+                tally.batches(),
+                tally.firstEpochNanos(),
+                tally.latestNanos(),
+                other,
+                connections,
+                context.findings().finish(places),
+                messages,
+                warnings,
+                damage);
+    }
+
+    /** Where each direction that an {@link Observer} hears of ended up, by its serial number. */
+    public static Map<Integer, Findings.Place> places(List<ConnectionSummary> connections) {
+        Map<Integer, Findings.Place> places = new HashMap<>();
+        for (int i = 0; i < connections.size(); i++) {
+            for (int side = 0; side < 2; side++) {
+                for (int serial : connections.get(i).directions().get(side).serials()) {
+                    places.put(serial, new Findings.Place(i + 1, side));
+                }
+            }
+        }
+        return places;
+    }
+}

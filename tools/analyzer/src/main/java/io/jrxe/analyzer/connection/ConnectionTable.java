@@ -1,0 +1,164 @@
+package io.jrxe.analyzer.connection;
+
+import io.jrxe.analyzer.decode.Packet;
+import io.jrxe.analyzer.decode.Selection;
+import io.jrxe.analyzer.stream.Route;
+import io.jrxe.analyzer.summary.ConnectionSummary;
+import io.jrxe.analyzer.text.Words;
+import io.jrxe.analyzer.transport.Context;
+import io.jrxe.analyzer.transport.Direction;
+import io.jrxe.wire.Service;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The connections being followed, within a bound, and the summaries of those that are over. */
+final class ConnectionTable {
+    static final int MAX_FOLLOWED = 16_384;
+    static final int MAX_LISTED = 30_000;
+
+    /**
+     * What a packet is looked up by.
+     *
+     * @param sourceQp for UD, which has no pairing to tell it; otherwise -1
+     */
+    record QpKey(Route route, int qp, int sourceQp) {
+        @Override
+        public boolean equals(Object other) {
+            return other instanceof QpKey key && qp == key.qp && sourceQp == key.sourceQp && route.equals(key.route);
+        }
+
+        @Override
+        public int hashCode() {
+            return (route.hashCode() * 0x9E37 + qp) * 31 + sourceQp;
+        }
+    }
+
+    /** A direction and the connection that it is part of. */
+    record Member(Connection connection, Direction direction) {}
+
+    private final Context context;
+    private final Selection selection;
+    private final Map<QpKey, Member> members = new HashMap<>();
+    private final Set<Connection> followed = new LinkedHashSet<>();
+    private final Map<Route, Set<Connection>> unpaired = new HashMap<>();
+    private final List<ConnectionSummary> summaries = new ArrayList<>();
+    private long clock;
+    private long evicted;
+    private long unlisted;
+
+    ConnectionTable(Context context, Selection selection) {
+        this.context = context;
+        this.selection = selection;
+    }
+
+    @Nullable
+    Member find(QpKey key) {
+        Member member = members.get(key);
+        if (member != null) {
+            member.connection.lastUse = ++clock;
+        }
+        return member;
+    }
+
+    /** Starts a connection in the direction of a packet. */
+    Connection open(Packet first, int destinationQp, Service service) {
+        if (followed.size() >= MAX_FOLLOWED) {
+            List<Connection> idle = followed.stream()
+                    .sorted(Comparator.comparingLong(each -> each.lastUse))
+                    .limit(MAX_FOLLOWED / 8)
+                    .toList();
+            idle.forEach(this::retire);
+            evicted += idle.size();
+        }
+        Connection connection = new Connection(Direction.of(context, first.envelope(), destinationQp), first, service);
+        connection.lastUse = ++clock;
+        followed.add(connection);
+        return connection;
+    }
+
+    /** Sends a key's packets to a direction from now on. Whatever connection had the key before is over. */
+    Member bind(QpKey key, Connection connection, Direction direction) {
+        Member before = members.get(key);
+        if (before != null && before.connection != connection) {
+            retire(before.connection);
+        }
+        Member member = new Member(connection, direction);
+        members.put(key, member);
+        connection.keys.add(key);
+        return member;
+    }
+
+    void offerForPairing(Connection connection) {
+        unpaired.computeIfAbsent(connection.forward.route().hosts(), unused -> new LinkedHashSet<>())
+                .add(connection);
+    }
+
+    /** Oldest first. */
+    Set<Connection> unpaired(Route hosts) {
+        return unpaired.getOrDefault(hosts, Set.of());
+    }
+
+    /** Makes one connection of two halves. */
+    void pair(Connection one, Connection other) {
+        Connection kept = Math.abs(one.first.frame()) <= Math.abs(other.first.frame()) ? one : other;
+        Connection merged = kept == one ? other : one;
+        withdraw(kept);
+        withdraw(merged);
+        followed.remove(merged);
+        merged.retired = true;
+        kept.forward.pairWith(merged.forward);
+        kept.paired = true;
+        for (QpKey key : merged.keys) {
+            members.remove(key);
+            bind(key, kept, merged.forward);
+        }
+    }
+
+    void withdraw(Connection connection) {
+        unpaired.computeIfPresent(
+                connection.forward.route().hosts(),
+                (unused, set) -> set.remove(connection) && set.isEmpty() ? null : set);
+    }
+
+    void retire(Connection connection) {
+        connection.retired = true;
+        followed.remove(connection);
+        withdraw(connection);
+        connection.keys.forEach(members::remove);
+        ConnectionSummary summary = connection.finish();
+        if (!selection.admitsQp(summary.forward().sourceQp())
+                && !selection.admitsQp(summary.forward().destinationQp())) {
+            return;
+        }
+        if (summaries.size() < MAX_LISTED
+                || summary.directions().stream()
+                        .flatMap(each -> each.serials().stream())
+                        .anyMatch(context.findings()::concern)) {
+            summaries.add(summary);
+        } else {
+            unlisted++;
+        }
+    }
+
+    /** In the order of their first frames. */
+    List<ConnectionSummary> finish(List<String> warnings) {
+        List.copyOf(followed).forEach(this::retire);
+        if (evicted > 0) {
+            warnings.add(
+                    "more than " + MAX_FOLLOWED + " connections were open at once: " + evicted
+                            + " idle ones were ended early, and count as new if they resumed. Narrow the capture with --address");
+        }
+        if (unlisted > 0) {
+            warnings.add(
+                    Words.count(unlisted, "connection") + " without findings left out after the first " + MAX_LISTED);
+        }
+        summaries.sort(Comparator.comparingLong(ConnectionSummary::firstFrame));
+        return summaries;
+    }
+}

@@ -1,0 +1,137 @@
+package io.jrxe.analyzer.connection;
+
+import io.jrxe.analyzer.decode.Packet;
+import io.jrxe.analyzer.stream.Lookahead;
+import io.jrxe.analyzer.stream.Route;
+import io.jrxe.analyzer.transport.Direction;
+import io.jrxe.wire.Operation;
+import io.jrxe.wire.Syndrome;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/**
+ * Finds the requests that a QP's responses answer. A packet names only the QP that it goes to, so without the CM the
+ * two directions of a connection are tied by nothing but their PSNs.
+ */
+final class Pairing {
+    /** A NAK for a lost first packet, or an ACK for packets that the capture lacks, is this near to a request. */
+    private static final int NEAR = 256;
+
+    private static final int MAX_CANDIDATES = 4_096;
+    private static final int EAGER_ATTEMPTS = 32;
+    private static final int RESPONSES_COMPARED = 64;
+
+    private final ConnectionTable table;
+    private final Lookahead ahead;
+
+    private static final class Candidate {
+        final Connection connection;
+        final long distance;
+        final Map<Integer, Packet> comingRequests = new HashMap<>();
+        int misfits;
+
+        Candidate(Connection connection, long distance) {
+            this.connection = connection;
+            this.distance = distance;
+        }
+
+        void judge(Packet response) {
+            Packet request = comingRequests.get(response.psn());
+            request = request != null ? request : connection.forward.requests().requestAt(response.psn());
+            if (response.is(Operation.RDMA_READ_RESPONSE) && !response.startsMessage()) {
+                return;
+            }
+            if (request == null || (!response.is(Operation.ACKNOWLEDGE) && !request.needsResource())) {
+                misfits += 4;
+            } else if (response.is(Operation.ACKNOWLEDGE)
+                    && Syndrome.kind(response.syndrome()) == Syndrome.Kind.ACK
+                    && (!request.ackRequest() || request.needsResource())) {
+                misfits++;
+            }
+        }
+    }
+
+    Pairing(ConnectionTable table, Lookahead ahead) {
+        this.table = table;
+        this.ahead = ahead;
+    }
+
+    /** Pairs the half connection that carries this response, if the evidence allows it yet. */
+    boolean attempt(Connection half, Packet response) {
+        // When one direction was not captured nothing ever matches, so the search must not cost much for long.
+        int attempts = half.unmatchedResponses++;
+        if (attempts > EAGER_ATTEMPTS && Integer.bitCount(attempts) > 1 && attempts % 1024 != 0) {
+            return false;
+        }
+        Map<ConnectionTable.QpKey, Candidate> candidates = candidates(half, response);
+        if (candidates.isEmpty()) {
+            return false;
+        }
+        boolean moreResponses = compare(half.forward, response, candidates);
+        int port = response.envelope().sourcePort();
+        Candidate best = Collections.min(
+                candidates.values(),
+                Comparator.<Candidate>comparingInt(each -> each.misfits)
+                        .thenComparingLong(each -> Math.abs(each.distance))
+                        .thenComparing(each -> each.connection.forward.sourcePort() != port));
+        boolean nak = Syndrome.kind(response.syndrome()) != Syndrome.Kind.ACK;
+        if (best.distance != 0 && !nak && (moreResponses || best.distance < 0)) {
+            return false; // a later response may match exactly
+        }
+        table.pair(half, best.connection);
+        return true;
+    }
+
+    /** Oldest first, which settles a tie: responders tend to answer in the order that they were asked. */
+    private Map<ConnectionTable.QpKey, Candidate> candidates(Connection half, Packet response) {
+        Map<ConnectionTable.QpKey, Candidate> candidates = new LinkedHashMap<>();
+        int scanned = 0;
+        for (Connection other : table.unpaired(half.forward.route().reversedHosts())) {
+            boolean sameDevice =
+                    other.forward.route().port() != 0 && other.forward.route().equals(half.forward.route());
+            if (other != half
+                    && other.service == half.service
+                    && other.forward.requests().hasRequests()) {
+                long distance = other.forward.requests().distanceOutside(response.psn());
+                if (Math.abs(distance) <= NEAR) {
+                    Candidate candidate = new Candidate(other, distance);
+                    candidate.misfits = sameDevice ? 1 : 0;
+                    candidates.put(
+                            new ConnectionTable.QpKey(other.forward.route(), other.forward.destinationQp(), -1),
+                            candidate);
+                }
+            }
+            if (!candidates.isEmpty() && ++scanned == MAX_CANDIDATES) {
+                break;
+            }
+        }
+        return candidates;
+    }
+
+    /** Plays the coming responses against each candidate's requests, and tells whether there are any. */
+    private boolean compare(Direction responder, Packet first, Map<ConnectionTable.QpKey, Candidate> candidates) {
+        candidates.values().forEach(each -> each.judge(first));
+        int[] responses = {0};
+        int enough = candidates.size() == 1
+                ? 1
+                : Math.max(2, Math.min(RESPONSES_COMPARED, MAX_CANDIDATES / candidates.size()));
+        ahead.first(packet -> {
+            if (packet.isResponse() && responder.carries(packet)) {
+                candidates.values().forEach(each -> each.judge(packet));
+                return ++responses[0] == enough;
+            }
+            Candidate sender = packet.isResponse()
+                    ? null
+                    : candidates.get(
+                            new ConnectionTable.QpKey(Route.of(packet.envelope()), packet.destinationQp(), -1));
+            if (sender != null) {
+                sender.comingRequests.put(packet.psn(), packet);
+            }
+            return false;
+        });
+        return responses[0] > 0;
+    }
+}

@@ -1,0 +1,102 @@
+package io.jrxe.analyzer.decode;
+
+import io.jrxe.analyzer.input.Capture;
+import io.jrxe.analyzer.input.Frames;
+import io.jrxe.analyzer.text.Words;
+import io.jrxe.wire.capture.CapturedFrame;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One pass over a capture, as the events that a selection admits. */
+public final class Decoder implements Events, Closeable {
+    private static final int PROGRESS_INTERVAL_MASK = (1 << 14) - 1;
+
+    /** A stream that shows nothing but unknown link types for this long will not improve. */
+    private static final int UNSUPPORTED_PATIENCE = 100_000;
+
+    private final String name;
+    private final Frames frames;
+    private final Selection selection;
+    private final Consumer<Tally> progress;
+    private final Tally tally = new Tally();
+    private final Deque<Event> ready = new ArrayDeque<>();
+    private final Dissector dissector;
+
+    /** The progress listener hears of every 16,384th frame. */
+    public Decoder(Capture capture, Selection selection, Consumer<Tally> progress) throws IOException {
+        this.name = capture.name();
+        this.frames = capture.open();
+        this.selection = selection;
+        this.progress = progress;
+        this.dissector = new Dissector(selection.ports(), tally, event -> {
+            if (selection.admits(event)) {
+                ready.add(event);
+            }
+        });
+    }
+
+    @Override
+    public @Nullable Event next() throws IOException {
+        while (ready.isEmpty()) {
+            CapturedFrame frame = frames.next();
+            if (tally.unsupportedFrames == tally.frames && tally.frames >= (frame == null ? 1 : UNSUPPORTED_PATIENCE)) {
+                throw new IOException(name + ": " + tally.unsupportedText()
+                        + "; jrxe reads Ethernet, Linux cooked, raw IP, BSD loopback, ERF and InfiniBand");
+            }
+            if (frame == null) {
+                return null;
+            }
+            dissect(frame);
+        }
+        return ready.poll();
+    }
+
+    private void dissect(CapturedFrame frame) {
+        if (tally.frames++ == 0) {
+            tally.firstEpochNanos = frame.epochNanos();
+        }
+        long nanos = frame.epochNanos() - tally.firstEpochNanos;
+        tally.latestNanos = Math.max(tally.latestNanos, nanos);
+        tally.bytes += frame.length();
+        dissector.accept(frame, nanos);
+        if ((tally.frames & PROGRESS_INTERVAL_MASK) == 0) {
+            progress.accept(tally);
+        }
+    }
+
+    public Tally tally() {
+        return tally;
+    }
+
+    /** Whether the file or the selection ends before the traffic did. */
+    public boolean cutShort() {
+        return frames.cutShort() || tally.latestNanos > selection.toNanos();
+    }
+
+    /** Why the rest of the capture could not be read, if it could not. */
+    public @Nullable String damage() {
+        return frames.damage();
+    }
+
+    public List<String> warnings() {
+        List<String> warnings = new ArrayList<>(frames.warnings());
+        warnings.addAll(tally.warnings());
+        if (tally.roceFrames == 0) {
+            warnings.add(name + " has no RoCE packets among " + Words.count(tally.frames, "frame")
+                    + ". If RoCEv2 runs on a UDP port other than 4791, name it with --port. A hardware NIC hides its"
+                    + " RoCE traffic from the network interface: capture on the RDMA device or a mirror port");
+        }
+        return warnings;
+    }
+
+    @Override
+    public void close() throws IOException {
+        frames.close();
+    }
+}

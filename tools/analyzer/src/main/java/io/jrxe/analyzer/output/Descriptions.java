@@ -1,0 +1,149 @@
+package io.jrxe.analyzer.output;
+
+import io.jrxe.analyzer.decode.Envelope;
+import io.jrxe.analyzer.finding.Finding;
+import io.jrxe.analyzer.finding.Severity;
+import io.jrxe.analyzer.summary.ConnectionSummary;
+import io.jrxe.analyzer.summary.DirectionSummary;
+import io.jrxe.analyzer.summary.Report;
+import io.jrxe.analyzer.summary.Traffic;
+import io.jrxe.analyzer.summary.Work;
+import io.jrxe.analyzer.text.Words;
+import io.jrxe.wire.Timeouts;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** The sentences that the terminal and the page share. */
+public final class Descriptions {
+    private Descriptions() {}
+
+    public static String overview(Report report) {
+        String text = Words.count(report.frames(), "frame") + ", " + report.roceFrames() + " of them RoCE, over "
+                + Words.time(report.durationNanos()) + "; "
+                + Words.count(report.connections().size(), "connection") + ".";
+        if (report.copies() > 0) {
+            text += " Left out: " + Words.count(report.copies(), "packet")
+                    + " seen twice (mirror copies, not resends).";
+        }
+        if (report.batches() > 0) {
+            text += " Split into packets: " + Words.count(report.batches(), "frame")
+                    + " with a segmentation offload (GSO) batch.";
+        }
+        Report.OtherEnd other = report.otherEnd();
+        if (other != null) {
+            text += " The other end, " + other.name() + ", has " + Words.count(other.matched(), "packet")
+                    + " in common; its clock is " + Words.time(Math.abs(other.clockOffsetNanos()))
+                    + (other.clockOffsetNanos() < 0 ? " behind." : " ahead.");
+        }
+        return text;
+    }
+
+    public static String verdict(Report report) {
+        if (report.findings().isEmpty()) {
+            return report.roceFrames() == 0 ? "No RoCE traffic." : "No findings.";
+        }
+        return Words.count(report.count(Severity.ERROR), "error") + ", "
+                + Words.count(report.count(Severity.WARNING), "warning") + ", "
+                + Words.count(report.count(Severity.NOTE), "note") + ".";
+    }
+
+    /** The connection and PSNs that a finding concerns. */
+    public static String place(Finding finding) {
+        List<Integer> psns = finding.psns().stream().distinct().toList();
+        String where = finding.connection() > 0 ? "connection " + finding.connection() : "link";
+        return psns.isEmpty()
+                ? where
+                : where + ", PSN " + Words.list(psns.subList(0, Math.min(8, psns.size())))
+                        + (psns.size() > 8 ? ", ..." : "");
+    }
+
+    public static String frames(Finding finding) {
+        String own = finding.frames().isEmpty() ? "none here" : Words.list(finding.frames());
+        return finding.otherEndFrames().isEmpty()
+                ? own
+                : own + "; at the other end " + Words.list(finding.otherEndFrames());
+    }
+
+    public static String connection(ConnectionSummary connection) {
+        return connection.encapsulation() + ", " + connection.state()
+                + (connection.mtu() > 0 ? ", MTU " + connection.mtu() : "")
+                + (connection.cmMessages().isEmpty() ? "" : ", CM " + String.join(" ", connection.cmMessages()));
+    }
+
+    /** What is known of one direction, by topic. */
+    public static Map<String, String> facts(DirectionSummary direction) {
+        Map<String, String> facts = new LinkedHashMap<>();
+        Work work = direction.work();
+        facts.put("packets", packets(direction.traffic()));
+        if (work.messages() > 0) {
+            facts.put(
+                    "messages",
+                    work.operations().entrySet().stream()
+                                    .map(each -> each.getValue().messages() + " " + each.getKey() + " ("
+                                            + each.getValue().bytes() + " B)")
+                                    .collect(Collectors.joining(", "))
+                            + "; "
+                            + work.outcomes().entrySet().stream()
+                                    .map(each -> each.getValue() + " " + each.getKey())
+                                    .collect(Collectors.joining(", ")));
+        }
+        if (work.goodput() > 0) {
+            facts.put("goodput", Words.rate(work.goodput()));
+        }
+        Work.Latency latency = work.latency();
+        if (latency != null) {
+            facts.put(
+                    "latency",
+                    "p50 " + Words.time(latency.p50()) + ", p90 " + Words.time(latency.p90()) + ", p99 "
+                            + Words.time(latency.p99()) + ", max " + Words.time(latency.max()));
+        }
+        if (work.peakOutstanding() > 0) {
+            facts.put(
+                    "READ depth",
+                    "at most " + work.peakOutstanding() + " READs and atomics outstanding"
+                            + (direction.negotiatedDepth() < 0
+                                    ? ""
+                                    : ", of " + direction.negotiatedDepth() + " negotiated"));
+        }
+        if (work.resends() > 0) {
+            facts.put(
+                    "resends",
+                    Words.count(work.resends(), "packet")
+                            + (work.recoveryNanos() > 0
+                                    ? ", " + Words.time(work.recoveryNanos()) + " lost to recovery"
+                                    : "")
+                            + (work.impliedTimeout() < 0
+                                    ? ""
+                                    : "; fits timeout " + work.impliedTimeout() + " ("
+                                            + Words.time(Timeouts.ackTimeoutNanos(work.impliedTimeout())) + ")")
+                            + (work.impliedRetryCount() < 0 ? "" : ", retry_cnt " + work.impliedRetryCount()));
+        }
+        return facts;
+    }
+
+    private static String packets(Traffic traffic) {
+        if (traffic.packets() == 0) {
+            return "none captured";
+        }
+        StringBuilder text = new StringBuilder().append(traffic.packets());
+        text.append(traffic.acks() > 0 ? ", " + Words.count(traffic.acks(), "ACK") : "");
+        text.append(traffic.naks() > 0 ? ", " + Words.count(traffic.naks(), "NAK") : "");
+        text.append(traffic.cnps() > 0 ? ", " + Words.count(traffic.cnps(), "CNP") : "");
+        if (!traffic.dscp().isEmpty()) {
+            long capable = traffic.ecn().get(1) + traffic.ecn().get(2);
+            long marked = traffic.ecn().get(Envelope.CONGESTION_EXPERIENCED);
+            text.append("; DSCP ").append(Words.list(traffic.dscp()));
+            text.append(capable + marked == 0 ? ", ECN off" : ", ECN on")
+                    .append(marked > 0 ? " (" + marked + " marked)" : "");
+        }
+        if (traffic.vlan() >= 0) {
+            text.append(", VLAN ")
+                    .append(traffic.vlan())
+                    .append(" priority ")
+                    .append(Words.list(traffic.vlanPriorities()));
+        }
+        return text.toString();
+    }
+}

@@ -1,0 +1,201 @@
+package io.jrxe.analyzer.stream;
+
+import io.jrxe.analyzer.decode.Decoder;
+import io.jrxe.analyzer.decode.Event;
+import io.jrxe.analyzer.decode.Events;
+import io.jrxe.analyzer.decode.Packet;
+import io.jrxe.analyzer.decode.Packet.Fate;
+import io.jrxe.analyzer.decode.Selection;
+import io.jrxe.analyzer.stream.End.Equals;
+import io.jrxe.analyzer.stream.End.Sighting;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Merges the captures of a link's two ends: the first capture's packets with their fates, and in their proper places
+ * the packets that only the second has.
+ */
+public final class BothEnds implements Events {
+    /** How far apart two sightings of a packet may be once the clock offset is allowed for. */
+    private static final long TOLERANCE_NANOS = 250_000_000;
+
+    /** Delay varies, so this close to a capture's start or end a packet may have just missed it. */
+    private static final long EDGE_NANOS = 1_000_000;
+
+    private final End first;
+    private final End second;
+    private final Clocks clocks;
+    private final Selection selection;
+    private final Deque<Event> ready = new ArrayDeque<>();
+    private final Set<Idle> idle = new HashSet<>();
+    private long matched;
+
+    /** A capture was not running before its first frame, or after its last. */
+    private record Idle(boolean firstCapture, boolean before) {}
+
+    /** Each decoder comes with the stage that reads it. */
+    public BothEnds(
+            Decoder firstDecoder, Events firstEvents, Decoder secondDecoder, Clocks clocks, Selection selection) {
+        this.first = new End(firstDecoder, firstEvents);
+        this.second = new End(secondDecoder, new Mirrors(secondDecoder));
+        this.clocks = clocks;
+        this.selection = selection;
+    }
+
+    public long matched() {
+        return matched;
+    }
+
+    @Override
+    public @Nullable Event next() throws IOException {
+        while (ready.isEmpty()) {
+            Sighting here = first.head();
+            Sighting there = second.head();
+            if (here == null && there == null) {
+                return null;
+            }
+            long thereNanos = there == null ? Long.MAX_VALUE : inFirstClock(there.event);
+            long now = Math.min(here == null ? Long.MAX_VALUE : here.event.nanos(), thereNanos);
+            first.fill(now + 2 * TOLERANCE_NANOS);
+            second.fill(now + clocks.lag() + 2 * TOLERANCE_NANOS);
+            if (there != null
+                    && (here == null || (thereNanos < here.event.nanos() && partnerOf(there, false) == null))) {
+                emitSecond(there);
+            } else if (here != null) {
+                emitFirst(here);
+            }
+        }
+        return ready.poll();
+    }
+
+    private long inFirstClock(Event event) {
+        return event.nanos()
+                - (event instanceof Packet packet ? clocks.lag(Route.of(packet.envelope())) : clocks.lag());
+    }
+
+    private void emitFirst(Sighting sighting) {
+        Sighting partner = partnerOf(sighting, true);
+        Event event = sighting.event;
+        if (event instanceof Packet packet && partner != null && partner.event instanceof Packet twin) {
+            emitPredecessors(partner);
+            partner.done = true;
+            matched++;
+            packet.fate(Fate.DELIVERED);
+            if (twin.verdict().isBad() && !packet.verdict().isBad()) {
+                twin.adopt(packet.nanos());
+                twin.fate(Fate.DELIVERED);
+                event = twin;
+            }
+        } else if (event instanceof Packet packet) {
+            packet.fate(fateOfUnmatched(packet, true));
+        }
+        sighting.done = true;
+        ready.add(event);
+    }
+
+    /** Packets keep their order on a route, which is surer than any clock. */
+    private void emitPredecessors(Sighting of) {
+        Deque<Sighting> earlier = new ArrayDeque<>();
+        for (Sighting at = of.previousOnRoute; at != null && !at.done; at = at.previousOnRoute) {
+            earlier.push(at);
+        }
+        of.previousOnRoute = null;
+        for (Sighting sighting : earlier) {
+            if (partnerOf(sighting, false) == null) {
+                emitSecond(sighting);
+            }
+        }
+    }
+
+    private void emitSecond(Sighting sighting) {
+        partnerOf(sighting, false);
+        sighting.done = true;
+        if (sighting.event instanceof Packet packet) {
+            long nanos = inFirstClock(packet);
+            boolean selected = nanos >= selection.fromNanos() && nanos <= selection.toNanos();
+            packet.fate(selected ? fateOfUnmatched(packet, false) : Fate.UNKNOWN);
+            if (packet.fate() != Fate.UNKNOWN) {
+                packet.adopt(nanos);
+                ready.add(packet);
+            }
+        }
+    }
+
+    private @Nullable Sighting partnerOf(Sighting sighting, boolean inFirst) {
+        while (!sighting.decided && sighting.event instanceof Packet packet) {
+            decideOldest(packet.identity(), Route.of(packet.envelope()), inFirst);
+        }
+        return sighting.partner;
+    }
+
+    /** Resends can be equal byte for byte. Where one end has more of them, time tells which one the other lacks. */
+    private void decideOldest(long identity, Route route, boolean inFirst) {
+        End ownEnd = inFirst ? first : second;
+        End otherEnd = inFirst ? second : first;
+        Equals own = Objects.requireNonNull(ownEnd.equalsOf(identity));
+        Equals others = otherEnd.equalsOf(identity);
+        Sighting mine = Objects.requireNonNull(own.first);
+        if (others == null || others.first == null) {
+            ownEnd.decide(identity, own, null);
+            return;
+        }
+        Sighting theirs = others.first;
+        long lag = inFirst ? clocks.lag(route) : -clocks.lag(route);
+        long distance = distance(mine, theirs, lag);
+        boolean tooFar = distance > TOLERANCE_NANOS;
+        boolean theirsIsLater = theirs.event.nanos() - lag > mine.event.nanos();
+        if (tooFar ? theirsIsLater : own.count > others.count && distance(mine.nextEqual, theirs, lag) < distance) {
+            ownEnd.decide(identity, own, null);
+        } else if (tooFar || (others.count > own.count && distance(mine, theirs.nextEqual, lag) < distance)) {
+            otherEnd.decide(identity, others, null);
+        } else {
+            if (own.count == others.count) {
+                clocks.matched(route, (theirs.event.nanos() - mine.event.nanos()) * (inFirst ? 1 : -1));
+            }
+            ownEnd.decide(identity, own, theirs);
+            otherEnd.decide(identity, others, mine);
+        }
+    }
+
+    private static long distance(@Nullable Sighting mine, @Nullable Sighting theirs, long lag) {
+        return mine == null || theirs == null
+                ? Long.MAX_VALUE
+                : Math.abs(theirs.event.nanos() - lag - mine.event.nanos());
+    }
+
+    private Fate fateOfUnmatched(Packet packet, boolean inFirst) {
+        Route route = Route.of(packet.envelope());
+        if (!clocks.bothSee(route)) {
+            return Fate.UNKNOWN;
+        }
+        End other = inFirst ? second : first;
+        // The other capture's first and last frames, in this capture's clock.
+        long start = inFirst ? -clocks.lag(route) : clocks.lag(route);
+        long end = other.hasEnded() ? start + other.decoder.tally().latestNanos() : Long.MAX_VALUE;
+        if (packet.nanos() < start + EDGE_NANOS && wasIdle(packet, inFirst, true, Long.MIN_VALUE, start)) {
+            return Fate.UNKNOWN;
+        }
+        if (packet.nanos() > end - EDGE_NANOS
+                && (other.decoder.cutShort() || wasIdle(packet, inFirst, false, end, Long.MAX_VALUE))) {
+            return Fate.UNKNOWN;
+        }
+        return clocks.receives(route, inFirst) ? Fate.MISSED_AT_SENDER : Fate.LOST;
+    }
+
+    /** A capture that ends early has either been stopped or been cut off by the very loss that is being looked for. */
+    private boolean wasIdle(Packet packet, boolean inFirst, boolean before, long fromNanos, long toNanos) {
+        Idle period = new Idle(!inFirst, before);
+        boolean outside = packet.nanos() > fromNanos && packet.nanos() < toNanos;
+        if (!idle.contains(period)
+                && ((outside && clocks.receives(Route.of(packet.envelope()), inFirst))
+                        || (inFirst ? first : second).showsTraffic(packet, fromNanos, toNanos))) {
+            idle.add(period);
+        }
+        return idle.contains(period);
+    }
+}

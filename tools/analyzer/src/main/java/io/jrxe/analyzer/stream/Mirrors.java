@@ -1,0 +1,154 @@
+package io.jrxe.analyzer.stream;
+
+import io.jrxe.analyzer.decode.Envelope;
+import io.jrxe.analyzer.decode.Event;
+import io.jrxe.analyzer.decode.Events;
+import io.jrxe.analyzer.decode.Packet;
+import io.jrxe.wire.Operation;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Leaves out second sightings of a packet, and keeps resends.
+ *
+ * <p>A resend over IPv6, or from a sender with a constant IPv4 identification, has the same bytes as the original. So
+ * an equal packet is a copy only if it was seen somewhere else, or its sender numbers its packets, or this route shows
+ * most packets twice, or it follows at once with nothing in between that could have prompted it.
+ */
+public final class Mirrors implements Events {
+    private static final long AT_ONCE_NANOS = 500_000;
+    private static final long SAME_PLACE_NANOS = 20_000_000;
+    private static final long DOUBLED_NANOS = 1_000_000;
+    private static final long ELSEWHERE_NANOS = 200_000_000;
+    private static final int WAYS = 4;
+    private static final int BUCKETS = 1 << 16;
+    private static final int MAX_ROUTES = 100_000;
+
+    // Each sighting is three longs of one table, which spares the collector a long-lived object per packet.
+    private static final int IDENTITY = 0;
+    private static final int NANOS = 1;
+    private static final int CIRCUMSTANCES = 2;
+    private static final int SIGHTING = 3;
+    private static final long COPIED = 1L << 31;
+
+    private final Events source;
+    private final long[] table = new long[BUCKETS * WAYS * SIGHTING];
+    private final byte[] nextWay = new byte[BUCKETS];
+    private final Map<Route, Habits> routes = new HashMap<>();
+    private long copies;
+
+    /** What the packets from one host to another have shown. */
+    private static final class Habits {
+        Habits reverse = this;
+        int requests;
+        int responses;
+        int identification = -1;
+        boolean numbered;
+        boolean resending;
+        long originals;
+        long doubled;
+
+        boolean isDoubled() {
+            return doubled > 0 && 2 * doubled >= originals;
+        }
+    }
+
+    public Mirrors(Events source) {
+        this.source = source;
+    }
+
+    public long copies() {
+        return copies;
+    }
+
+    @Override
+    public @Nullable Event next() throws IOException {
+        Event event = source.next();
+        while (event instanceof Packet packet && isCopy(packet)) {
+            copies++;
+            event = source.next();
+        }
+        return event;
+    }
+
+    private boolean isCopy(Packet packet) {
+        Envelope envelope = packet.envelope();
+        Habits habits = habits(Route.of(envelope).hosts());
+        long identity = packet.identity() + packet.icrc();
+        int bucket = (packet.psn()
+                        + packet.destinationQp() * 0x9E37
+                        + (int) envelope.source().low() * 0x79B9)
+                & (BUCKETS - 1);
+        int prompts = (packet.isResponse() ? habits.reverse.requests : habits.reverse.responses) & Integer.MAX_VALUE;
+        int slot = find(bucket, identity);
+        if (slot >= 0 && repeatsWithoutCause(packet, habits, slot, prompts)) {
+            return true;
+        }
+        habits.resending = slot >= 0;
+        if (slot < 0) {
+            slot = (bucket * WAYS + (nextWay[bucket]++ & (WAYS - 1))) * SIGHTING;
+            habits.originals += packet.is(Operation.ACKNOWLEDGE) ? 0 : 1;
+            habits.numbered = habits.identification > 0
+                    && envelope.identification() != habits.identification
+                    && packet.segment() == 0;
+            habits.identification = packet.segment() == 0 ? envelope.identification() : 0;
+        }
+        table[slot + IDENTITY] = identity;
+        table[slot + NANOS] = packet.nanos();
+        table[slot + CIRCUMSTANCES] = (long) envelope.vantage() << 32 | prompts;
+        if (packet.isResponse()) {
+            habits.responses++;
+        } else {
+            habits.requests++;
+        }
+        return false;
+    }
+
+    private boolean repeatsWithoutCause(Packet packet, Habits habits, int slot, int prompts) {
+        long age = Math.abs(packet.nanos() - table[slot + NANOS]);
+        long circumstances = table[slot + CIRCUMSTANCES];
+        if ((int) (circumstances >> 32) != packet.envelope().vantage()) {
+            return age < ELSEWHERE_NANOS;
+        }
+        boolean firstRepeat = (circumstances & COPIED) == 0;
+        boolean acknowledge = packet.is(Operation.ACKNOWLEDGE);
+        boolean unprompted = ((int) circumstances & Integer.MAX_VALUE) == prompts && !habits.resending;
+        // Equal ACKs do come in runs, so they are copies only where other packets have copies too.
+        boolean copy = (habits.numbered && packet.envelope().identification() >= 64 && age < SAME_PLACE_NANOS)
+                || (firstRepeat
+                        && age < DOUBLED_NANOS
+                        && (habits.isDoubled() || (acknowledge && habits.reverse.isDoubled())))
+                || (!acknowledge && unprompted && age < AT_ONCE_NANOS);
+        if (copy && firstRepeat) {
+            table[slot + CIRCUMSTANCES] |= COPIED;
+            habits.doubled += acknowledge || habits.resending ? 0 : 1;
+        }
+        return copy;
+    }
+
+    private int find(int bucket, long identity) {
+        for (int way = 0; way < WAYS; way++) {
+            int slot = (bucket * WAYS + way) * SIGHTING;
+            if (table[slot + IDENTITY] == identity) {
+                return slot;
+            }
+        }
+        return -1;
+    }
+
+    private Habits habits(Route route) {
+        Habits habits = routes.get(route);
+        if (habits == null) {
+            if (routes.size() >= MAX_ROUTES) {
+                routes.clear();
+            }
+            habits = new Habits();
+            routes.put(route, habits);
+            habits.reverse = routes.computeIfAbsent(route.reversedHosts(), unused -> new Habits());
+            habits.reverse.reverse = habits;
+        }
+        return habits;
+    }
+}

@@ -1,0 +1,74 @@
+package io.jrxe.analyzer.transport;
+
+import io.jrxe.analyzer.finding.Findings;
+import io.jrxe.analyzer.stream.Lookahead;
+import io.jrxe.analyzer.summary.Message;
+import java.util.ArrayList;
+import java.util.List;
+
+/** What all the connections of one analysis share. */
+public final class Context {
+    /** Requests that all connections together may remember, which is what bounds the heap. */
+    static final int REQUEST_BUDGET = 120_000;
+
+    public static final int MAX_MESSAGES = 100_000;
+
+    final Findings findings = new Findings();
+    final Surroundings surroundings = new Surroundings();
+    final Lookahead ahead;
+    private final boolean listMessages;
+    private final List<Message> messages = new ArrayList<>();
+    private boolean messagesOmitted;
+    private int serials;
+    int rememberedRequests;
+    int histograms;
+
+    /** The time of the latest frame known. */
+    long endNanos;
+
+    /** Whether the capture stops before the traffic did, so that a final silence proves nothing. */
+    boolean cutShort;
+
+    public Context(Lookahead ahead, boolean listMessages) {
+        this.ahead = ahead;
+        this.listMessages = listMessages;
+    }
+
+    public Findings findings() {
+        return findings;
+    }
+
+    public Surroundings surroundings() {
+        return surroundings;
+    }
+
+    public Lookahead ahead() {
+        return ahead;
+    }
+
+    public void reach(long nanos, boolean early) {
+        endNanos = Math.max(endNanos, nanos);
+        cutShort = early;
+    }
+
+    public boolean isCutShort() {
+        return cutShort;
+    }
+
+    public List<Message> messages() {
+        return messages;
+    }
+
+    public boolean messagesOmitted() {
+        return messagesOmitted;
+    }
+
+    int nextSerial() {
+        return serials++;
+    }
+
+    boolean hasRoomForMessage() {
+        messagesOmitted |= listMessages && messages.size() >= MAX_MESSAGES;
+        return listMessages && !messagesOmitted;
+    }
+}

@@ -1,0 +1,165 @@
+package io.jrxe.analyzer.transport;
+
+import io.jrxe.analyzer.decode.Packet;
+import io.jrxe.analyzer.summary.Message;
+import io.jrxe.analyzer.summary.Message.Status;
+import io.jrxe.analyzer.summary.Work;
+import io.jrxe.wire.Header;
+import io.jrxe.wire.Operation;
+import io.jrxe.wire.Psn;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import org.HdrHistogram.IntCountsHistogram;
+import org.jspecify.annotations.Nullable;
+
+/** Rebuilds messages from requests in sequence order, and totals them. */
+final class MessageLog {
+    /** Later histograms have one significant digit instead of two, and a tenth of the size. */
+    private static final int PRECISE_HISTOGRAMS = 1_000;
+
+    private static final long MAX_LATENCY_NANOS = TimeUnit.HOURS.toNanos(1);
+
+    private final Direction direction;
+    private final Map<Operation, long[]> totals = new EnumMap<>(Operation.class);
+    private final Map<Status, long[]> outcomes = new EnumMap<>(Status.class);
+    private @Nullable IntCountsHistogram latencies;
+    private long maxLatency;
+    private long goodBytes;
+    private long firstNanos = Long.MAX_VALUE;
+    private long lastNanos = Long.MIN_VALUE;
+
+    private @Nullable Request first;
+    private @Nullable Request last;
+    private long bytes;
+    private Status status = Status.SENT;
+    private boolean failed;
+
+    MessageLog(Direction direction) {
+        this.direction = direction;
+    }
+
+    static String operationName(Packet packet) {
+        return name(Objects.requireNonNull(packet.opcode()).operation());
+    }
+
+    private static String name(Operation operation) {
+        return switch (operation) {
+            case RDMA_WRITE -> "WRITE";
+            case RDMA_READ_REQUEST -> "READ";
+            default -> operation.name();
+        };
+    }
+
+    void add(Request request, Status outcome) {
+        Packet packet = request.packet;
+        if (first != null && packet.startsMessage()) {
+            finish();
+        }
+        if (first == null) {
+            first = request;
+            bytes = 0;
+            status = outcome;
+        } else if (last != null && request.sequence > last.end && request.sequence - last.end < Psn.WINDOW) {
+            bytes += (request.sequence - last.end) * direction.mtu(); // MIDDLE packets that the capture lacks
+        }
+        last = request;
+        status = status == Status.FAILED ? status : outcome;
+        if (request.isRead()) {
+            bytes += Math.max(0, packet.remoteLength());
+        } else {
+            bytes += packet.has(Header.ATOMIC_ETH) ? Long.BYTES : packet.payloadLength();
+        }
+        if (packet.endsMessage()) {
+            finish();
+        }
+    }
+
+    /** Ends the message in progress, if there is one. */
+    void finish() {
+        if (first == null || last == null) {
+            return;
+        }
+        // The request that failed may be one that the capture lacks.
+        Status outcome = status == Status.FLUSHED && !failed ? Status.FAILED : status;
+        failed |= outcome == Status.FAILED;
+        Packet answer = last.lastResponse != null ? last.lastResponse : last.answer;
+        long latency =
+                outcome == Status.COMPLETED && answer != null ? Math.max(0, answer.nanos() - first.packet.nanos()) : -1;
+        long[] total = totals.computeIfAbsent(
+                Objects.requireNonNull(first.packet.opcode()).operation(), unused -> new long[2]);
+        total[0]++;
+        total[1] += bytes;
+        outcomes.computeIfAbsent(outcome, unused -> new long[1])[0]++;
+        if (outcome == Status.COMPLETED || outcome == Status.SENT) {
+            goodBytes += bytes;
+            firstNanos = Math.min(firstNanos, first.packet.nanos());
+            lastNanos = Math.max(lastNanos, latency >= 0 ? first.packet.nanos() + latency : last.packet.nanos());
+        }
+        if (latency >= 0 && first.packet.startsMessage()) {
+            record(Math.min(latency, MAX_LATENCY_NANOS));
+        }
+        if (direction.context.hasRoomForMessage()) {
+            Long immediate = last.packet.has(Header.IMMDT)
+                    ? Long.valueOf(Integer.toUnsignedLong(last.packet.view().immediateData()))
+                    : null;
+            Long original = answer != null && answer == last.lastResponse && answer.has(Header.ATOMIC_ACK_ETH)
+                    ? Long.valueOf(answer.view().originalValue())
+                    : null;
+            direction
+                    .context
+                    .messages()
+                    .add(new Message(
+                            direction.serial(),
+                            0,
+                            first.packet.frame(),
+                            first.packet.nanos(),
+                            operationName(first.packet),
+                            first.packet.psn(),
+                            last.end - first.sequence,
+                            bytes,
+                            outcome,
+                            latency,
+                            immediate,
+                            original));
+        }
+        first = null;
+        last = null;
+    }
+
+    private void record(long latency) {
+        if (latencies == null) {
+            latencies = new IntCountsHistogram(direction.context.histograms++ < PRECISE_HISTOGRAMS ? 2 : 1);
+        }
+        latencies.recordValue(latency);
+        maxLatency = Math.max(maxLatency, latency);
+    }
+
+    Work summary(long resends, long recoveryNanos, int peakOutstanding, int impliedTimeout, int impliedRetryCount) {
+        Map<String, Work.Total> operations = new LinkedHashMap<>();
+        totals.forEach((operation, total) -> operations.put(name(operation), new Work.Total(total[0], total[1])));
+        Map<Status, Long> counts = new EnumMap<>(Status.class);
+        outcomes.forEach((outcome, count) -> counts.put(outcome, count[0]));
+        Work.Latency latency = latencies == null
+                ? null
+                : new Work.Latency(
+                        percentile(latencies, 50), percentile(latencies, 90), percentile(latencies, 99), maxLatency);
+        double goodput = lastNanos > firstNanos ? 8e9 * (double) goodBytes / (double) (lastNanos - firstNanos) : 0;
+        return new Work(
+                operations,
+                counts,
+                goodput,
+                latency,
+                resends,
+                recoveryNanos,
+                peakOutstanding,
+                impliedTimeout,
+                impliedRetryCount);
+    }
+
+    private long percentile(IntCountsHistogram histogram, int percent) {
+        return Math.min(maxLatency, histogram.getValueAtPercentile(percent));
+    }
+}

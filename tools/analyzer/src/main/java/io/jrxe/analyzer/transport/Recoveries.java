@@ -1,0 +1,407 @@
+package io.jrxe.analyzer.transport;
+
+import io.jrxe.analyzer.decode.Packet;
+import io.jrxe.analyzer.finding.Loss;
+import io.jrxe.analyzer.transport.Recovery.Sign;
+import io.jrxe.wire.Operation;
+import io.jrxe.wire.Syndrome;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Explains resends. Go-back-N repeats everything after one missing packet, so resends are first gathered into rounds,
+ * and the rounds that wait for one answer into a {@link Recovery}.
+ */
+final class Recoveries {
+    /** A repeat of an answered request within this time is a duplicate made by the network, not by a timer. */
+    private static final long TOO_SOON_FOR_A_TIMER_NANOS = 500_000;
+
+    /** Resends that go forward belong to one round unless they are this far apart. */
+    private static final long PAUSE_BETWEEN_ROUNDS_NANOS = 20_000_000;
+
+    private final Direction direction;
+    private final RequestWindow window;
+    private final KnownLosses losses;
+    private final NotReady notReady;
+    private final LossReports reports;
+    private final RecentResponses recentResponses = new RecentResponses();
+
+    private @Nullable Recovery current;
+    private @Nullable Packet damagedResponse;
+    private boolean nakAwaitsRound;
+    private Round round = Round.NONE;
+
+    /** The first of the latest requests that were all seen late, and how many they are. */
+    private @Nullable Request lateRun;
+
+    private int lateRunLength;
+    private long previousSequence;
+    private long previousEnd;
+    private long lastActivityNanos;
+    private boolean asksForAcks;
+
+    private long resends;
+    private long lostNanos;
+    private long shortestIntervalNanos = Long.MAX_VALUE;
+    private int impliedRetryCount = -1;
+
+    /** To what the resends now passing are charged. */
+    private enum Round {
+        NONE,
+        RECOVERY,
+        NOT_READY,
+        UNEXPLAINED
+    }
+
+    Recoveries(Direction direction, RequestWindow window, KnownLosses losses, NotReady notReady) {
+        this.direction = direction;
+        this.window = window;
+        this.losses = losses;
+        this.notReady = notReady;
+        reports = new LossReports(direction, window, losses);
+    }
+
+    void onFirstSighting(Request request) {
+        asksForAcks |= request.packet.ackRequest();
+        if (!request.late) {
+            round = Round.NONE;
+            lateRun = null;
+        } else if (round != Round.NONE && request.sequence > previousSequence) {
+            countResend();
+        } else if (lateRun != null && request.sequence == previousEnd) {
+            lateRunLength++;
+        } else {
+            round = Round.NONE;
+            lateRun = request;
+            lateRunLength = 1;
+        }
+        pass(request.packet, request.sequence, request.end);
+    }
+
+    void onResend(Packet packet, long sequence, @Nullable Request request) {
+        boolean onward = sequence >= previousEnd && packet.nanos() - lastActivityNanos < PAUSE_BETWEEN_ROUNDS_NANOS;
+        if (round == Round.NONE && onward && lateRun != null) {
+            // What looked like stragglers was the start of this round: their first sending never came here.
+            beginRound(lateRun.packet, lateRun.sequence, lateRun, true);
+            for (int i = 0; i < lateRunLength; i++) {
+                countResend();
+            }
+        } else if (round == Round.NONE
+                || !onward
+                || (nakAwaitsRound && current != null && sequence == current.target)) {
+            beginRound(packet, sequence, request, false);
+        }
+        lateRun = null;
+        countResend();
+        pass(packet, sequence, request == null ? sequence + 1 : request.end);
+    }
+
+    private void pass(Packet packet, long sequence, long end) {
+        previousSequence = sequence;
+        previousEnd = end;
+        lastActivityNanos = packet.nanos();
+    }
+
+    private void countResend() {
+        resends++;
+        if (round == Round.NOT_READY) {
+            notReady.countResend();
+        } else if (round == Round.RECOVERY && current != null) {
+            current.resent++;
+        }
+    }
+
+    private void beginRound(Packet packet, long sequence, @Nullable Request request, boolean wasAbsent) {
+        Recovery recovery = current;
+        boolean asked = nakAwaitsRound
+                && recovery != null
+                && (sequence <= recovery.target
+                        || recovery.answer == null
+                        || packet.nanos() - recovery.witness.nanos() < TOO_SOON_FOR_A_TIMER_NANOS);
+        nakAwaitsRound = false;
+        if (!asked && notReady.claimsRound(packet, sequence)) {
+            round = Round.NOT_READY;
+            return;
+        }
+        boolean repeated = !asked
+                && recovery != null
+                && recovery.answer == null
+                && (sequence <= recovery.target
+                        || (window.acknowledged < recovery.target && direction.peer().counters.packets > 0));
+        if (!asked && !repeated) {
+            recovery = diagnose(packet, sequence, request, wasAbsent);
+            if (recovery != null) {
+                open(recovery);
+            }
+        }
+        if (recovery == null) {
+            round = Round.UNEXPLAINED;
+            return;
+        }
+        round = Round.RECOVERY;
+        recovery.reordered |= asked
+                && !wasAbsent
+                && request != null
+                && request.late
+                && !request.resent
+                && sequence == recovery.target;
+        if (!asked && !wasAbsent && request != null && isTimerDriven(packet, sequence, request, repeated)) {
+            long interval = packet.nanos() - request.lastSentNanos;
+            recovery.intervalNanos =
+                    recovery.intervalNanos == 0 ? interval : Math.min(recovery.intervalNanos, interval);
+            recovery.firstWaitNanos = recovery.rounds == 0 ? interval : recovery.firstWaitNanos;
+            shortestIntervalNanos = Math.min(shortestIntervalNanos, interval);
+        }
+        recovery.rounds++;
+        recovery.laterReplays = 0;
+        recovery.lastRoundNanos = packet.nanos();
+        recovery.evidence.add(packet);
+    }
+
+    /** A requester that sees a gap in its responses asks again without waiting. */
+    private boolean isTimerDriven(Packet packet, long sequence, Request request, boolean repeated) {
+        long silence = packet.nanos() - lastActivityNanos;
+        boolean couldSeeGap = request.packet.needsResource() && window.acknowledged > sequence;
+        if (direction.peer().counters.packets == 0 || couldSeeGap || repeated) {
+            return silence >= PAUSE_BETWEEN_ROUNDS_NANOS
+                    || (!couldSeeGap && repeated && silence >= TOO_SOON_FOR_A_TIMER_NANOS);
+        }
+        return packet.nanos() > request.lastSentNanos;
+    }
+
+    /** Why a round began that no NAK asked for. Null if it shows nothing wrong. */
+    private @Nullable Recovery diagnose(Packet packet, long sequence, @Nullable Request request, boolean wasAbsent) {
+        if (request == null) {
+            return new Recovery(
+                    sequence <= window.acknowledged ? Sign.RESPONSE_IGNORED : Sign.SILENCE, sequence, null, packet);
+        }
+        if (wasAbsent) {
+            return absent(sequence < window.first ? Sign.SILENCE : Sign.REQUEST_ABSENT, sequence, request, packet);
+        }
+        if (request.packet.needsResource() && (request.responses > 0 || request.answer != null)) {
+            return lostData(packet, sequence, request);
+        }
+        long age = packet.nanos() - request.lastSentNanos;
+        boolean messageAcknowledged = window.acknowledged >= window.next - 1
+                || window.any(sequence, window.acknowledged, each -> each.packet.endsMessage());
+        if (request.answer != null && messageAcknowledged) {
+            return age < TOO_SOON_FOR_A_TIMER_NANOS ? null : ignoredAck(packet, request, request.answer);
+        }
+        long oldest = window.acknowledged + 1;
+        if (direction.peer().counters.packets == 0) {
+            return new Recovery(Sign.SILENCE, sequence, request, packet);
+        }
+        if (sequence > oldest && age < TOO_SOON_FOR_A_TIMER_NANOS) {
+            return null;
+        }
+        Request last = Objects.requireNonNull(window.log.last());
+        if (oldest >= window.forgotten && window.log.covering(oldest) == null) {
+            return absent(Sign.REQUEST_ABSENT, oldest, null, packet);
+        }
+        // A timer runs only for a packet that demands an answer. If none came by here, that packet is the lost one.
+        if ((asksForAcks || !last.packet.endsMessage())
+                && !window.any(oldest, window.next, each -> each.packet.ackRequest() || each.packet.needsResource())) {
+            Recovery recovery = absent(Sign.REQUEST_ABSENT, window.next, null, packet);
+            recovery.startNanos = last.lastSentNanos;
+            recovery.evidence.add(last.packet);
+            return recovery;
+        }
+        long target = Math.max(sequence, oldest);
+        Recovery recovery = new Recovery(Sign.SILENCE, target, window.log.covering(target), packet);
+        recovery.evidence.add(last.packet);
+        return recovery;
+    }
+
+    private static Recovery absent(Sign sign, long target, @Nullable Request request, Packet witness) {
+        Recovery recovery = new Recovery(sign, target, request, witness);
+        recovery.loss = sign == Sign.SILENCE ? null : new Loss(witness.frame(), false, recovery.psn, false);
+        return recovery;
+    }
+
+    private static Recovery ignoredAck(Packet resend, Request request, Packet ack) {
+        boolean crossed = ack.nanos() - request.lastSentNanos > 10 * (resend.nanos() - ack.nanos());
+        Recovery recovery =
+                new Recovery(crossed ? Sign.LATE_ANSWER : Sign.RESPONSE_IGNORED, request.sequence, request, resend);
+        recovery.evidence.add(ack);
+        if (crossed) {
+            recovery.answer = ack;
+        } else {
+            recovery.psn = ack.psn();
+            recovery.loss = Loss.of(ack);
+        }
+        return recovery;
+    }
+
+    private Recovery lostData(Packet resend, long sequence, Request request) {
+        boolean absent = request.nextResponse >= sequence && !request.hasAllResponses();
+        Recovery recovery = new Recovery(
+                absent ? Sign.RESPONSE_ABSENT : Sign.RESPONSE_IGNORED,
+                absent ? request.nextResponse : sequence,
+                request,
+                resend);
+        Packet last = request.lastResponse;
+        if (absent) {
+            Packet witness = request.overtaker != null ? request.overtaker : resend;
+            recovery.evidence.add(witness);
+            recovery.loss = new Loss(witness.frame(), false, recovery.psn, true);
+        } else {
+            long frame = last != null && last.psn() == recovery.psn ? last.frame() : recentResponses.frameOf(sequence);
+            if (frame != 0) {
+                recovery.evidence.addFrame(frame);
+            }
+            recovery.loss = new Loss(frame != 0 ? frame : resend.frame(), frame != 0, recovery.psn, true);
+        }
+        return recovery;
+    }
+
+    void onSequenceNak(Packet nak, long sequence, @Nullable Request request) {
+        if (current != null
+                && current.target == sequence
+                && (current.answer == null || nakAwaitsRound)
+                && current.sign != Sign.SILENCE) {
+            current.evidence.add(nak);
+        } else {
+            Recovery recovery = new Recovery(Sign.SEQUENCE_NAK, sequence, request, nak);
+            Request following = window.log.atOrAfter(sequence);
+            recovery.loss = request != null
+                    ? Loss.of(request.packet)
+                    : new Loss(following == null ? nak.frame() : following.packet.frame(), false, nak.psn(), false);
+            if (request == null && following != null) {
+                recovery.startNanos = following.packet.nanos();
+                recovery.evidence.add(following.packet);
+            }
+            if (current != null && current.answer == null && current.target == sequence) {
+                // The NAK says what the silence could not.
+                recovery.rounds = current.rounds;
+                recovery.resent = current.resent;
+                recovery.startNanos = current.startNanos;
+                recovery.evidence.add(current.evidence);
+                current = null;
+            }
+            recovery.answer = sequence <= window.acknowledged ? nak : null;
+            open(recovery);
+        }
+        nakAwaitsRound = true;
+    }
+
+    void onDamagedResponse(Packet response) {
+        damagedResponse = response;
+    }
+
+    private void open(Recovery recovery) {
+        close();
+        Request request = recovery.request;
+        recovery.culprit = losses.culprit(request);
+        recovery.damaged = (request != null
+                        && !recovery.concernsResponse()
+                        && window.any(
+                                request.sequence,
+                                recovery.sign == Sign.SILENCE ? window.next : request.sequence,
+                                each -> each.damaged))
+                || (damagedResponse != null
+                        && recovery.sign != Sign.SEQUENCE_NAK
+                        && damagedResponse.nanos() >= recovery.startNanos);
+        current = recovery;
+    }
+
+    private void close() {
+        if (current != null) {
+            // The stalls of one QP overlap when a second loss strikes during a recovery, so each ends at its answer.
+            long nanos = current.answer == null ? 0 : Math.max(0, current.answer.nanos() - current.startNanos);
+            lostNanos += nanos;
+            reports.recovered(current, nanos);
+        }
+        current = null;
+    }
+
+    void onResponse(Packet response, long sequence, boolean firstPass) {
+        lastActivityNanos = response.nanos();
+        if (response.is(Operation.RDMA_READ_RESPONSE) && !response.endsMessage()) {
+            recentResponses.add(sequence, response.frame());
+        }
+        Recovery recovery = current;
+        if (recovery == null || recovery.answer != null) {
+            return;
+        }
+        if (recovery.request == null) {
+            recovery.request = window.log.covering(recovery.target);
+        }
+        Request request = recovery.request;
+        boolean data = !response.is(Operation.ACKNOWLEDGE);
+        // Every response but a sequence NAK shows that the packet which it names has arrived.
+        long arrived = response.syndrome() == Syndrome.PSN_SEQUENCE_ERROR ? sequence - 1 : sequence;
+        boolean answered = arrived >= recovery.target;
+        if (answered
+                && request != null
+                && request.packet.needsResource()
+                && (recovery.concernsResponse() || !firstPass)) {
+            answered = data && (sequence == recovery.target || (sequence < request.end && !firstPass));
+            if (data
+                    && !firstPass
+                    && sequence >= request.end
+                    && response.endsMessage()
+                    && recovery.laterReplays++ == 0) {
+                recovery.firstLaterReplay = sequence;
+                recovery.evidence.add(response);
+            }
+        }
+        if (answered) {
+            recovery.answer = response;
+            recovery.evidence.add(response);
+        }
+        if (sequence == recovery.target
+                && response.is(Operation.RDMA_READ_RESPONSE)
+                && !response.startsMessage()
+                && request != null
+                && request.resent
+                && recovery.witness.psn() == response.psn()
+                && recovery.witness.is(Operation.RDMA_READ_REQUEST)) {
+            reports.resumedInMidMessage(recovery.witness, response);
+        }
+    }
+
+    /** Returns the sequence number at which the requester gave up, or the largest long. */
+    long finish(boolean refused) {
+        Recovery last = current;
+        if (last == null || last.answer != null) {
+            close();
+            reports.checkFinalSilence(refused, lastActivityNanos);
+            return Long.MAX_VALUE;
+        }
+        current = null;
+        if (refused || !reports.gaveUp(last)) {
+            reports.recovered(last, 0);
+            return Long.MAX_VALUE;
+        }
+        impliedRetryCount = last.rounds;
+        return last.target;
+    }
+
+    boolean awaitsResend() {
+        return nakAwaitsRound || round != Round.NONE;
+    }
+
+    boolean follows(long sequence) {
+        return sequence == previousEnd;
+    }
+
+    long lastActivityNanos() {
+        return lastActivityNanos;
+    }
+
+    long resends() {
+        return resends;
+    }
+
+    long lostNanos() {
+        return lostNanos;
+    }
+
+    int impliedTimeout() {
+        return shortestIntervalNanos == Long.MAX_VALUE ? -1 : LossReports.timeoutCode(shortestIntervalNanos);
+    }
+
+    int impliedRetryCount() {
+        return impliedRetryCount;
+    }
+}

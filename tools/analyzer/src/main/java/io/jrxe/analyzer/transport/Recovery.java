@@ -1,0 +1,91 @@
+package io.jrxe.analyzer.transport;
+
+import io.jrxe.analyzer.decode.Packet;
+import io.jrxe.analyzer.finding.Evidence;
+import io.jrxe.analyzer.finding.Loss;
+import io.jrxe.wire.Psn;
+import org.jspecify.annotations.Nullable;
+
+/** One stall: from the first sign that a packet went missing to the answer that ends it. */
+final class Recovery {
+    /** What the capture point saw. */
+    enum Sign {
+        /** The responder sent a sequence NAK. */
+        SEQUENCE_NAK,
+        /** The request was absent the first time round, and no NAK was seen. */
+        REQUEST_ABSENT,
+        /** A response was absent, and was asked for again. */
+        RESPONSE_ABSENT,
+        /** The response passed here, and the request was resent all the same. */
+        RESPONSE_IGNORED,
+        /** The answer and the resend crossed. */
+        LATE_ANSWER,
+        /** Only silence. */
+        SILENCE
+    }
+
+    final Sign sign;
+
+    /** The sequence number whose answer ends the stall. */
+    final long target;
+
+    final Packet witness;
+    final Evidence evidence = new Evidence();
+
+    @Nullable
+    Request request;
+
+    long startNanos;
+
+    /** The first packet that the trouble affected. */
+    int psn;
+
+    @Nullable
+    Loss loss;
+
+    /** The packet that a second capture shows to have been lost. */
+    @Nullable
+    Packet culprit;
+
+    /** Whether a wrong ICRC accounts for it. */
+    boolean damaged;
+
+    /** Whether the packet that a NAK asked for came both late and again, so that it was overtaken rather than lost. */
+    boolean reordered;
+
+    int rounds;
+    long resent;
+    long lastRoundNanos;
+
+    /** The shortest wait before a round that a timer started, or 0. */
+    long intervalNanos;
+
+    /** The wait before the first round if a timer started it, or 0. */
+    long firstWaitNanos;
+
+    @Nullable
+    Packet answer;
+
+    /** In the latest round, how many later READs and atomics were replayed while the target was not. */
+    int laterReplays;
+
+    long firstLaterReplay;
+
+    Recovery(Sign sign, long target, @Nullable Request request, Packet witness) {
+        this.sign = sign;
+        this.target = target;
+        this.request = request;
+        this.witness = witness;
+        psn = Psn.of(target);
+        startNanos = request == null ? witness.nanos() : Math.min(witness.nanos(), request.lastSentNanos);
+        evidence.add(request == null ? null : request.packet).add(witness);
+    }
+
+    boolean concernsResponse() {
+        return sign == Sign.RESPONSE_ABSENT || sign == Sign.RESPONSE_IGNORED;
+    }
+
+    String what() {
+        return request == null || request.sequence != target ? "PSN " + Psn.of(target) : request.describe();
+    }
+}

@@ -1,0 +1,155 @@
+package io.jrxe.analyzer.transport;
+
+import io.jrxe.analyzer.decode.Packet;
+import io.jrxe.analyzer.finding.Code;
+import io.jrxe.analyzer.finding.Evidence;
+import io.jrxe.analyzer.finding.Severity;
+import io.jrxe.wire.Operation;
+import io.jrxe.wire.RethView;
+import org.jspecify.annotations.Nullable;
+
+/** The rules that a requester must keep from one packet to the next. */
+final class RequestRules {
+    private static final long MAX_MESSAGE_LENGTH = 1L << 31;
+
+    private final Direction direction;
+    private int reportedDepth;
+
+    RequestRules(Direction direction) {
+        this.direction = direction;
+    }
+
+    /** Checks a request seen for the first time, against the one with the PSN before if that was seen. */
+    void check(Request request, @Nullable Request predecessor) {
+        Packet packet = request.packet;
+        Request previous = predecessor == null || predecessor.damaged ? null : predecessor;
+        boolean continues = previous != null && checkOrder(packet, previous.packet) && !packet.startsMessage();
+        if (packet.remoteLength() > MAX_MESSAGE_LENGTH) {
+            direction.violation(
+                    "a message holds at most 2^31 bytes",
+                    "asked for " + packet.remoteLength() + " bytes",
+                    packet,
+                    null);
+        } else if (packet.is(Operation.RDMA_WRITE)) {
+            checkWriteLength(request, previous != null && continues ? previous.bytesLeft : packet.remoteLength());
+        } else if (packet.is(Operation.ATOMIC_WRITE) && packet.payloadLength() != Long.BYTES) {
+            direction.violation(
+                    "an ATOMIC WRITE carries exactly 8 bytes",
+                    "sent " + packet.payloadLength() + " bytes",
+                    packet,
+                    null);
+        }
+    }
+
+    private boolean checkOrder(Packet packet, Packet previous) {
+        if (previous.endsMessage() && !packet.startsMessage()) {
+            direction.violation(
+                    "a message begins with a FIRST or ONLY packet",
+                    "continued a message that it never began",
+                    packet,
+                    previous);
+            return false;
+        }
+        boolean sameOperation =
+                previous.opcode() != null && packet.is(previous.opcode().operation());
+        if (!previous.endsMessage() && (packet.startsMessage() || !sameOperation)) {
+            direction.violation(
+                    "a message runs to its LAST packet before another begins",
+                    "broke off a message after " + previous.name(),
+                    packet,
+                    previous);
+            return false;
+        }
+        return true;
+    }
+
+    private void checkWriteLength(Request request, long promised) {
+        Packet packet = request.packet;
+        if (promised < 0) {
+            return;
+        }
+        long left = promised - packet.payloadLength();
+        if (packet.endsMessage() ? left != 0 : left <= 0) {
+            direction.violation(
+                    "the payloads of a WRITE add up to the length in its RETH",
+                    "sent " + packet.payloadLength() + " bytes when " + promised + " remained",
+                    packet,
+                    null);
+        } else {
+            request.bytesLeft = left;
+        }
+    }
+
+    void checkResend(Request original, Packet packet, long sequence) {
+        Packet first = original.packet;
+        if (first.verdict().isBad() && first.verdict() != packet.verdict()) {
+            return;
+        }
+        if (sequence != original.sequence) {
+            if (!original.isResumedBy(packet, sequence)) {
+                direction.violation(
+                        "a PSN within a READ's range may only ask for the rest of that READ",
+                        "reused a PSN of the READ at PSN " + first.psn(),
+                        packet,
+                        first);
+            }
+        } else if (packet.opcode() != first.opcode()
+                || packet.length() != first.length()
+                || !hasSameHeaders(original, packet)) {
+            direction.violation(
+                    "a resend repeats the original request",
+                    "resent a PSN with another opcode, length or header",
+                    packet,
+                    first);
+        }
+    }
+
+    /** A READ may be asked for again in smaller pieces, and a capture may begin with one that was resumed. */
+    private static boolean hasSameHeaders(Request original, Packet packet) {
+        if (!original.isRead() || packet.remoteLength() < 0 || original.packet.remoteLength() < 0) {
+            return packet.form() != original.packet.form() || packet.hasHeadersOf(original.packet);
+        }
+        RethView first = original.packet.view().reth();
+        RethView again = packet.view().reth();
+        return again.virtualAddress() == first.virtualAddress()
+                && again.remoteKey() == first.remoteKey()
+                && again.length() <= first.length();
+    }
+
+    /**
+     * Compares with the CM's promise at the moment that the oldest request's own last response passes. Counting when a
+     * request passes would blame the requester for a response that the capture missed.
+     */
+    void checkDepth(RequestWindow window, Request oldest) {
+        int allowed = direction.negotiatedDepth;
+        int depth = window.outstanding;
+        if (allowed < 0 || depth <= allowed || reportedDepth > 0) {
+            return;
+        }
+        boolean rounded = allowed > 1 && window.peakOutstanding <= Integer.highestOneBit(allowed - 1) * 2;
+        Evidence evidence = Evidence.of(direction.negotiation, oldest.packet);
+        int excess = oldest.packet.psn();
+        int counted = 0;
+        for (int i = window.log.indexAt(oldest.sequence); i < window.log.size() && counted <= allowed; i++) {
+            if (window.log.get(i).depth > 0) {
+                counted++;
+                excess = window.log.get(i).packet.psn();
+                evidence.add(window.log.get(i).packet);
+            }
+        }
+        reportedDepth = rounded ? 0 : depth;
+        direction.context.findings.add(direction
+                .occurrence(
+                        rounded ? Code.LINUX_QUIRK : Code.IRD_EXCEEDED,
+                        rounded ? Severity.NOTE : Severity.WARNING,
+                        "depth")
+                .at(excess, evidence)
+                .summary(direction.sender() + " had " + depth + " READs or atomics outstanding, but "
+                        + direction.peer().sender() + " told the CM that it holds " + allowed + "."
+                        + (rounded ? " Linux and Mellanox devices round the depth up to a power of two." : ""))
+                .effect(
+                        "Nothing while the responder keeps up. One that holds exactly " + allowed
+                                + " refuses the excess (IBV_WC_REM_INV_REQ_ERR), or cannot replay a lost response (IBV_WC_RETRY_EXC_ERR).")
+                .advice(Refusal.DEPTH_ADVICE + (rounded ? " Powers of two are safe from rounding." : "")));
+    }
+}

@@ -1,0 +1,342 @@
+package io.jrxe.analyzer.transport;
+
+import io.jrxe.analyzer.decode.Packet;
+import io.jrxe.analyzer.summary.Message;
+import io.jrxe.analyzer.summary.Work;
+import io.jrxe.wire.Operation;
+import io.jrxe.wire.Service;
+import io.jrxe.wire.Syndrome;
+import org.jspecify.annotations.Nullable;
+
+/** One QP's requests and the responses to them. It keeps the books, and tells each specialist what concerns it. */
+public final class RequestStream {
+    private static final int MAX_REMEMBERED = 16_384;
+
+    /** Enough answered requests to judge a resend seen from the responder's end. */
+    private static final int USUALLY_REMEMBERED = 2_048;
+
+    private static final int ALWAYS_REMEMBERED = 4;
+
+    private final Direction direction;
+    private final RequestWindow window;
+    private final RequestRules requestRules;
+    private final ResponseRules responseRules;
+    private final MessageLog messages;
+    private final Gaps gaps;
+    private final KnownLosses losses;
+    private final NotReady notReady;
+    private final Recoveries recoveries;
+    private @Nullable Refusal refusal;
+    private long highestResponse = Long.MIN_VALUE;
+    private long failedAt = Long.MAX_VALUE;
+    private boolean reliable = true;
+    private boolean sawRequests;
+    private boolean finished;
+
+    RequestStream(Direction direction) {
+        this.direction = direction;
+        window = new RequestWindow(direction);
+        requestRules = new RequestRules(direction);
+        responseRules = new ResponseRules(direction, window);
+        messages = new MessageLog(direction);
+        gaps = new Gaps(direction);
+        losses = new KnownLosses(direction);
+        notReady = new NotReady(direction, window);
+        recoveries = new Recoveries(direction, window, losses, notReady);
+    }
+
+    /** Returns whether the packet is a resend. */
+    boolean onRequest(Packet packet, boolean damaged) {
+        reliable = Service.of(packet.opcodeByte()) != Service.UC;
+        window.applyMtu();
+        long sequence = window.sequenceOf(packet.psn());
+        Request request = sequence < window.next ? window.log.covering(sequence) : null;
+        if (damaged && (sequence > window.next || (sequence < window.next && request == null))) {
+            return false; // the damage may be in the PSN
+        }
+        sawRequests = true;
+        if (request != null
+                && request.sequence < sequence
+                && request == window.log.last()
+                && endsRead(request, packet, sequence)) {
+            request = null;
+        }
+        boolean resend = request != null || sequence < window.forgotten;
+        if (resend) {
+            if (request != null && !damaged) {
+                requestRules.checkResend(request, packet, sequence);
+            }
+            if (reliable && refusal == null) {
+                recoveries.onResend(packet, sequence, request);
+            }
+        } else {
+            request = add(packet, sequence, damaged);
+        }
+        if (request != null) {
+            request.resent |= resend;
+            request.damaged = damaged;
+            request.lastSentNanos = packet.nanos();
+        }
+        losses.onRequest(packet, request, resend || !reliable);
+        forgetOld();
+        return resend || (request != null && request.late && recoveries.awaitsResend());
+    }
+
+    /** A request inside the newest READ's range either resumes it, or shows that the range is shorter. */
+    private boolean endsRead(Request read, Packet packet, long sequence) {
+        boolean fitsSomeMtu = PacketSizes.mtuForSpan(read.packet.remoteLength(), sequence - read.sequence) != 0;
+        if ((read.exact || !fitsSomeMtu) && read.isResumedBy(packet, sequence)) {
+            return false;
+        }
+        if (read.exact && !window.checkNumbering(read, packet, sequence)) {
+            return false;
+        }
+        window.shorten(read, sequence);
+        return true;
+    }
+
+    private Request add(Packet packet, long sequence, boolean damaged) {
+        if (!reliable && sequence > window.next) {
+            gaps.missing(window.next, sequence, packet, false);
+        }
+        Request request = window.add(packet, sequence);
+        direction.context.rememberedRequests++;
+        if (request.late) {
+            gaps.found(sequence, request.end);
+        }
+        if (!damaged) {
+            requestRules.check(request, window.log.covering(sequence - 1));
+        }
+        recoveries.onFirstSighting(request);
+        return request;
+    }
+
+    /** Counts a UD SEND, which stands alone. */
+    public void onDatagram(Packet packet) {
+        messages.add(new Request(packet, 0), Message.Status.SENT);
+        losses.onRequest(packet, null, true);
+    }
+
+    /** Returns whether the packet repeats data that was sent before. */
+    boolean onResponse(Packet packet, boolean damaged) {
+        window.applyMtu();
+        long sequence = window.sequenceOf(packet.psn());
+        Syndrome.Kind kind = Syndrome.kind(packet.syndrome());
+        boolean data = !packet.is(Operation.ACKNOWLEDGE);
+        boolean firstPass = sequence > highestResponse;
+        Request request = window.log.covering(sequence);
+        losses.onResponse(packet, request);
+        if (damaged && (request == null || kind != Syndrome.Kind.ACK)) {
+            recoveries.onDamagedResponse(packet);
+            return false;
+        }
+        if (!damaged && !responseRules.admits(packet, sequence, request, sawRequests)) {
+            return false;
+        }
+        if (damaged) {
+            recoveries.onDamagedResponse(packet);
+        }
+        if (packet.isLost()) {
+            onNak(packet, sequence, request);
+            return data && !firstPass;
+        }
+        long covered = kind == Syndrome.Kind.ACK ? sequence : sequence - 1;
+        if (data && request != null && request.packet.needsResource()) {
+            onData(packet, sequence, request);
+        }
+        highestResponse = Math.max(highestResponse, covered);
+        acknowledge(covered, packet);
+        recoveries.onResponse(packet, sequence, firstPass);
+        notReady.onResponse(packet, covered);
+        onNak(packet, sequence, request);
+        return data && !firstPass;
+    }
+
+    private void onNak(Packet packet, long sequence, @Nullable Request request) {
+        Syndrome.Kind kind = Syndrome.kind(packet.syndrome());
+        if (kind == Syndrome.Kind.ACK || refusal != null) {
+            return;
+        }
+        if (kind == Syndrome.Kind.RNR_NAK) {
+            notReady.onNak(packet, sequence, request);
+        } else if (packet.syndrome() != Syndrome.PSN_SEQUENCE_ERROR) {
+            refusal = new Refusal(direction, window, packet, request);
+            failedAt = sequence;
+        } else if (!packet.isLost() && !notReady.explains(packet, sequence)) {
+            recoveries.onSequenceNak(packet, sequence, request);
+        }
+    }
+
+    private void onData(Packet packet, long sequence, Request request) {
+        request.responses++;
+        if (sequence == request.nextResponse) {
+            request.nextResponse++;
+            request.overtaker = null;
+        } else if (sequence > request.nextResponse && request.overtaker == null) {
+            request.overtaker = packet;
+        }
+        if (!request.exact && packet.endsMessage()) {
+            window.shorten(request, sequence + 1);
+            request.exact = true;
+        }
+        if (sequence + 1 == request.end) {
+            request.lastResponse = packet;
+        }
+    }
+
+    /** Marks everything up to a sequence number as executed, and notes what of that the capture lacks. */
+    private void acknowledge(long covered, Packet response) {
+        if (covered <= window.acknowledged) {
+            return;
+        }
+        long expected = Math.max(window.acknowledged + 1, window.forgotten);
+        RequestLog log = window.log;
+        for (int i = log.indexAt(expected); i < log.size() && log.get(i).sequence <= covered; i++) {
+            Request request = log.get(i);
+            if (request.sequence > expected) {
+                gaps.missing(expected, request.sequence, response, true);
+            }
+            expected = request.end;
+            if (request.end - 1 <= covered) {
+                answer(request, response);
+            }
+        }
+        boolean restOfUnseenRead = response.is(Operation.RDMA_READ_RESPONSE) && !response.startsMessage();
+        if (expected <= covered && sawRequests) {
+            gaps.missing(expected, restOfUnseenRead && expected == covered ? expected : covered + 1, response, true);
+        }
+        window.acknowledged = covered;
+        window.next = Math.max(window.next, covered + 1);
+    }
+
+    private void answer(Request request, Packet response) {
+        request.answer = response;
+        direction.host.largestDelivered = Math.max(direction.host.largestDelivered, request.packet.payloadLength());
+        if (request.depth > 0) {
+            if (request.lastResponse == response) {
+                requestRules.checkDepth(window, request);
+            } else if (request.overtaker == null) {
+                request.overtaker = response;
+            }
+            window.outstanding--;
+        }
+        if (request.packet.needsResource() && request.hasAllResponses()) {
+            long size = Math.min(request.packet.remoteLength(), Math.max(direction.mtu(), response.payloadLength()));
+            direction.peer().host.largestDelivered =
+                    (int) Math.max(direction.peer().host.largestDelivered, Math.max(0, size));
+        }
+    }
+
+    private void forgetOld() {
+        RequestLog log = window.log;
+        boolean overBudget = direction.context.rememberedRequests > Context.REQUEST_BUDGET;
+        while (log.size() > (overBudget ? ALWAYS_REMEMBERED : USUALLY_REMEMBERED)) {
+            boolean settled = log.get(0).answer != null || !reliable || highestResponse == Long.MIN_VALUE;
+            if (!overBudget && !settled && log.size() <= MAX_REMEMBERED) {
+                return;
+            }
+            retire(log.removeFirst());
+            overBudget = direction.context.rememberedRequests > Context.REQUEST_BUDGET;
+        }
+    }
+
+    private void retire(Request request) {
+        direction.context.rememberedRequests--;
+        window.forgotten = request.end;
+        if (request.depth > 0 && request.answer == null) {
+            window.outstanding--;
+        }
+        boolean answered = request.answer != null || request.end - 1 <= window.acknowledged;
+        losses.onRetire(request, answered);
+        if (request.end > failedAt) {
+            messages.add(request, request.sequence <= failedAt ? Message.Status.FAILED : Message.Status.FLUSHED);
+            return;
+        }
+        if (request.answer != null
+                && request.packet.needsResource()
+                && !request.hasAllResponses()
+                && !request.resent
+                && !hasFailed()) {
+            gaps.missingResponses(request);
+        }
+        messages.add(request, answered ? Message.Status.COMPLETED : Message.Status.SENT);
+    }
+
+    void finish() {
+        if (finished) {
+            return;
+        }
+        finished = true;
+        boolean refused = refusal != null || direction.peer().wasRefused();
+        failedAt = Math.min(failedAt, Math.min(recoveries.finish(refused), notReady.finish(refused)));
+        if (refusal != null) {
+            refusal.report();
+        }
+        while (window.log.size() > 0) {
+            retire(window.log.removeFirst());
+        }
+        messages.finish();
+        gaps.finish();
+    }
+
+    boolean hasFailed() {
+        return failedAt != Long.MAX_VALUE;
+    }
+
+    boolean wasRefused() {
+        return refusal != null;
+    }
+
+    /** READs and atomics that no response has covered yet. */
+    public int outstanding() {
+        return window.outstanding;
+    }
+
+    public boolean hasRequests() {
+        return sawRequests;
+    }
+
+    /** How far a PSN lies beyond the newest request (positive), before the first one (negative), or 0 within. */
+    public long distanceOutside(int psn) {
+        long sequence = window.sequenceOf(psn);
+        return sequence >= window.next ? sequence - window.next + 1 : Math.min(0, sequence - window.first);
+    }
+
+    /** The request that used this PSN, if it is remembered. */
+    public @Nullable Packet requestAt(int psn) {
+        Request request = window.log.covering(window.sequenceOf(psn));
+        return request == null ? null : request.packet;
+    }
+
+    /** Whether a request with this PSN would simply be the next one of a run. */
+    public boolean isNext(int psn) {
+        long sequence = window.sequenceOf(psn);
+        Request last = window.log.last();
+        return sequence == window.next
+                || recoveries.follows(sequence)
+                || (last != null && !last.exact && sequence > last.sequence && sequence < last.end);
+    }
+
+    public boolean isAcknowledged(int psn) {
+        return window.sequenceOf(psn) <= window.acknowledged;
+    }
+
+    /** The time since the last request or response. */
+    public long idleNanos(long now) {
+        return now - recoveries.lastActivityNanos();
+    }
+
+    /** The MSN of the newest response, or -1. */
+    public int latestMsn() {
+        return responseRules.latestMsn();
+    }
+
+    Work summary() {
+        return messages.summary(
+                recoveries.resends(),
+                recoveries.lostNanos() + notReady.lostNanos(),
+                highestResponse == Long.MIN_VALUE ? 0 : window.peakOutstanding,
+                recoveries.impliedTimeout(),
+                recoveries.impliedRetryCount());
+    }
+}

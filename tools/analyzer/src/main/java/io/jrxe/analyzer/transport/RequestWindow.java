@@ -1,0 +1,129 @@
+package io.jrxe.analyzer.transport;
+
+import io.jrxe.analyzer.decode.Packet;
+import io.jrxe.wire.Psn;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Which PSNs a requester has used and which the responder has answered, as far as the capture point can see. */
+final class RequestWindow {
+    /** Far from zero, so that sequence numbers before the first one seen are positive too. */
+    private static final long ORIGIN = 1L << 40;
+
+    /** The span allowed a READ whose length the snap length hides. */
+    private static final int UNKNOWN_SPAN = 1 << 21;
+
+    final RequestLog log = new RequestLog();
+    private final Direction direction;
+
+    /** The first sequence number seen. */
+    long first;
+
+    /** One past the highest sequence number used. */
+    long next;
+
+    /** The highest sequence number that a response has covered. */
+    long acknowledged;
+
+    /** Requests before this have left the log. */
+    long forgotten;
+
+    boolean started;
+    int outstanding;
+    int peakOutstanding;
+    private int sizedForMtu;
+
+    RequestWindow(Direction direction) {
+        this.direction = direction;
+    }
+
+    /** The sequence number nearest to the newest one that has this PSN. */
+    long sequenceOf(int psn) {
+        if (!started) {
+            started = true;
+            first = ORIGIN + psn;
+            next = first;
+            acknowledged = first - 1;
+        }
+        return next + Steps.between(Psn.of(next), psn);
+    }
+
+    Request add(Packet packet, long sequence) {
+        Request request = new Request(packet, sequence);
+        request.late = sequence < next;
+        if (request.isRead()) {
+            long length = packet.remoteLength();
+            int mtu = direction.mtu();
+            request.exact = length >= 0 && (mtu != 0 || length <= PacketSizes.MIN_MTU);
+            request.end = sequence
+                    + (length < 0
+                            ? UNKNOWN_SPAN
+                            : Math.min(Psn.packets(length, Math.max(mtu, PacketSizes.MIN_MTU)), Psn.WINDOW / 2));
+            Request following = log.atOrAfter(sequence);
+            if (following != null) {
+                request.end = Math.min(request.end, following.sequence);
+            }
+        }
+        if (packet.needsResource() && request.end > acknowledged + 1) {
+            request.depth = ++outstanding;
+            peakOutstanding = Math.max(peakOutstanding, outstanding);
+        }
+        log.insert(request);
+        next = Math.max(next, request.end);
+        return request;
+    }
+
+    /** Ends a READ earlier than was assumed. */
+    void shorten(Request read, long end) {
+        if (next == read.end) {
+            next = end;
+        }
+        read.end = end;
+    }
+
+    /** Gives READs their true spans once some packet has revealed the MTU. */
+    void applyMtu() {
+        int mtu = direction.mtu();
+        if (mtu == 0 || sizedForMtu != 0) {
+            return;
+        }
+        sizedForMtu = mtu;
+        for (int i = 0; i < log.size(); i++) {
+            Request read = log.get(i);
+            if (!read.exact && read.packet.remoteLength() >= 0) {
+                read.exact = true;
+                long end = read.sequence + Psn.packets(read.packet.remoteLength(), mtu);
+                if (end <= read.end) {
+                    shorten(read, end);
+                } else if (i + 1 < log.size()) {
+                    checkNumbering(read, log.get(i + 1).packet, read.end);
+                }
+            }
+        }
+    }
+
+    /** Whether another MTU explains why the request after a READ has this sequence number. If so, that is noted. */
+    boolean checkNumbering(Request read, Packet following, long sequence) {
+        int implied = read.isRead() ? PacketSizes.mtuForSpan(read.packet.remoteLength(), sequence - read.sequence) : 0;
+        if (implied != 0) {
+            direction.sizes.misnumbered(read.packet, following, implied);
+        }
+        return implied != 0;
+    }
+
+    /** The oldest request that no response has covered. */
+    @Nullable
+    Request oldestUnanswered() {
+        return log.atOrAfter(acknowledged + 1);
+    }
+
+    /** Whether any request from one sequence number to another passes a test. */
+    boolean any(long from, long to, Predicate<Request> test) {
+        for (int i = log.indexAt(from); i < log.size() && log.get(i).sequence <= to; i++) {
+            if (test.test(log.get(i))) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

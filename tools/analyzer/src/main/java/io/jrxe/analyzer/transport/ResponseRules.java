@@ -1,0 +1,241 @@
+package io.jrxe.analyzer.transport;
+
+import io.jrxe.analyzer.decode.Packet;
+import io.jrxe.analyzer.text.Words;
+import io.jrxe.wire.Header;
+import io.jrxe.wire.Opcode;
+import io.jrxe.wire.Operation;
+import io.jrxe.wire.Psn;
+import io.jrxe.wire.Syndrome;
+import org.jspecify.annotations.Nullable;
+
+/** The rules that a responder must keep. None of them can be tripped by loss, reordering or a gap in the capture. */
+final class ResponseRules {
+    /** A capture may put a response this much before its request. */
+    private static final long CAPTURE_DISORDER_NANOS = 1_000_000;
+
+    private static final int CAPTURE_DISORDER_PACKETS = 64;
+
+    private final Direction requester;
+    private final RequestWindow window;
+
+    /** The response with an AETH that reached furthest. */
+    private @Nullable Packet newest;
+
+    private long newestCovered;
+
+    /** The first sequence number that was not yet used when {@link #newest} passed. */
+    private long unusedAtNewest;
+
+    private @Nullable Packet previousNak;
+    private int repeatedNaks;
+
+    ResponseRules(Direction requester, RequestWindow window) {
+        this.requester = requester;
+        this.window = window;
+    }
+
+    int latestMsn() {
+        return newest == null ? -1 : newest.msn();
+    }
+
+    /** Checks a response, and tells whether a requester could act on it. */
+    boolean admits(Packet packet, long sequence, @Nullable Request request, boolean sawRequests) {
+        Syndrome.Kind kind = Syndrome.kind(packet.syndrome());
+        if (kind == Syndrome.Kind.RESERVED) {
+            violation(
+                    "a syndrome is an ACK, an RNR NAK or one of five NAKs",
+                    "sent the reserved syndrome " + Words.hex(packet.syndrome()),
+                    packet,
+                    null);
+            return false;
+        }
+        long covered = kind == Syndrome.Kind.ACK ? sequence : sequence - 1;
+        if (sawRequests && covered >= window.next && wasNeverSent(packet, covered)) {
+            Request last = window.log.last();
+            violation(
+                    "a response names a PSN that the requester has sent",
+                    "answered beyond PSN " + Psn.of(window.next - 1) + ", the newest one sent",
+                    packet,
+                    last == null ? null : last.packet);
+            return false;
+        }
+        if (packet.syndrome() == Syndrome.PSN_SEQUENCE_ERROR && !admitsSequenceNak(packet, sequence, request)) {
+            return false;
+        }
+        if (request != null && !request.packet.verdict().isBad() && !packet.is(Operation.ACKNOWLEDGE)) {
+            checkData(packet, sequence, request);
+        }
+        if (packet.has(Header.AETH) && (newest == null || covered > newestCovered)) {
+            if (newest != null && covered > window.acknowledged && kind == Syndrome.Kind.ACK) {
+                checkMsn(packet, covered, newest);
+            }
+            newest = packet;
+            newestCovered = covered;
+            unusedAtNewest = window.next;
+        }
+        return true;
+    }
+
+    /** Otherwise the capture merely missed the requests, or has them out of order. */
+    private boolean wasNeverSent(Packet response, long covered) {
+        Request last = window.log.last();
+        if (last != null
+                && last.isRead()
+                && response.is(Operation.RDMA_READ_RESPONSE)
+                && requester.sizes.mismatch() != null) {
+            return false;
+        }
+        Packet following = requester.context.ahead.first(
+                packet -> !packet.isResponse() && requester.carries(packet) && packet.opcode() != Opcode.CNP);
+        if (following == null) {
+            // The responder's own count of messages says whether it executed anything that the capture lacks.
+            boolean countsNothingMore = newest != null
+                    && last != null
+                    && last.packet.endsMessage()
+                    && response.is(Operation.ACKNOWLEDGE)
+                    && Psn.distance(newest.msn(), response.msn()) <= messagesAfter(newestCovered);
+            return countsNothingMore || covered - window.next > Psn.WINDOW / 128;
+        }
+        long next = window.sequenceOf(following.psn());
+        if (next != window.next) {
+            return next > window.next && next <= covered && covered - next > Psn.WINDOW / 128;
+        }
+        return following.nanos() - response.nanos() > CAPTURE_DISORDER_NANOS
+                || covered - next > CAPTURE_DISORDER_PACKETS;
+    }
+
+    /** The messages after a sequence number, or -1 if the capture may lack some. */
+    private int messagesAfter(long sequence) {
+        int count = 0;
+        long expected = sequence + 1;
+        for (int i = window.log.indexAt(expected); i < window.log.size(); i++) {
+            Request request = window.log.get(i);
+            if (request.sequence > expected) {
+                return -1;
+            }
+            expected = request.end;
+            count += request.packet.endsMessage() ? 1 : 0;
+        }
+        return count;
+    }
+
+    private boolean admitsSequenceNak(Packet nak, long sequence, @Nullable Request request) {
+        // A NAK that was merely overtaken has an older MSN than the ACK that overtook it.
+        if (newest != null
+                && sequence <= newestCovered
+                && nak.msn() == newest.msn()
+                && newest.is(Operation.ACKNOWLEDGE)
+                && window.any(sequence, newestCovered, each -> each.packet.endsMessage())) {
+            violation(
+                    "a duplicate is acknowledged and never draws a NAK",
+                    "sent a sequence NAK for a packet that it had acknowledged",
+                    nak,
+                    newest);
+            return false;
+        }
+        Packet previous = previousNak;
+        boolean again = previous != null
+                && previous.psn() == nak.psn()
+                && (request == null || !(request.resent || request.late));
+        repeatedNaks = again ? repeatedNaks + 1 : 0;
+        previousNak = nak;
+        // Two equal packets may be one that the network doubled.
+        if (previous != null
+                && again
+                && requester.counters.packets > 0
+                && (repeatedNaks > 1 || previous.identity() != nak.identity())) {
+            violation(
+                    "a gap draws one sequence NAK, then silence until the missing packet arrives",
+                    "repeated a sequence NAK",
+                    nak,
+                    previous);
+        }
+        return true;
+    }
+
+    private void checkMsn(Packet packet, long covered, Packet earlier) {
+        int advance = Psn.distance(earlier.msn(), packet.msn());
+        boolean acks = packet.is(Operation.ACKNOWLEDGE) && earlier.is(Operation.ACKNOWLEDGE);
+        Request answered = window.log.covering(covered);
+        // A replay carries either its old MSN or the current one, so it sets no standard and need meet none.
+        Request before = window.log.covering(newestCovered);
+        if (!acks && ((answered != null && answered.resent) || (before != null && before.resent) || answered == null)) {
+            return;
+        }
+        String rule = "the MSN rises by one for each message completed";
+        if (advance >= Psn.WINDOW) {
+            violation(rule, "lowered its MSN from " + earlier.msn() + " to " + packet.msn(), packet, earlier);
+        } else if (advance > Math.max(window.next, covered + 1) - newestCovered && requester.counters.packets > 0) {
+            violation(
+                    rule,
+                    "raised its MSN from " + earlier.msn() + " to " + packet.msn() + ", by more than it was sent",
+                    packet,
+                    earlier);
+        } else if (advance == 0 && acks && window.any(unusedAtNewest, covered, each -> each.packet.endsMessage())) {
+            violation(rule, "kept its MSN at " + packet.msn() + " after completing a message", packet, earlier);
+        }
+    }
+
+    private void checkData(Packet packet, long sequence, Request request) {
+        boolean atomic = request.packet.is(Operation.COMPARE_SWAP) || request.packet.is(Operation.FETCH_ADD);
+        if (!request.packet.needsResource() || atomic != packet.is(Operation.ATOMIC_ACKNOWLEDGE)) {
+            if (requester.sizes.mismatch() == null) {
+                violation(
+                        "each request is answered by its own kind of response",
+                        "gave " + request.describe() + " the wrong response",
+                        packet,
+                        request.packet);
+            }
+        } else if (atomic) {
+            Packet earlier = request.lastResponse;
+            if (earlier != null
+                    && !earlier.verdict().isBad()
+                    && packet.has(Header.ATOMIC_ACK_ETH)
+                    && earlier.has(Header.ATOMIC_ACK_ETH)
+                    && earlier.view().originalValue() != packet.view().originalValue()) {
+                violation(
+                        "a duplicate atomic returns the saved result and is not executed again",
+                        "returned " + Words.hex(earlier.view().originalValue()) + " and then "
+                                + Words.hex(packet.view().originalValue()),
+                        packet,
+                        earlier);
+            }
+        } else if (request.isRead() && request.packet.remoteLength() >= 0) {
+            checkReadResponse(packet, sequence, request);
+        }
+    }
+
+    private void checkReadResponse(Packet packet, long sequence, Request read) {
+        long index = sequence - read.sequence;
+        int mtu = requester.peer().sizes.mtu != 0 ? requester.peer().sizes.mtu : requester.mtu();
+        if (read.resent || read.late || requester.sizes.mismatch() != null || (mtu == 0 && index > 0)) {
+            return;
+        }
+        long left = read.packet.remoteLength() - index * mtu;
+        if (packet.startsMessage() != (index == 0)) {
+            // The request may itself be a resumption whose original came before the capture, or a resend that it
+            // missed.
+            if (read.sequence > window.first
+                    && sequence > window.acknowledged
+                    && read.nextResponse == sequence
+                    && window.log.covering(read.sequence - 1) != null) {
+                violation(
+                        "a READ's responses run FIRST, MIDDLE, LAST, or are one ONLY",
+                        "sent response " + (index + 1) + " of a READ out of form",
+                        packet,
+                        read.packet);
+            }
+        } else if (packet.endsMessage() ? packet.payloadLength() != left : packet.payloadLength() >= left) {
+            violation(
+                    "the responses to a READ add up to the length that it asked for",
+                    "sent " + packet.payloadLength() + " bytes when " + left + " remained",
+                    packet,
+                    read.packet);
+        }
+    }
+
+    private void violation(String rule, String deed, Packet packet, @Nullable Packet earlier) {
+        requester.peer().violation(rule, deed, packet, earlier);
+    }
+}

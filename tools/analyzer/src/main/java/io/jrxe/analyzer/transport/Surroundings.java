@@ -1,0 +1,54 @@
+package io.jrxe.analyzer.transport;
+
+import io.jrxe.analyzer.decode.IcmpError;
+import io.jrxe.analyzer.decode.Pause;
+import io.jrxe.analyzer.stream.Route;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What happened outside a connection that can explain its silence. */
+public final class Surroundings {
+    private static final int MAX_ROUTES = 100_000;
+
+    /** What one host has sent to another. */
+    public static final class Host {
+        long latestNanos = Long.MIN_VALUE;
+
+        /** The largest payload that the other host is known to have received. */
+        int largestDelivered = -1;
+
+        @Nullable
+        IcmpError error;
+
+        long goodIcrcs;
+        long badIcrcs;
+
+        /** Whether a wrong ICRC is the exception here, and so means damage rather than a habit of the sender. */
+        public boolean hasGoodIcrcs() {
+            return goodIcrcs >= badIcrcs;
+        }
+    }
+
+    private final Map<Route, Host> hosts = new HashMap<>();
+
+    @Nullable
+    Pause latestPause;
+
+    public Host host(Route route) {
+        if (hosts.size() >= MAX_ROUTES) {
+            hosts.clear();
+        }
+        return hosts.computeIfAbsent(route.hosts(), unused -> new Host());
+    }
+
+    public void accept(IcmpError error) {
+        host(new Route(error.source(), error.destination(), 0)).error = error;
+    }
+
+    public void accept(Pause pause) {
+        if (pause.stops()) {
+            latestPause = pause;
+        }
+    }
+}

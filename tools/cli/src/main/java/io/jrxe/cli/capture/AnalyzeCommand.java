@@ -1,0 +1,196 @@
+package io.jrxe.cli.capture;
+
+import io.jrxe.analyzer.Analysis;
+import io.jrxe.analyzer.decode.Selection;
+import io.jrxe.analyzer.finding.Finding;
+import io.jrxe.analyzer.finding.Severity;
+import io.jrxe.analyzer.html.ReportPage;
+import io.jrxe.analyzer.input.Capture;
+import io.jrxe.analyzer.input.FileSeries;
+import io.jrxe.analyzer.input.Spool;
+import io.jrxe.analyzer.output.Extract;
+import io.jrxe.analyzer.output.JsonReport;
+import io.jrxe.analyzer.output.TextReport;
+import io.jrxe.analyzer.summary.Report;
+import io.jrxe.analyzer.text.Words;
+import io.jrxe.cli.support.CommandException;
+import io.jrxe.cli.support.ExitStatus;
+import java.io.IOException;
+import java.io.Writer;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** {@code jrxe analyze}. */
+@Command(
+        name = "analyze",
+        description = "Say what went wrong on a RoCE link, and why. Exits with 1 if an application saw a failure.",
+        sortOptions = false)
+public final class AnalyzeCommand implements Callable<Integer> {
+    @Parameters(
+            paramLabel = "FILE",
+            description =
+                    "pcap or pcapng, plain or gzipped; - is standard input. Several files are one rotated series.")
+    private List<Path> files = new ArrayList<>();
+
+    @Option(
+            names = "--other-end",
+            paramLabel = "FILE",
+            description =
+                    "The same traffic captured at the other end, to tell where each packet was lost. Repeat it for a series.")
+    private List<Path> otherEnd = new ArrayList<>();
+
+    @Option(names = "--messages", description = "List every message, not only the totals.")
+    private boolean messages;
+
+    @Option(
+            names = "--html",
+            paramLabel = "OUT",
+            description = "Also write a self-contained page with ladder diagrams.")
+    private @Nullable Path html;
+
+    @Option(
+            names = "--extract",
+            paramLabel = "OUT",
+            description = "Also write the frames of one finding as a small pcap.")
+    private @Nullable Path extract;
+
+    @Option(
+            names = "--finding",
+            paramLabel = "N",
+            description = "With --extract: which finding. Default: 1, the gravest.")
+    private @Nullable Integer finding;
+
+    @Mixin
+    private final SourceOptions options = new SourceOptions();
+
+    @Spec
+    private @Nullable CommandSpec spec;
+
+    private final List<Spool> spools = new ArrayList<>();
+
+    public AnalyzeCommand() {}
+
+    @Override
+    public Integer call() {
+        Terminal terminal = new Terminal(Objects.requireNonNull(spec));
+        return terminal.run(() -> {
+            try {
+                return analyze(terminal);
+            } finally {
+                for (Spool spool : spools) {
+                    spool.close();
+                }
+            }
+        });
+    }
+
+    private int analyze(Terminal terminal) throws IOException {
+        Selection selection = options.selection();
+        checkOutputs();
+        Capture capture = options.capture(files, terminal);
+        if (!capture.isRepeatable()) {
+            terminal.finishOnInterrupt(options.device != null);
+        }
+        boolean severalPasses = html != null || extract != null || !otherEnd.isEmpty();
+        Analysis analysis = new Analysis(
+                severalPasses ? repeatable(capture) : capture,
+                otherEnd.isEmpty() ? null : repeatable(new FileSeries(otherEnd)),
+                selection,
+                messages,
+                terminal::progress);
+        Report report = analysis.run();
+        terminal.clearProgress();
+        if (terminal.print(out -> write(report, out))) {
+            terminal.warn(report.warnings());
+        }
+        if (html != null) {
+            writePage(html, ReportPage.render(analysis, report));
+            terminal.say("wrote " + html);
+        }
+        if (extract != null) {
+            terminal.say(extract(analysis, report, extract));
+        }
+        if (report.damage() != null) {
+            throw new IOException(report.damage());
+        }
+        return report.count(Severity.ERROR) > 0 ? ExitStatus.FAILURE : ExitStatus.FINE;
+    }
+
+    private void write(Report report, Writer out) throws IOException {
+        if (options.json) {
+            JsonReport.write(report, messages, out);
+        } else {
+            TextReport.write(report, out);
+        }
+    }
+
+    /** A mistake should show before a long analysis, and must not cost a capture. */
+    private void checkOutputs() throws IOException {
+        if (finding != null && extract == null) {
+            throw CommandException.usage("--finding needs --extract");
+        }
+        List<Path> taken = new ArrayList<>(files);
+        taken.addAll(otherEnd);
+        for (Path output : Stream.of(html, extract).filter(Objects::nonNull).toList()) {
+            Path folder = output.toAbsolutePath().getParent();
+            if (folder == null || !Files.isDirectory(folder) || Files.isDirectory(output)) {
+                throw new IOException("cannot write " + output + ": "
+                        + (Files.isDirectory(output) ? "it is a directory" : "no such directory"));
+            }
+            for (Path other : taken) {
+                if (output.equals(other)
+                        || (Files.exists(output) && Files.exists(other) && Files.isSameFile(output, other))) {
+                    throw new IOException("will not overwrite " + output + ", which this command also uses");
+                }
+            }
+            taken.add(output);
+        }
+    }
+
+    private Capture repeatable(Capture capture) throws IOException {
+        if (capture.isRepeatable()) {
+            return capture;
+        }
+        Spool spool = new Spool(capture);
+        spools.add(spool);
+        return spool;
+    }
+
+    private static void writePage(Path file, String page) throws IOException {
+        try {
+            Files.write(file, page.getBytes(StandardCharsets.UTF_8));
+        } catch (IOException e) {
+            throw FileSeries.explain(file, e);
+        }
+    }
+
+    private String extract(Analysis analysis, Report report, Path file) throws IOException {
+        int id = Objects.requireNonNullElse(finding, 1);
+        if (id < 1 || id > report.findings().size()) {
+            throw CommandException.usage("cannot extract finding " + id + ": the capture has "
+                    + Words.count(report.findings().size(), "finding"));
+        }
+        Finding chosen = report.findings().get(id - 1);
+        boolean here = !chosen.frames().isEmpty();
+        List<Long> frames = here ? chosen.frames() : chosen.otherEndFrames();
+        int written =
+                Extract.write(here ? analysis.capture() : Objects.requireNonNull(analysis.otherEnd()), frames, file);
+        return "wrote " + Words.count(written, "frame") + " of finding " + id + " to " + file
+                + (written < frames.size()
+                        ? ", leaving out " + (frames.size() - written) + " of another link type"
+                        : "");
+    }
+}
