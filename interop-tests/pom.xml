@@ -20,6 +20,11 @@
   <dependencies>
     <dependency>
       <groupId>io.jrxe</groupId>
+      <artifactId>rxe-engine</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.jrxe</groupId>
       <artifactId>rxe-cli</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>

@@ -33,6 +33,7 @@ public final class KernelLab implements AutoCloseable {
 
     private Running rcPeerServer;
     private int rcPeerPort;
+    private Running jrxePeerProgram;
 
     KernelLab() {
         holder = script.with("hold").within(BOOT_DEADLINE).start();
@@ -102,6 +103,22 @@ public final class KernelLab implements AutoCloseable {
                 relay::close);
     }
 
+    /**
+     * A jrxe queue pair that is steered in the same way: see {@link JrxePeer}. There is one at a time, and it holds UDP
+     * port 4791 from {@code open} until it is closed.
+     */
+    public synchronized RcPeer jrxePeer() {
+        if (jrxePeerProgram == null) {
+            jrxePeerProgram = hostJava(JrxePeerProgram.class).start();
+        }
+        Running program = jrxePeerProgram;
+        RcPeer.Exchange ask = request -> {
+            program.send(request);
+            return program.awaitLine("^(ok|error).*").group();
+        };
+        return new RcPeer(ask, () -> ask.apply("close"));
+    }
+
     /** What a {@link #hostJava} program passes to {@link RcPeer#dial}. The first call starts the server. */
     public synchronized int rcPeerPort() {
         if (rcPeerServer == null) {
@@ -117,6 +134,9 @@ public final class KernelLab implements AutoCloseable {
     public synchronized void close() {
         if (rcPeerServer != null) {
             rcPeerServer.close();
+        }
+        if (jrxePeerProgram != null) {
+            jrxePeerProgram.close();
         }
         holder.awaitExit().assertSuccess();
     }

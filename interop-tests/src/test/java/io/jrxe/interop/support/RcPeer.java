@@ -14,7 +14,8 @@ import java.util.Map;
 
 /**
  * One of the kernel's queue pairs, steered through {@code tools/kernel-lab/rc-peer.py}, which lists the requests. Get
- * one from {@link KernelLab#rcPeer}, or inside the lab from {@link #dial}.
+ * one from {@link KernelLab#rcPeer}, or inside the lab from {@link #dial}. {@link KernelLab#jrxePeer} gives
+ * its counterpart on jrxe.
  */
 public final class RcPeer implements Closeable {
     private static final int REPLY_DEADLINE_MILLIS = 120_000;
@@ -69,7 +70,7 @@ public final class RcPeer implements Closeable {
         String request = String.format(Locale.ROOT, format, arguments);
         String reply = exchange.apply(request);
         if (reply == null || !reply.startsWith("ok")) {
-            throw new AssertionError("rc-peer answered '" + request + "' with: " + reply);
+            throw new AssertionError("the peer answered '" + request + "' with: " + reply);
         }
         Map<String, String> fields = new HashMap<>();
         for (String word : reply.split(" ", -1)) {
@@ -85,7 +86,7 @@ public final class RcPeer implements Closeable {
     public Reply awaitSuccess(String queue) throws IOException {
         Reply completion = ask("poll queue=%s", queue);
         if (!completion.text("status").equals("SUCCESS")) {
-            throw new AssertionError("the kernel's " + queue + " queue completed with " + completion.fields());
+            throw new AssertionError("the " + queue + " queue completed with " + completion.fields());
         }
         return completion;
     }
@@ -97,6 +98,11 @@ public final class RcPeer implements Closeable {
 
     public long word(long offset) throws IOException {
         return ask("word offset=%d", offset).number("value");
+    }
+
+    /** One of the whole device's counters. The kernel's run on from test to test. */
+    public long counter(String name) throws IOException {
+        return ask("counters").number(name);
     }
 
     /** Destroys the queue pair. */
