@@ -23,6 +23,18 @@
       <artifactId>rxe-analyzer</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.jrxe</groupId>
+      <artifactId>rxe-engine</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.hdrhistogram</groupId>
+      <artifactId>HdrHistogram</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

@@ -2,8 +2,13 @@ package io.jrxe.cli;
 
 import io.jrxe.cli.capture.AnalyzeCommand;
 import io.jrxe.cli.capture.DecodeCommand;
+import io.jrxe.cli.manual.RequestCommand;
+import io.jrxe.cli.manual.ServeCommand;
+import io.jrxe.cli.pingpong.PingpongCommand;
 import io.jrxe.cli.support.CommandException;
 import io.jrxe.cli.support.ExitStatus;
+import io.jrxe.cli.support.StopSignal;
+import io.jrxe.cli.support.Syntax;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ScopeType;
@@ -15,19 +20,26 @@ import picocli.CommandLine.ScopeType;
         mixinStandardHelpOptions = true,
         scope = ScopeType.INHERIT,
         versionProvider = Main.Version.class,
-        subcommands = {DecodeCommand.class, AnalyzeCommand.class})
+        subcommands = {
+            ServeCommand.class,
+            RequestCommand.class,
+            PingpongCommand.class,
+            DecodeCommand.class,
+            AnalyzeCommand.class,
+        })
 public final class Main {
     private Main() {}
 
     public static void main(String[] args) {
-        System.exit(commandLine().execute(args));
+        StopSignal.runAndExit(() -> commandLine().execute(args));
     }
 
     /** The whole command, for running in this JVM. */
     public static CommandLine commandLine() {
-        return new CommandLine(new Main())
+        return Syntax.register(new CommandLine(new Main()))
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExpandAtFiles(false)
+                .setExecutionStrategy(Main::execute)
                 .setParameterExceptionHandler((e, args) -> report(e.getCommandLine(), e, ExitStatus.USAGE))
                 .setExecutionExceptionHandler((e, command, parsed) -> {
                     if (e instanceof CommandException known) {
@@ -37,8 +49,19 @@ public final class Main {
                 });
     }
 
+    private static int execute(CommandLine.ParseResult parsed) {
+        if (parsed.originalArgs().isEmpty()) {
+            CommandLine command = parsed.commandSpec().commandLine();
+            command.usage(command.getOut());
+            return ExitStatus.FINE;
+        }
+        return new CommandLine.RunLast().execute(parsed);
+    }
+
     private static int report(CommandLine command, Exception cause, int exitStatus) {
-        command.getErr().println(command.getCommandSpec().qualifiedName() + ": " + cause.getMessage());
+        // A message may quote an argument, which must neither start a second line nor steer the terminal.
+        String message = String.valueOf(cause.getMessage()).replaceAll("[\\p{Cc}\\p{Cf}]", "?");
+        command.getErr().println(command.getCommandSpec().qualifiedName() + ": " + message);
         return exitStatus;
     }
 

@@ -1,0 +1,50 @@
+package io.jrxe.cli.device;
+
+import io.jrxe.cli.support.CommandException;
+import io.jrxe.cli.support.ExitStatus;
+import io.jrxe.cli.support.StopSignal;
+import io.jrxe.verbs.VerbsException;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Spec;
+
+/** A command that owns devices. However it ends, they are closed, and a failure comes with what they know about it. */
+@Command(sortOptions = false, abbreviateSynopsis = true, usageHelpWidth = 100, footerHeading = "%nExamples:%n")
+public abstract class DeviceCommand implements Callable<Integer> {
+    @Spec
+    @SuppressWarnings("NullAway.Init") // picocli sets it
+    CommandSpec spec;
+
+    @Mixin
+    protected final DeviceFlags flags = new DeviceFlags();
+
+    protected DeviceCommand() {}
+
+    /** Returns if all went well, and otherwise throws {@link CommandException} or {@link VerbsException}. */
+    protected abstract void run(Session session);
+
+    @Override
+    public final Integer call() {
+        StopSignal.heed();
+        try (Session session = new Session(flags, spec)) {
+            try {
+                run(session);
+                return ExitStatus.FINE;
+            } catch (VerbsException e) {
+                throw session.failed(classify(e));
+            } catch (CommandException e) {
+                throw session.failed(e);
+            }
+        }
+    }
+
+    private static CommandException classify(VerbsException refusal) {
+        String message = String.valueOf(refusal.getMessage());
+        return switch (refusal.errno()) {
+            case EINVAL, EADDRINUSE, EADDRNOTAVAIL, EACCES -> CommandException.usage(message);
+            default -> CommandException.failure(message);
+        };
+    }
+}

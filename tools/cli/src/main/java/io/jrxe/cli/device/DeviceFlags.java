@@ -1,0 +1,131 @@
+package io.jrxe.cli.device;
+
+import io.jrxe.cli.support.Syntax;
+import io.jrxe.engine.IcrcMode;
+import io.jrxe.engine.Profile;
+import io.jrxe.engine.fault.FaultRule;
+import io.jrxe.verbs.Limit;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.TypeConversionException;
+
+/** The flags of every command that owns a device. */
+public final class DeviceFlags {
+    @Option(
+            names = "--bind",
+            paramLabel = "ADDR[:PORT]",
+            order = 100,
+            description =
+                    "The device's address and UDP port (default: 127.0.0.1:4791). Write IPv6 with a port as [::1]:4791. Port 0 picks a free one.")
+    @Nullable
+    InetSocketAddress bind;
+
+    @Option(
+            names = "--profile",
+            paramLabel = "strict|linux",
+            order = 101,
+            description = "Follow the specification (default), or Linux's rxe.")
+    Profile profile = Profile.STRICT;
+
+    @Option(
+            names = "--pcap",
+            paramLabel = "FILE",
+            order = 102,
+            description = "Record the device's packets, as pcapng if the name ends so.")
+    @Nullable
+    Path pcap;
+
+    @Option(names = "--trace", order = 103, description = "Print every packet, step and timer on standard error.")
+    boolean trace;
+
+    @Option(
+            names = "--fault",
+            paramLabel = "RULE",
+            order = 104,
+            converter = RuleSyntax.class,
+            description = "Inject a fault, such as 'drop rate=0.05' or 'delay by=3ms'. Repeatable.")
+    List<FaultRule> faults = new ArrayList<>();
+
+    @Option(
+            names = "--limit",
+            paramLabel = "NAME=N",
+            order = 105,
+            converter = LimitSyntax.class,
+            description = "Lower a device limit, such as max_qp_rd_atom=4. Repeatable.")
+    List<Lowered> limits = new ArrayList<>();
+
+    @Option(
+            names = "--seed",
+            paramLabel = "N",
+            order = 106,
+            description = "Make keys, first PSNs and the choices of fault rules repeatable.")
+    @Nullable
+    Long seed;
+
+    @Option(
+            names = "--icrc",
+            paramLabel = "check|warn|off",
+            order = 107,
+            description = "Drop a packet whose ICRC is wrong (default), accept it with a warning, or do not look.")
+    IcrcMode icrc = IcrcMode.CHECK;
+
+    @Option(
+            names = "--no-offload",
+            order = 108,
+            description = "Send each packet by itself, so that tcpdump on loopback sees packets and not batches.")
+    boolean noOffload;
+
+    @Option(names = "--json", order = 109, description = "Print JSON Lines.")
+    boolean json;
+
+    record Lowered(Limit limit, long value) {}
+
+    /** The address that the user chose, if any. */
+    public Optional<InetSocketAddress> chosenAddress() {
+        return Optional.ofNullable(bind);
+    }
+
+    public InetSocketAddress address() {
+        return bind != null ? bind : Syntax.deviceAddress("127.0.0.1");
+    }
+
+    public long seed() {
+        return seed != null ? seed : 0;
+    }
+
+    public List<FaultRule> faults() {
+        return List.copyOf(faults);
+    }
+
+    static final class RuleSyntax implements ITypeConverter<FaultRule> {
+        @Override
+        public FaultRule convert(String text) {
+            try {
+                return FaultRule.parse(text);
+            } catch (IllegalArgumentException e) {
+                throw new TypeConversionException(e.getMessage());
+            }
+        }
+    }
+
+    static final class LimitSyntax implements ITypeConverter<Lowered> {
+        @Override
+        public Lowered convert(String text) {
+            String[] parts = text.split("=", 2);
+            for (Limit limit : Limit.values()) {
+                if (parts.length == 2 && limit.name().equalsIgnoreCase(parts[0].replace('-', '_'))) {
+                    return new Lowered(limit, Syntax.size(parts[1]));
+                }
+            }
+            throw new TypeConversionException(
+                    "'" + text + "' is not NAME=N with a name from " + Arrays.toString(Limit.values()));
+        }
+    }
+}

@@ -1,0 +1,224 @@
+package io.jrxe.cli.manual;
+
+import io.jrxe.cli.device.DeviceCommand;
+import io.jrxe.cli.device.Payload;
+import io.jrxe.cli.device.Session;
+import io.jrxe.cli.support.CommandException;
+import io.jrxe.cli.support.JsonLine;
+import io.jrxe.cli.support.StopSignal;
+import io.jrxe.cli.support.Syntax;
+import io.jrxe.engine.DeviceOptions;
+import io.jrxe.engine.UdpFabric;
+import io.jrxe.verbs.Access;
+import io.jrxe.verbs.AsyncEvent;
+import io.jrxe.verbs.CompletionCursor;
+import io.jrxe.verbs.CompletionQueue;
+import io.jrxe.verbs.Device;
+import io.jrxe.verbs.Errno;
+import io.jrxe.verbs.MemoryRegion;
+import io.jrxe.verbs.ProtectionDomain;
+import io.jrxe.verbs.QpChange;
+import io.jrxe.verbs.QpInit;
+import io.jrxe.verbs.QueuePair;
+import io.jrxe.verbs.RecvWr;
+import io.jrxe.verbs.VerbsException;
+import io.jrxe.verbs.WcOpcode;
+import io.jrxe.verbs.WorkCompletion;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code jrxe serve}. */
+@Command(
+        name = "serve",
+        header = "Be a passive RC responder for somebody else's requester.",
+        description =
+                "Opens one QP in RTS and one zeroed region with every remote right. It prints the QP number, key and address, and then a line for each completion and event, until SIGINT or SIGTERM.%n",
+        footer = {
+            "  jrxe serve --bind 127.0.0.2 --peer 127.0.0.1 --peer-qpn 77 --json",
+            "  For a peer that has the values built in, with every tenth reply lost:",
+            "    jrxe serve --bind 192.0.2.1 --peer 192.0.2.2 --qpn 2 --rkey 0x1234 --addr 0x10000 \\",
+            "        --fault 'drop rate=0.1' --pcap serve.pcap"
+        })
+public final class ServeCommand extends DeviceCommand {
+    private static final Duration EVENT_DELAY = Duration.ofMillis(20);
+
+    @Option(
+            names = "--size",
+            paramLabel = "SIZE",
+            order = 1,
+            converter = Syntax.Size.class,
+            description = "Bytes in the region (default: 64k).")
+    long size = 65_536;
+
+    @Option(
+            names = "--addr",
+            paramLabel = "ADDRESS",
+            order = 2,
+            description = "The region's address, a multiple of 8 (default: the device picks one).")
+    @Nullable
+    Long address;
+
+    @Option(
+            names = "--rkey",
+            paramLabel = "KEY",
+            order = 3,
+            description = "The region's key (default: the device picks one).")
+    @Nullable
+    Long rkey;
+
+    @Option(
+            names = "--recv",
+            paramLabel = "N",
+            order = 4,
+            description = "Receives kept posted (default: 8). With 0 every SEND gets an RNR NAK.")
+    int receives = 8;
+
+    @Option(
+            names = "--recv-size",
+            paramLabel = "SIZE",
+            order = 5,
+            converter = Syntax.Size.class,
+            description = "Bytes in each receive (default: --size).")
+    @Nullable
+    Long receiveSize;
+
+    @Mixin
+    final QpFlags qpFlags = new QpFlags();
+
+    @Override
+    protected void run(Session session) {
+        if (address != null && address % Long.BYTES != 0) {
+            throw CommandException.usage("--addr 0x" + Long.toHexString(address) + " is not a multiple of 8");
+        }
+        ByteBuffer memory = Payload.allocate(Syntax.within("--size", size, 1, Payload.MAX_BYTES));
+        int receiveBytes = Syntax.within("--recv-size", receiveSize != null ? receiveSize : size, 0, Payload.MAX_BYTES);
+        List<ByteBuffer> inboxes = Stream.generate(() -> Payload.allocate(receiveBytes))
+                .limit(Syntax.within("--recv", receives, 0, 1 << 16))
+                .toList();
+        DeviceOptions options =
+                rkey != null ? session.options().firstKey(QpFlags.key("--rkey", rkey)) : session.options();
+        UdpFabric fabric = qpFlags.openDevice(session, flags, options);
+        Device device = fabric.device();
+        ProtectionDomain pd = device.allocPd();
+        MemoryRegion region =
+                address != null ? pd.regMrIova(memory, address, Access.all()) : pd.regMr(memory, Access.all());
+        CompletionQueue cq = device.createCq(receives + 1);
+        QueuePair qp = pd.createQp(QpInit.rc(cq)
+                .maxSendWr(1)
+                .maxRecvWr(receives)
+                .maxSendSge(1)
+                .maxRecvSge(1)
+                .maxInlineData(0));
+        qp.modify(QpChange.init(Access.REMOTE_WRITE, Access.REMOTE_READ, Access.REMOTE_ATOMIC));
+        List<RecvWr> posted = IntStream.range(0, receives)
+                .mapToObj(i -> RecvWr.of(
+                        i, pd.regMr(inboxes.get(i), Access.LOCAL_WRITE).sge()))
+                .toList();
+        posted.forEach(qp::postRecv);
+        qpFlags.connect(qp);
+        reportReady(session, fabric, qp, region);
+
+        CompletionCursor completion = cq.cursor();
+        // After the signal, what had completed before it is still reported, and nothing is posted again.
+        for (boolean stopping = false, busy = true; busy || !stopping; ) {
+            stopping = StopSignal.isRaised();
+            busy = stopping ? completion.next() : awaitCompletion(completion);
+            if (busy) {
+                int slot = (int) completion.wrId();
+                report(session, completion, inboxes.get(slot));
+                if (completion.isSuccess() && !stopping) {
+                    qp.postRecv(posted.get(slot));
+                }
+            }
+            busy |= reportEvent(session, device);
+        }
+        reportStopped(session, device, qp);
+    }
+
+    private static boolean awaitCompletion(CompletionCursor completion) {
+        try {
+            return completion.next(EVENT_DELAY);
+        } catch (VerbsException e) {
+            if (e.errno() == Errno.EINTR) {
+                return false;
+            }
+            throw e;
+        }
+    }
+
+    private static void reportReady(Session session, UdpFabric fabric, QueuePair qp, MemoryRegion region) {
+        session.report(
+                String.format(
+                        "ready on %s: QP %d, rkey 0x%x, %d bytes at 0x%x",
+                        Syntax.describe(fabric.localAddress()),
+                        qp.qpNumber(),
+                        region.rkey(),
+                        region.length(),
+                        region.address()),
+                new JsonLine()
+                        .put("event", "ready")
+                        .put("qpn", qp.qpNumber())
+                        .put("rkey", Integer.toUnsignedLong(region.rkey()))
+                        .hex("addr", region.address())
+                        .put("length", region.length())
+                        .put("udp_port", fabric.localAddress().getPort()));
+    }
+
+    private static void report(Session session, WorkCompletion completion, ByteBuffer inbox) {
+        JsonLine json = new JsonLine()
+                .put("event", "completion")
+                .hex("wr_id", completion.wrId())
+                .put("opcode", completion.opcode())
+                .put("status", completion.status())
+                .put("byte_len", completion.byteLength());
+        StringBuilder text = new StringBuilder(completion.opcode() + " " + completion.status() + ": ");
+        if (!completion.isSuccess()) {
+            session.report(text + completion.explanation(), json.put("explanation", completion.explanation()));
+            return;
+        }
+        text.append(completion.byteLength()).append(" bytes");
+        if (completion.hasImmediate()) {
+            json.put("imm", Integer.toUnsignedLong(completion.immediate()));
+            text.append(String.format(", immediate 0x%x", completion.immediate()));
+        }
+        if (completion.opcode() == WcOpcode.RECV) {
+            Digest digest = Digest.of(inbox.slice(0, (int) completion.byteLength()));
+            digest.addTo(json);
+            text.append(", ").append(digest);
+        }
+        session.report(text.toString(), json);
+    }
+
+    private static boolean reportEvent(Session session, Device device) {
+        Optional<AsyncEvent> next = device.getAsyncEvent(Duration.ZERO);
+        next.ifPresent(event -> session.report(
+                event.type() + ": " + event.explanation(),
+                new JsonLine()
+                        .put("event", "async")
+                        .put("type", event.type())
+                        .put("explanation", event.explanation())));
+        return next.isPresent();
+    }
+
+    private static void reportStopped(Session session, Device device, QueuePair qp) {
+        JsonLine json = new JsonLine();
+        StringBuilder text = new StringBuilder();
+        device.counters().forEach((counter, count) -> {
+            if (count > 0) {
+                json.put(counter.toString(), count);
+                text.append(' ').append(counter).append('=').append(count);
+            }
+        });
+        session.report(
+                "stopped in " + qp.state() + (text.isEmpty() ? "; no packet came" : ":" + text),
+                new JsonLine().put("event", "stopped").put("state", qp.state()).put("counters", json));
+    }
+}

@@ -1,0 +1,5 @@
+/** {@code jrxe pingpong}: either end of rdma-core's {@code ibv_rc_pingpong}. */
+@NullMarked
+package io.jrxe.cli.pingpong;
+
+import org.jspecify.annotations.NullMarked;

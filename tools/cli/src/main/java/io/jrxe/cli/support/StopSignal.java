@@ -1,0 +1,57 @@
+package io.jrxe.cli.support;
+
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+
+/** Turns SIGINT and SIGTERM into a request to stop, so that a command can close its files and choose its status. */
+public final class StopSignal {
+    private static final long GRACE_SECONDS = 5;
+
+    private static final CompletableFuture<Integer> EXIT_STATUS = new CompletableFuture<>();
+    private static volatile boolean heeded;
+    private static volatile boolean raised;
+
+    private StopSignal() {}
+
+    /** Runs the process's one command. */
+    public static void runAndExit(Supplier<Integer> command) {
+        Runtime.getRuntime().addShutdownHook(new Thread(StopSignal::onShutdown, "jrxe-stop"));
+        int status = ExitStatus.FAILURE;
+        try {
+            status = command.get();
+        } finally {
+            heeded = false;
+            EXIT_STATUS.complete(status);
+        }
+        System.exit(status);
+    }
+
+    /** Promises to ask {@link #isRaised} often. A command that does not is ended by a signal at once. */
+    public static void heed() {
+        heeded = true;
+    }
+
+    /** Interrupting the thread stands for a signal when the command runs inside another program. */
+    public static boolean isRaised() {
+        return raised || Thread.currentThread().isInterrupted();
+    }
+
+    /** Ends a command that a signal has cut short. */
+    public static void check() {
+        if (isRaised()) {
+            throw CommandException.failure("stopped by a signal");
+        }
+    }
+
+    private static void onShutdown() {
+        if (heeded) {
+            raised = true;
+            // Only halt() can replace the status of 128 + signal once the JVM is shutting down.
+            Runtime.getRuntime()
+                    .halt(EXIT_STATUS
+                            .completeOnTimeout(ExitStatus.FAILURE, GRACE_SECONDS, TimeUnit.SECONDS)
+                            .join());
+        }
+    }
+}
