@@ -2,8 +2,10 @@ package io.jrxe.cli;
 
 import io.jrxe.cli.capture.AnalyzeCommand;
 import io.jrxe.cli.capture.DecodeCommand;
+import io.jrxe.cli.demo.DemoCommand;
 import io.jrxe.cli.manual.RequestCommand;
 import io.jrxe.cli.manual.ServeCommand;
+import io.jrxe.cli.perf.PerfCommand;
 import io.jrxe.cli.pingpong.PingpongCommand;
 import io.jrxe.cli.support.CommandException;
 import io.jrxe.cli.support.ExitStatus;
@@ -21,9 +23,11 @@ import picocli.CommandLine.ScopeType;
         scope = ScopeType.INHERIT,
         versionProvider = Main.Version.class,
         subcommands = {
+            DemoCommand.class,
             ServeCommand.class,
             RequestCommand.class,
             PingpongCommand.class,
+            PerfCommand.class,
             DecodeCommand.class,
             AnalyzeCommand.class,
         })
@@ -31,6 +35,8 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] args) {
+        // Netty would search the interfaces for a MAC address to name its channels by, and warn if there is none.
+        System.getProperties().putIfAbsent("io.netty.machineId", "02:00:00:00:00:00");
         StopSignal.runAndExit(() -> commandLine().execute(args));
     }
 

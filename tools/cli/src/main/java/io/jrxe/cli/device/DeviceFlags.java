@@ -51,7 +51,7 @@ public final class DeviceFlags {
             order = 104,
             converter = RuleSyntax.class,
             description = "Inject a fault, such as 'drop rate=0.05' or 'delay by=3ms'. Repeatable.")
-    List<FaultRule> faults = new ArrayList<>();
+    List<String> faults = new ArrayList<>();
 
     @Option(
             names = "--limit",
@@ -100,15 +100,17 @@ public final class DeviceFlags {
         return seed != null ? seed : 0;
     }
 
-    public List<FaultRule> faults() {
+    /** The rules as the user wrote them. They parse. */
+    public List<String> faults() {
         return List.copyOf(faults);
     }
 
-    static final class RuleSyntax implements ITypeConverter<FaultRule> {
+    static final class RuleSyntax implements ITypeConverter<String> {
         @Override
-        public FaultRule convert(String text) {
+        public String convert(String text) {
             try {
-                return FaultRule.parse(text);
+                FaultRule.parse(text);
+                return text;
             } catch (IllegalArgumentException e) {
                 throw new TypeConversionException(e.getMessage());
             }

@@ -1,0 +1,90 @@
+package io.jrxe.cli.demo;
+
+import io.jrxe.cli.device.DeviceCommand;
+import io.jrxe.cli.device.Session;
+import io.jrxe.cli.support.CommandException;
+import io.jrxe.cli.support.JsonLine;
+import io.jrxe.engine.fault.FaultRule;
+import io.jrxe.engine.trace.Ladder;
+import io.jrxe.verbs.Counter;
+import java.util.regex.Pattern;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** {@code jrxe demo}. */
+@Command(
+        name = "demo",
+        header = "Watch two devices SEND, WRITE, READ, add atomically and recover from a loss.",
+        description =
+                "Draws each step as a ladder and checks its data. The devices are in this process and run in virtual time, so one seed always gives the same packets. --pcap records what the requester sees, and --fault rules act on both directions.%n",
+        footer = {
+            "  jrxe demo",
+            "  jrxe demo --udp --pcap demo.pcap",
+            "  jrxe demo --seed 7 --fault 'drop rate=0.2'",
+            "  jrxe demo --fault 'drop opcode=RC_ATOMIC_ACKNOWLEDGE nth=1'"
+        })
+public final class DemoCommand extends DeviceCommand {
+    private static final int MAX_ROWS = 500;
+    private static final Pattern NAMES_DIRECTION =
+            Pattern.compile("^\\s*partition\\b|\\bdir=", Pattern.CASE_INSENSITIVE);
+
+    @Option(
+            names = "--udp",
+            order = 1,
+            description = "Use two UDP sockets on loopback, and real time. --bind places the requester.")
+    boolean udp;
+
+    @Override
+    protected void run(Session session) {
+        if (!udp && flags.chosenAddress().isPresent()) {
+            throw CommandException.usage("--bind needs --udp: without it the demo opens no socket");
+        }
+        Ladder ladder = new Ladder(Stage.REQUESTER, Stage.RESPONDER, MAX_ROWS);
+        Stage stage = udp
+                ? Stage.overUdp(session, flags.chosenAddress(), ladder)
+                : Stage.inProcess(session, flags.seed(), ladder);
+        session.capture(stage.requester());
+        flags.faults().forEach(text -> inject(stage, text));
+        Tour tour = new Tour(stage, flags.seed());
+
+        session.narrate(tour.introduction());
+        if (!flags.faults().isEmpty()) {
+            session.narrate("\nYour fault rules are at work too, so the ladders may differ from the text.");
+        }
+        int number = 0;
+        for (Tour.Step step : tour.steps()) {
+            session.narrate("\n" + ++number + ". " + step.title() + "\n\n" + step.story());
+            ladder.clear();
+            long resent = stage.requester().counter(Counter.RETRANSMITTED_PKTS);
+            String outcome;
+            try {
+                outcome = step.action().get();
+            } finally {
+                session.narrate(ladder.toString());
+            }
+            resent = stage.requester().counter(Counter.RETRANSMITTED_PKTS) - resent;
+            session.report(
+                    "Checked: " + outcome + (resent > 0 ? "\nRequest packets sent again: " + resent + "." : ""),
+                    new JsonLine()
+                            .put("event", "step")
+                            .put("step", step.name())
+                            .put("checked", outcome)
+                            .put("retransmits", resent));
+        }
+        session.narrate("\nAll data arrived intact. Next, lose other packets, or open them in Wireshark:\n"
+                + "  jrxe demo --fault 'drop opcode=RC_ATOMIC_ACKNOWLEDGE nth=1'\n"
+                + "  jrxe demo --pcap demo.pcap");
+    }
+
+    /** Every packet passes the requester, so one rule there sees both directions with one count. */
+    private static void inject(Stage stage, String text) {
+        FaultRule rule = FaultRule.parse(text);
+        if (rule.actsOnPackets() && !NAMES_DIRECTION.matcher(text).find()) {
+            stage.requester().inject(rule.direction(FaultRule.Direction.BOTH));
+        } else if (rule.toString().startsWith(FaultRule.stall().toString())) {
+            stage.responder().inject(rule);
+        } else {
+            stage.requester().inject(rule);
+        }
+    }
+}
