@@ -19,7 +19,7 @@ public record AdapterSettings(
         long ackTimeoutFloorNanos,
         int firstQpNumber) {
 
-    /** The largest path MTU whose packets fit a link, as Linux works it out: it allows 96 bytes for headers. */
+    /** The largest path MTU whose packets fit a link, allowing 96 bytes for headers. */
     public static Mtu activeMtu(int linkMtu) {
         Mtu active = Mtu.MTU_256;
         for (Mtu mtu : Mtu.values()) {

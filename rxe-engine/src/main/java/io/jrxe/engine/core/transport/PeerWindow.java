@@ -32,6 +32,10 @@ public final class PeerWindow {
         return 2 * Long.highestOneBit(payloadLength + 511) + 320;
     }
 
+    boolean isShared() {
+        return members > 1;
+    }
+
     void wakeFirstWaiter() {
         if (!waiting.isEmpty()) {
             waiting.getFirst().wake();

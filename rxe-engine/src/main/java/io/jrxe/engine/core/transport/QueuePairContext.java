@@ -62,6 +62,9 @@ public final class QueuePairContext implements Packet.Sender {
     QpSettings settings = QpSettings.UNSET;
     boolean scheduled;
 
+    /** Completes "The QP is in ERR because". For explanations. */
+    String failureCause = "";
+
     private final int number;
     private QpState state = QpState.RESET;
     private @Nullable Flow flow;
@@ -115,6 +118,7 @@ public final class QueuePairContext implements Packet.Sender {
     public void fail(String cause) {
         if (state != QpState.ERR) {
             stop();
+            failureCause = cause;
             flushExplanation = "flushed, as QP " + number + " is in ERR because " + cause;
             enter(QpState.ERR);
             flush();

@@ -5,27 +5,29 @@ import io.jrxe.engine.core.Timeline;
 /**
  * Spreads out the responses to a READ that is larger than a {@link PeerWindow}. Nothing acknowledges responses, so the
  * only sign that they came too fast is a duplicate request. The gap between bursts doubles at that, and else shrinks.
+ * Once the gap is at its longest, the bursts halve instead.
  */
 final class ReadPacer {
     private static final long SHORTEST_GAP_NANOS = 20_000;
     private static final long LONGEST_GAP_NANOS = 8_000_000;
+    private static final int SMALLEST_BURST_PACKETS = 32;
 
     private final QueuePairContext qp;
     private final Timeline.Timer pause;
     private long gapNanos = 1_000_000;
     private long burstStart = Long.MIN_VALUE;
+    private long burst;
     private long leftInBurst;
 
     ReadPacer(QueuePairContext qp) {
         this.qp = qp;
+        this.burst = largestBurst();
         this.pause = qp.adapter.timeline.newTimer(qp::schedule);
     }
 
     /** Whether one more packet of a response with this many may leave now. */
     boolean admits(int packets) {
-        long cost = PeerWindow.cost(qp.settings.mtu());
-        long window = qp.adapter.windows.size();
-        if (packets == 1 || packets * cost <= window) {
+        if (!isPaced(packets)) {
             return true;
         }
         if (leftInBurst <= 0) {
@@ -35,18 +37,45 @@ final class ReadPacer {
                 return false;
             }
             burstStart = now;
-            leftInBurst = window / 2;
-            gapNanos = Math.max(SHORTEST_GAP_NANOS, gapNanos - gapNanos / 64);
+            leftInBurst = burst;
+            speedUp();
         }
-        leftInBurst -= cost;
+        leftInBurst -= packetCost();
         return true;
     }
 
-    void onLoss() {
+    /** A response with this many packets has been asked for again. */
+    void onLoss(int packets) {
+        if (!isPaced(packets)) {
+            return;
+        }
+        if (2 * gapNanos > LONGEST_GAP_NANOS) {
+            burst = Math.min(burst, Math.max(SMALLEST_BURST_PACKETS * packetCost(), burst / 2));
+        }
         gapNanos = Math.min(LONGEST_GAP_NANOS, 2 * gapNanos);
     }
 
     void stop() {
         pause.stop();
+    }
+
+    private void speedUp() {
+        if (burst < largestBurst()) {
+            burst = Math.min(largestBurst(), burst + burst / 64);
+        } else {
+            gapNanos = Math.max(SHORTEST_GAP_NANOS, gapNanos - gapNanos / 64);
+        }
+    }
+
+    private boolean isPaced(int packets) {
+        return packets > 1 && packets * packetCost() > qp.adapter.windows.size();
+    }
+
+    private long largestBurst() {
+        return qp.adapter.windows.size() / 2;
+    }
+
+    private long packetCost() {
+        return PeerWindow.cost(qp.settings.mtu());
     }
 }

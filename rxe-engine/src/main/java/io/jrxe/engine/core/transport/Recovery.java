@@ -117,6 +117,7 @@ final class Recovery {
 
     private void onAckTimeout() {
         retry(Counter.LOCAL_ACK_TIMEOUT_ERR);
+        requester.window.onAckTimeout();
     }
 
     /** Timeouts, sequence NAKs and implied NAKs share one count. */

@@ -249,6 +249,8 @@ final class Requester {
             packetsSinceAckRequest = 0;
             window.onAckRequested();
             qp.completer.recovery.expectResponseBefore(nextToSend);
+        } else {
+            window.reserve(cost(wqe, 1));
         }
     }
 

@@ -336,7 +336,7 @@ final class Responder {
             return drop(packet, Counter.DROP_BAD_DUPLICATE);
         }
         ring.replay(slot, psn, request.has(Header.RETH) ? request.reth().length() : Long.BYTES);
-        responses.onReplay();
+        responses.onReplay(slot);
         return Step.DONE;
     }
 

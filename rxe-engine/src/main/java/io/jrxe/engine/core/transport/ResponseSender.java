@@ -66,8 +66,8 @@ final class ResponseSender {
         qp.schedule();
     }
 
-    void onReplay() {
-        pacer.onLoss();
+    void onReplay(ResponderSlot slot) {
+        pacer.onLoss(slot.packets);
         qp.schedule();
     }
 

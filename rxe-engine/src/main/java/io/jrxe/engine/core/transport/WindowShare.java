@@ -17,10 +17,14 @@ final class WindowShare {
 
     private long charged;
     private long chargedSinceAckRequest;
+
+    /** Room kept for the next packet, while those before it have asked for no ACK. */
+    private long reserved;
+
     private boolean waiting;
     private int sentThisTurn;
 
-    /** After a lapsed lease the QP gets one packet at a time, until it is answered or goes back. */
+    /** After a lapsed lease or a timeout the QP gets one packet at a time, until it is answered. */
     private boolean suspect;
 
     WindowShare(QueuePairContext qp) {
@@ -45,7 +49,7 @@ final class WindowShare {
 
     /** A request that costs more than the whole window goes when it can go alone. */
     boolean admits(long cost) {
-        if (window == null) {
+        if (window == null || reserved > 0) {
             return true;
         }
         boolean first = window.waiting.isEmpty() || window.waiting.getFirst() == this;
@@ -73,14 +77,32 @@ final class WindowShare {
         if (window == null) {
             return false;
         }
+        reserve(0);
         charged += cost;
         chargedSinceAckRequest += cost;
         window.inFlight += cost;
-        boolean endsTurn = waiting && (endsMessage || ++sentThisTurn == Adapter.PACKETS_PER_TURN);
+        boolean endsTurn =
+                waiting ? endsMessage || ++sentThisTurn == Adapter.PACKETS_PER_TURN : !window.waiting.isEmpty();
         if (endsTurn) {
             setWaiting(false);
         }
         return endsTurn || suspect || window.inFlight + cost > window.size || chargedSinceAckRequest >= window.size / 2;
+    }
+
+    /**
+     * Keeps room for one more packet, which need not wait in line. Without it a QP could be stopped with packets that
+     * nothing will acknowledge, and the QP ahead of it could wait for their room for ever.
+     */
+    void reserve(long cost) {
+        if (window != null) {
+            window.inFlight += cost - reserved;
+            reserved = cost;
+        }
+    }
+
+    /** Going back must not let a dead QP fill a shared window again. */
+    void onAckTimeout() {
+        suspect = window != null && window.isShared();
     }
 
     void onAckRequested() {
@@ -97,6 +119,7 @@ final class WindowShare {
 
     void releaseAll() {
         setWaiting(false);
+        reserve(0);
         release(charged);
     }
 
@@ -110,6 +133,7 @@ final class WindowShare {
 
     private void onLeaseLapsed() {
         suspect = true;
+        reserve(0);
         giveBack(charged);
         wake();
     }
