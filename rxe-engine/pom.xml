@@ -43,4 +43,67 @@
       <scope>runtime</scope>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <!-- mvn test -Pmutation -pl rxe-engine -am; the report is in target/pit-reports. -->
+    <profile>
+      <id>mutation</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.pitest</groupId>
+            <artifactId>pitest-maven</artifactId>
+            <version>1.30.2</version>
+            <dependencies>
+              <dependency>
+                <groupId>org.pitest</groupId>
+                <artifactId>pitest-junit5-plugin</artifactId>
+                <version>1.2.3</version>
+              </dependency>
+            </dependencies>
+            <configuration>
+              <targetClasses>
+                <class>io.jrxe.engine.core.transport.Requester</class>
+                <class>io.jrxe.engine.core.transport.Credits</class>
+                <class>io.jrxe.engine.core.transport.Completer</class>
+                <class>io.jrxe.engine.core.transport.Recovery</class>
+                <class>io.jrxe.engine.core.transport.Responder</class>
+                <class>io.jrxe.engine.core.transport.InboundMessage</class>
+                <class>io.jrxe.engine.core.transport.RequestLengths</class>
+                <class>io.jrxe.engine.core.transport.ResponderRing</class>
+                <class>io.jrxe.engine.core.transport.ResponderSlot</class>
+                <class>io.jrxe.engine.core.transport.ResponseSender</class>
+              </targetClasses>
+              <targetTests>
+                <test>io.jrxe.engine.transport.*</test>
+              </targetTests>
+              <excludedGroups>
+                <group>slow</group>
+              </excludedGroups>
+              <mutationThreshold>90</mutationThreshold>
+              <threads>1</threads>
+              <!-- A mutant that sends for ever fills the packet log; this ends it soon. -->
+              <jvmArgs>
+                <arg>-Xmx256m</arg>
+                <arg>-XX:+UseSerialGC</arg>
+                <arg>-XX:TieredStopAtLevel=1</arg>
+              </jvmArgs>
+              <outputFormats>
+                <format>HTML</format>
+                <format>CSV</format>
+              </outputFormats>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>test</phase>
+                <goals>
+                  <goal>mutationCoverage</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -55,7 +55,7 @@ public final class End {
     private RemoteAddress remote = new RemoteAddress(0, 0);
     private int unpolled;
 
-    End(InProcessFabric fabric, Setup setup) {
+    public End(InProcessFabric fabric, Setup setup) {
         firstPsn = setup.firstPsn();
         sent = new PacketLog(firstPsn);
         device = fabric.openDevice(setup.device().onWarning(warnings::add), setup.link());
