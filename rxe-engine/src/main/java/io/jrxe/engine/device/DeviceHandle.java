@@ -45,7 +45,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.function.BooleanSupplier;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** An open device: its core, joined to a port through its fault rules, and the objects made from it. */
@@ -234,9 +233,7 @@ final class DeviceHandle implements RxeDevice {
     public void close() {
         driver.run(() -> {
             if (!objects.isEmpty() && !faults.isRemoved()) {
-                String some = objects.stream().limit(5).map(Handle::toString).collect(Collectors.joining(", "));
-                String more = objects.size() > 5 ? " and " + (objects.size() - 5) + " more" : "";
-                warnings.reportLater(Warning.Kind.NEVER_CLOSED, "never closed: " + some + more);
+                warnings.reportLater(Warning.Kind.NEVER_CLOSED, Leaks.describe(objects));
             }
             destroy();
         });
@@ -257,6 +254,7 @@ final class DeviceHandle implements RxeDevice {
     }
 
     <T extends Handle> T adopt(T object) {
+        object.origin = payloads != null ? Leaks.caller() : "";
         objects.add(object);
         return object;
     }

@@ -13,6 +13,9 @@ abstract class Handle {
     /** How many other objects depend on this one. */
     int users;
 
+    /** Where the application made it, such as " from Client.java:42". Only the costly checks fill it in. */
+    String origin = "";
+
     private boolean closed;
 
     Handle(DeviceHandle device) {

@@ -65,12 +65,11 @@ public abstract class ActiveFault {
 
     /** Why the rule has not fired. */
     public final String describeIdleness() {
-        String why = !started
-                ? "its time had not come"
-                : selector.matches() == 0
-                        ? "nothing matched"
-                        : "it chose none of its " + selector.matches() + " matches";
-        return "fault rule '" + text + "' never acted: " + why;
+        return "fault rule '" + text + "' never acted: " + (started ? whyIdle() : "its time had not come");
+    }
+
+    String whyIdle() {
+        return selector.describeIdleness();
     }
 
     /** Sees a packet on one of its devices, and returns true to act on the packet itself. */

@@ -44,6 +44,16 @@ final class DeviceFault extends ActiveFault {
     }
 
     @Override
+    String whyIdle() {
+        if (!struck) {
+            return super.whyIdle();
+        }
+        return rule.action == Action.STALL
+                ? "no stalled responder had anything to send"
+                : "when it struck, no such QP was between INIT and SQD; at= or after= makes it strike later";
+    }
+
+    @Override
     void onStart() {
         if (rule.action == Action.FAIL) {
             startCountdown();

@@ -3,6 +3,7 @@ package io.jrxe.engine.inject;
 import io.jrxe.engine.core.Link;
 import io.jrxe.engine.core.Packet;
 import io.jrxe.engine.core.Timeline;
+import io.jrxe.engine.core.transport.LossRecord;
 import io.jrxe.engine.fault.FaultRule.Direction;
 import io.jrxe.wire.Icrc;
 import io.jrxe.wire.PacketView;
@@ -69,6 +70,7 @@ public final class PacketFault extends ActiveFault {
         long due = rule.action == Action.HOLD
                 ? Timeline.NEVER
                 : timeline.now() + rule.number(Key.BY, DEFAULT_REORDER_WAIT_NANOS);
+        LossRecord.noteKept(packet, text);
         kept.addLast(new Kept(packet.copy(), next, due));
         if (kept.size() == 1) {
             scheduleRelease();

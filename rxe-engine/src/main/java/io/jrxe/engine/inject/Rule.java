@@ -58,7 +58,7 @@ public final class Rule implements FaultRule {
             throw new IllegalArgumentException(key + "= has no meaning for " + action);
         }
         if (value instanceof Duration time && (time.isNegative() || time.compareTo(LONGEST) > 0)) {
-            throw new IllegalArgumentException(key + "=" + time + " is outside 0 to 365 days");
+            throw new IllegalArgumentException(key + "= is outside 0 to 365 days");
         }
         Map<Key, Object> more = new EnumMap<>(values);
         more.put(key, Objects.requireNonNull(value));
@@ -115,7 +115,8 @@ public final class Rule implements FaultRule {
     @Override
     public Rule rate(double probability) {
         if (!(probability >= 0 && probability <= 1)) {
-            throw new IllegalArgumentException("rate=" + probability + " is outside 0..1");
+            throw new IllegalArgumentException(
+                    "rate=" + probability + " is outside 0..1; for a percentage write such as 5%");
         }
         return with(Key.RATE, probability);
     }
@@ -161,7 +162,7 @@ public final class Rule implements FaultRule {
         values.forEach((key, value) -> text.add(
                 value instanceof LoweredLimit lowered
                         ? lowered.limit + "=" + lowered.value
-                        : key + "=" + RuleParser.format(value)));
+                        : key + "=" + RuleValues.format(value)));
         return text.toString();
     }
 

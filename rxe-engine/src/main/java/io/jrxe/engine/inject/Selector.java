@@ -14,6 +14,7 @@ final class Selector {
     private final SplittableRandom random;
     private final Consumer<Throwable> onFailure;
     private long matches;
+    private long matchesTheOtherWay;
     private long chosen;
     private long leftInBurst;
 
@@ -32,12 +33,26 @@ final class Selector {
         return packet.length() >= BthView.LENGTH ? packet.view().bth().destinationQp() : -1;
     }
 
-    long matches() {
-        return matches;
+    /** Why nothing has been chosen. */
+    String describeIdleness() {
+        if (matches > 0) {
+            return "it chose none of its " + matches + (matches == 1 ? " match" : " matches");
+        }
+        return matchesTheOtherWay == 0
+                ? "nothing matched"
+                : "nothing matched, though " + matchesTheOtherWay + " would have with dir="
+                        + (wantedDirection() == Direction.OUT ? "in" : "out");
     }
 
     boolean chooses(Packet packet, Direction direction) {
-        return isMatch(packet, direction) && choosesMatch();
+        if (wantedDirection() == Direction.BOTH || wantedDirection() == direction) {
+            return isMatch(packet, direction) && choosesMatch();
+        }
+        // The usual reason for an idle rule. A predicate may keep count, so it is not asked about these.
+        if (matches == 0 && !rule.has(Key.WHERE) && isMatch(packet, direction)) {
+            matchesTheOtherWay++;
+        }
+        return false;
     }
 
     /** Counts one more match, and says whether to act on it. */
@@ -58,13 +73,15 @@ final class Selector {
         return true;
     }
 
-    private boolean isMatch(Packet packet, Direction direction) {
-        Direction wanted = rule.action == Action.PARTITION
+    private Direction wantedDirection() {
+        return rule.action == Action.PARTITION
                 ? Direction.BOTH
                 : Objects.requireNonNullElse(rule.find(Key.DIR, Direction.class), Direction.OUT);
+    }
+
+    private boolean isMatch(Packet packet, Direction direction) {
         IpAddress peer = rule.find(Key.PEER, IpAddress.class);
-        if ((wanted != Direction.BOTH && wanted != direction)
-                || (peer != null
+        if ((peer != null
                         && !peer.equals(direction == Direction.OUT ? packet.flow.destination() : packet.flow.source()))
                 || (rule.has(Key.QP) && rule.number(Key.QP, 0) != localQp(packet, direction))) {
             return false;

@@ -24,11 +24,19 @@ import org.jspecify.annotations.Nullable;
  * Notices send buffers that change between their post and their completion, by a checksum at each end.
  *
  * <p>A write by any watching device of the fabric is not the application's: just before one, the sends that it overlaps
- * get their last check. Overlap is known for buffers over one array, and for one direct buffer registered twice, but not
- * for two slices of a direct buffer.
+ * get their last check. Where Java hides whether two buffers share bytes, they are taken to, so no warning is false.
  */
 public final class PayloadWatch {
     private static final int CHUNK = 16_384;
+
+    /** Java reveals a direct buffer's address only modulo a power of two, and this is the largest. */
+    private static final int ADDRESS_MODULUS = 1 << 30;
+
+    /** What is behind a buffer that shows no array. */
+    private enum Backing {
+        NATIVE_MEMORY,
+        HIDDEN_ARRAY
+    }
 
     /** A range of an array or a direct buffer, and its checksum at the post. */
     private record Range(WatchedMemory memory, long offset, long length, long checksum) {}
@@ -41,9 +49,14 @@ public final class PayloadWatch {
 
     /** Memory for a buffer that is being registered. */
     public Memory watch(ByteBuffer buffer) {
+        Memory memory = new BufferMemory(buffer);
+        if (buffer.isDirect()) {
+            return new WatchedMemory(
+                    memory, Backing.NATIVE_MEMORY, buffer.alignmentOffset(buffer.position(), ADDRESS_MODULUS));
+        }
         return buffer.hasArray()
-                ? new WatchedMemory(new BufferMemory(buffer), buffer.array(), buffer.arrayOffset() + buffer.position())
-                : new WatchedMemory(new BufferMemory(buffer), buffer, buffer.position());
+                ? new WatchedMemory(memory, buffer.array(), buffer.arrayOffset() + buffer.position())
+                : new WatchedMemory(memory, Backing.HIDDEN_ARRAY, 0);
     }
 
     public void onPosted(QueuePairContext qp, SendWqe wqe, Domain domain, Warnings warnings) {
@@ -152,6 +165,13 @@ public final class PayloadWatch {
 
         private boolean overlaps(Range range, long offset, long length) {
             long theirs = range.memory.start + range.offset;
+            if (backing == Backing.NATIVE_MEMORY) {
+                long ahead = Math.floorMod(start + offset - theirs, ADDRESS_MODULUS);
+                return range.memory.backing == backing && (ahead < range.length || ADDRESS_MODULUS - ahead < length);
+            }
+            if (range.memory.backing == Backing.HIDDEN_ARRAY) {
+                return true;
+            }
             return range.memory.backing == backing
                     && theirs < start + offset + length
                     && start + offset < theirs + range.length;

@@ -34,7 +34,8 @@ public final class Diagnosis {
         };
         if (reason == null) {
             String cause = silence(qp);
-            reason = "awaits an acknowledgement" + (cause == null ? "" : ": " + cause);
+            String resends = qp.settings.timeout() == 0 ? " with timeout 0, which never resends" : "";
+            reason = "awaits an acknowledgement" + resends + (cause == null ? "" : ": " + cause);
         }
         return Optional.of(qp + " has " + qp.requester.queue.size() + " in its send queue, from " + oldest(qp)
                 + ", and " + reason);

@@ -2,34 +2,76 @@ package io.jrxe.engine.core.transport;
 
 import io.jrxe.engine.core.Packet;
 import io.jrxe.verbs.Counter;
+import io.jrxe.wire.Psn;
+import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
-/** What is known to have become of a requester's packets, and of the responses to them, since its last progress. */
-final class LossRecord {
+/** What is known to have become of a requester's packets, and of the responses to them, while they are unacknowledged. */
+public final class LossRecord {
+    private static final int MAX_PSNS = 1024;
+    private static final int UNREADABLE = -1;
+
+    /** The newest PSNs in the latest run of like drops. */
+    private final ArrayDeque<Integer> psns = new ArrayDeque<>(0);
+
     private int count;
     private Packet.@Nullable Drop latest;
     private boolean latestWasResponse;
+    private @Nullable String keptBy;
+    private int keptPsn;
+
+    LossRecord() {}
+
+    /** A fault rule keeps this packet back. To whoever waits for it, that looks like a loss. */
+    public static void noteKept(Packet packet, String rule) {
+        if (packet.sender instanceof QueuePairContext sender) {
+            QueuePairContext waiting = packet.isResponse() ? sender.peer() : sender;
+            if (waiting != null) {
+                waiting.losses.keptBy = rule;
+                waiting.losses.keptPsn = psnOf(packet);
+            }
+        }
+    }
 
     void add(Packet packet, Packet.Drop drop) {
         // These follow from an earlier loss, and would hide it.
         if (drop.reason() != Counter.DROP_AWAITING_RESEND
                 && drop.reason() != Counter.DROP_RESPONSE_DURING_RECOVERY
                 && drop.reason() != Counter.DROP_UNEXPECTED_RESPONSE) {
-            count = drop.equals(latest) ? count + 1 : 1;
+            if (!drop.equals(latest) || packet.isResponse() != latestWasResponse) {
+                psns.clear();
+                count = 0;
+            } else if (psns.size() == MAX_PSNS) {
+                psns.removeFirst();
+            }
+            psns.addLast(psnOf(packet));
+            count++;
             latest = drop;
             latestWasResponse = packet.isResponse();
         }
     }
 
-    void clear() {
-        latest = null;
+    /** Progress need not pass a loss: the NAK that a loss draws acknowledges all before it. */
+    void forgetBefore(long oldestUnacknowledged) {
+        if (keptBy != null && isBefore(keptPsn, oldestUnacknowledged)) {
+            keptBy = null;
+        }
+        if (latest != null && psns.removeIf(psn -> isBefore(psn, oldestUnacknowledged))) {
+            count = psns.size();
+            latest = count == 0 ? null : latest;
+        }
     }
 
-    /** The latest run of drops in words, or null if there was none. */
+    void clear() {
+        latest = null;
+        keptBy = null;
+    }
+
+    /** The latest run of drops in words, or else what kept packets back, or null. */
     @Nullable
     String describe() {
         if (latest == null) {
-            return null;
+            return keptBy == null ? null : "the link kept packets back under the fault rule '" + keptBy + "'";
         }
         String packets = count + (latestWasResponse ? " response" : " request") + (count == 1 ? " packet" : " packets");
         if (latest.reason() == Counter.DROP_BY_RULE) {
@@ -40,9 +82,18 @@ final class LossRecord {
             case DROP_BAD_ICRC -> "the ICRC was wrong";
             case DROP_WRONG_STATE -> "the QP was not ready to receive";
             case DROP_EXCEEDS_LINK_MTU -> "the receiver's link has a smaller MTU than the path";
+            case DROP_RULE_BACKLOG -> "a fault rule was keeping too many already";
             case SEND_ERR -> "its socket refused to send: " + latest.detail();
             default -> "of " + latest.reason();
         };
         return latest.device() + " dropped " + packets + " because " + why;
+    }
+
+    private static int psnOf(Packet packet) {
+        return packet.isWellFormed() ? packet.view().bth().psn() : UNREADABLE;
+    }
+
+    private static boolean isBefore(int psn, long mark) {
+        return psn == UNREADABLE || Psn.classify(psn, Psn.of(mark)) == Psn.Order.DUPLICATE;
     }
 }
