@@ -14,6 +14,8 @@
     <module>rxe-verbs-api</module>
     <module>rxe-engine</module>
     <module>tools/analyzer</module>
+    <module>tools/junit</module>
+    <module>tools/examples</module>
     <module>tools/cli</module>
     <module>property-tests</module>
     <module>interop-tests</module>
@@ -44,6 +46,11 @@
       <dependency>
         <groupId>io.jrxe</groupId>
         <artifactId>rxe-analyzer</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.jrxe</groupId>
+        <artifactId>rxe-junit</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

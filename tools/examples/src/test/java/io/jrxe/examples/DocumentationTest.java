@@ -1,0 +1,62 @@
+package io.jrxe.examples;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Keeps the code on the pages from drifting away from code that is compiled and run. */
+class DocumentationTest {
+    private static final Path ROOT = Path.of("..", "..");
+    private static final Pattern JAVA_BLOCK = Pattern.compile("(?ms)^ *```java\\s*$(.*?)^ *```");
+
+    static Stream<String> pages() {
+        return Stream.concat(
+                Stream.of("README.md").filter(page -> Files.exists(ROOT.resolve(page))),
+                Stream.of("docs/testing-guide.md", "docs/faults.md"));
+    }
+
+    @ParameterizedTest
+    @MethodSource("pages")
+    void everyJavaBlockIsInASourceOfThisModule(String page) throws IOException {
+        List<String> sources = new ArrayList<>();
+        try (Stream<Path> files = Files.walk(Path.of("src"))) {
+            for (Path file :
+                    files.filter(path -> path.toString().endsWith(".java")).toList()) {
+                sources.add(withoutLayout(Files.readString(file)));
+            }
+        }
+        List<String> blocks = JAVA_BLOCK
+                .matcher(Files.readString(ROOT.resolve(page)))
+                .results()
+                .map(block -> block.group(1))
+                .toList();
+        assertThat(blocks).as("Java blocks of " + page).isNotEmpty();
+        assertThat(blocks)
+                .filteredOn(block -> sources.stream().noneMatch(source -> source.contains(withoutLayout(block))))
+                .as("blocks of " + page + " that are in no source under tools/examples")
+                .isEmpty();
+    }
+
+    @Test
+    void theGuideAsksForThisVersion() throws IOException {
+        Matcher version = Pattern.compile("<version>.*?</version>").matcher(Files.readString(Path.of("pom.xml")));
+        assertThat(version.find()).isTrue();
+        assertThat(withoutLayout(Files.readString(ROOT.resolve("docs/testing-guide.md"))))
+                .contains("rxe-verbs-api</artifactId>" + version.group(), "rxe-junit</artifactId>" + version.group());
+    }
+
+    /** A page may indent and break lines as it likes. */
+    private static String withoutLayout(String code) {
+        return code.replaceAll("\\s+", "");
+    }
+}
