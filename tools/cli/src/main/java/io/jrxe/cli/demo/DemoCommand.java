@@ -71,9 +71,11 @@ public final class DemoCommand extends DeviceCommand {
                             .put("checked", outcome)
                             .put("retransmits", resent));
         }
-        session.narrate("\nAll data arrived intact. Next, lose other packets, or open them in Wireshark:\n"
-                + "  jrxe demo --fault 'drop opcode=RC_ATOMIC_ACKNOWLEDGE nth=1'\n"
-                + "  jrxe demo --pcap demo.pcap");
+        session.narrate("""
+
+                All data arrived intact. Next, lose other packets, or open them in Wireshark:
+                  jrxe demo --fault 'drop opcode=RC_ATOMIC_ACKNOWLEDGE nth=1'
+                  jrxe demo --pcap demo.pcap""");
     }
 
     /** Every packet passes the requester, so one rule there sees both directions with one count. */
