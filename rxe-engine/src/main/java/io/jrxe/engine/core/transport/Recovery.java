@@ -47,7 +47,7 @@ final class Recovery {
         rnrRetries = 0;
         wentBack = false;
         refusedByRnr = false;
-        qp.losses.clear();
+        qp.losses.forgetBefore(requester.oldestUnacknowledged());
         rnrTimer.stop();
         if (requester.oldestUnacknowledged() < awaitedBefore) {
             startAckTimer();
