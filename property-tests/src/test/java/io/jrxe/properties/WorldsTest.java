@@ -1,0 +1,127 @@
+package io.jrxe.properties;
+
+import static io.jrxe.properties.monitor.Sighting.*;
+import static net.jqwik.api.EdgeCasesMode.NONE;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.jrxe.properties.model.Direction;
+import io.jrxe.properties.model.Outcome;
+import io.jrxe.properties.monitor.Sighting;
+import io.jrxe.properties.run.Run;
+import io.jrxe.properties.world.Side;
+import io.jrxe.properties.world.World;
+import io.jrxe.properties.world.Worlds;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
+import net.jqwik.api.statistics.Statistics;
+import net.jqwik.api.statistics.StatisticsReport;
+
+/** The properties of whole worlds. {@link Promise} lists what {@link Run#check} holds each of them to. */
+@StatisticsReport(onFailureOnly = true)
+class WorldsTest {
+    @Property(tries = 3500, edgeCases = NONE)
+    void anyWorldKeepsEveryPromise(@ForAll("any") World world) {
+        Run run = Run.check(world);
+
+        cover(run, 5, RESEND, RNR_NAK, SEQUENCE_NAK, FATAL_NAK, PSN_WRAP, TRAFFIC_BOTH_WAYS, SLOT_REUSED, ORD_REACHED);
+        cover(run, 2, READ_REPLAY, ATOMIC_REPLAY, RESEND_FROM_MID_MESSAGE, PSN_WRAP_IN_MID_MESSAGE, SLOT_TAKEN_IN_RTR);
+        cover(
+                run,
+                0.5,
+                PARTIAL_READ_REPLAY,
+                RING_RESIZED_IN_USE,
+                STOPPED_IN_MID_FLIGHT,
+                RETRY_EXCEEDED,
+                RNR_RETRY_EXCEEDED);
+    }
+
+    @Property(tries = 1500, edgeCases = NONE)
+    void crowdedRingsKeepEveryPromise(@ForAll("crowdedRings") World world) {
+        Run run = Run.check(world);
+
+        cover(run, 10, READ_REPLAY, ATOMIC_REPLAY, SLOT_REUSED, RING_RESIZED_IN_USE);
+        cover(run, 0.3, REPLAY_AFTER_RESIZE, RESIZE_REFUSED);
+    }
+
+    @Property(tries = 150, edgeCases = NONE)
+    void deepRingsKeepEveryPromise(@ForAll("deepRings") World world) {
+        cover(Run.check(world), 5, ORD_128_REACHED, SLOT_REUSED, READ_REPLAY, ATOMIC_REPLAY);
+    }
+
+    /** ORD is at most the peer's IRD, and the faults end within the retry budget. */
+    @Property(tries = 1500, edgeCases = NONE)
+    void everythingSucceedsInASoundWorld(@ForAll("sound") World world) {
+        Run run = Run.checkFromOutside(world);
+
+        for (Direction direction : run.directions()) {
+            assertThat(direction.sendOutcomes).allMatch(Outcome::succeeded);
+            assertThat(direction.receiveOutcomes).allMatch(Outcome::succeeded);
+            assertThat(direction.executedPsns).isEqualTo(direction.postedPsns());
+        }
+        cover(run, 3, READ_REPLAY, ATOMIC_REPLAY, RNR_NAK, PSN_WRAP, RING_RESIZED_IN_USE, SLOT_TAKEN_IN_RTR);
+    }
+
+    @Property(tries = 150, edgeCases = NONE)
+    void oneSeedGivesOneCapture(@ForAll("any") World world) throws IOException {
+        byte[] first = captureOf(world);
+
+        assertThat(Arrays.mismatch(first, captureOf(world)))
+                .as("the first byte that differs")
+                .isEqualTo(-1);
+        Statistics.label("capture has packets")
+                .collect(first.length > 1000)
+                .coverage(checker -> checker.check(true).percentage(share -> share > 50));
+    }
+
+    @Provide
+    Arbitrary<World> any() {
+        return Worlds.any();
+    }
+
+    @Provide
+    Arbitrary<World> crowdedRings() {
+        return Worlds.crowdedRings();
+    }
+
+    @Provide
+    Arbitrary<World> deepRings() {
+        return Worlds.deepRings();
+    }
+
+    @Provide
+    Arbitrary<World> sound() {
+        return Worlds.sound();
+    }
+
+    /** Fails the property unless each of these is seen in at least this percentage of its worlds. */
+    private static void cover(Run run, double percentage, Sighting... sightings) {
+        for (Sighting sighting : sightings) {
+            Statistics.label(sighting.name())
+                    .collect(run.sightings().contains(sighting))
+                    .coverage(checker -> checker.check(true).percentage(share -> share >= percentage));
+        }
+    }
+
+    private static byte[] captureOf(World world) throws IOException {
+        Path file = Files.createTempFile("jrxe-world", ".pcap");
+        try {
+            Run.check(world, rig -> {
+                try {
+                    rig.device(Side.A).capture(file);
+                } catch (IOException e) {
+                    throw new UncheckedIOException(e);
+                }
+            });
+            return Files.readAllBytes(file);
+        } finally {
+            Files.delete(file);
+        }
+    }
+}

@@ -1,0 +1,22 @@
+package io.jrxe.properties.model;
+
+import io.jrxe.verbs.WcOpcode;
+import io.jrxe.verbs.WcStatus;
+import io.jrxe.verbs.WorkCompletion;
+import java.util.Optional;
+
+/** A completion, as plain data. */
+public record Outcome(long id, WcStatus status, WcOpcode opcode, long length, Optional<Integer> immediate) {
+    public static Outcome of(WorkCompletion completion) {
+        return new Outcome(
+                completion.wrId(),
+                completion.status(),
+                completion.opcode(),
+                completion.byteLength(),
+                completion.hasImmediate() ? Optional.of(completion.immediate()) : Optional.empty());
+    }
+
+    public boolean succeeded() {
+        return status == WcStatus.SUCCESS;
+    }
+}

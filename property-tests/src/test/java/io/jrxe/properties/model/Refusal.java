@@ -1,0 +1,74 @@
+package io.jrxe.properties.model;
+
+import io.jrxe.verbs.AsyncEvent;
+import io.jrxe.verbs.WcStatus;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * One way in which the responder may refuse a request, and so end the connection.
+ *
+ * @param packet the packet that it refuses, counting from 0
+ * @param status what the requester gets, if the NAK arrives
+ * @param report what the responder's application gets: a status for the receive in use, or else an event
+ */
+record Refusal(int packet, WcStatus status, Enum<?> report) {
+    private static final Refusal NOT_ENABLED = new Refusal(0, WcStatus.REM_INV_REQ_ERR, AsyncEvent.Type.QP_REQ_ERR);
+    private static final Refusal NO_SLOT_OR_MISALIGNED =
+            new Refusal(0, WcStatus.REM_INV_REQ_ERR, AsyncEvent.Type.QP_ACCESS_ERR);
+
+    /** The refusal that this request cannot escape. The checks are in the specification's order. */
+    static Optional<Refusal> certain(Direction direction, Request request) {
+        if (isWithheld(direction, request)) {
+            return Optional.of(NOT_ENABLED);
+        }
+        if (request.verb.takesSlot() && direction.largestIrd == 0) {
+            return Optional.of(NO_SLOT_OR_MISALIGNED);
+        }
+        boolean linux = direction.responder.host.linux();
+        Refusal linuxReceiveFault = new Refusal(0, WcStatus.REM_OP_ERR, WcStatus.LOC_QP_OP_ERR);
+        return switch (request.work.flaw()) {
+            case NONE, BAD_LOCAL_KEY -> Optional.empty();
+            case MISALIGNED -> Optional.of(NO_SLOT_OR_MISALIGNED);
+            case PAST_THE_END, BEFORE_THE_START, REGION_LACKS_THE_RIGHT, REGION_IN_ANOTHER_PD, REGION_DEREGISTERED ->
+                request.length == 0 ? Optional.empty() : Optional.of(accessViolation(request, linux));
+            case BAD_RECEIVE_KEY ->
+                Optional.of(linux ? linuxReceiveFault : new Refusal(0, WcStatus.REM_OP_ERR, WcStatus.LOC_PROT_ERR));
+            case SHORT_RECEIVE -> {
+                int packet = request.receive.length() / direction.mtu;
+                yield Optional.of(
+                        linux
+                                ? new Refusal(packet, linuxReceiveFault.status, linuxReceiveFault.report)
+                                : new Refusal(packet, WcStatus.REM_INV_REQ_ERR, WcStatus.LOC_LEN_ERR));
+            }
+        };
+    }
+
+    /** The certain refusal, and the one that a requester risks by an ORD above the peer's IRD. */
+    static List<Refusal> possible(Direction direction, Request request) {
+        List<Refusal> refusals =
+                new ArrayList<>(certain(direction, request).stream().toList());
+        // Linux overwrites a busy slot, and refuses only when it has none at all.
+        boolean refusesOverrun = direction.overrunIrd == 0 || !direction.responder.host.linux();
+        if (request.verb.takesSlot()
+                && !isWithheld(direction, request)
+                && refusesOverrun
+                && direction.slotsIn(request.finishedBefore, request.index) >= direction.overrunIrd) {
+            refusals.add(NO_SLOT_OR_MISALIGNED);
+        }
+        return refusals;
+    }
+
+    private static boolean isWithheld(Direction direction, Request request) {
+        return request.verb.right().isPresent() && request.verb.right().equals(direction.responder.settings.withheld());
+    }
+
+    /** A WRITE with immediate data takes its receive at its last packet, so only an ONLY packet has one to blame. */
+    private static Refusal accessViolation(Request request, boolean linux) {
+        WcStatus receiveStatus = linux ? WcStatus.REM_ACCESS_ERR : WcStatus.LOC_ACCESS_ERR;
+        return request.work.takesReceive() && request.packets == 1
+                ? new Refusal(0, WcStatus.REM_ACCESS_ERR, receiveStatus)
+                : new Refusal(0, WcStatus.REM_ACCESS_ERR, AsyncEvent.Type.QP_ACCESS_ERR);
+    }
+}

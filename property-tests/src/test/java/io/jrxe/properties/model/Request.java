@@ -1,0 +1,77 @@
+package io.jrxe.properties.model;
+
+import io.jrxe.properties.world.Flaw;
+import io.jrxe.properties.world.Verb;
+import io.jrxe.properties.world.Work;
+import java.util.SplittableRandom;
+
+/** One posted work request, with its numbers worked out. PSNs here count from 0 at the start of the connection. */
+public final class Request {
+    public final long id;
+    public final Work work;
+    public final Verb verb;
+    public final int index;
+    public final int length;
+    public final int firstPsn;
+    public final int packets;
+    public final boolean signaled;
+
+    /** Its own memory: the data of a SEND or WRITE, or room for a response. */
+    public final Area local;
+
+    /** What {@link #local} held when the request was posted. */
+    public final byte[] data;
+
+    /** The memory of its receive, which is empty if it takes none. */
+    public final Area receive;
+
+    /** How many requests the application already knew to be finished when it posted this one. */
+    public final int finishedBefore;
+
+    public final int immediate;
+    public final long swapOrAdd;
+
+    /** The word's first value, so that a compare succeeds exactly if nothing has changed it. */
+    public final long compare;
+
+    public long remoteAddress;
+    public int remoteKey;
+    public boolean receivePosted;
+    public boolean receiveWasLate;
+
+    Request(long id, Work work, Direction direction) {
+        this.id = id;
+        this.work = work;
+        verb = work.verb();
+        index = direction.requests.size();
+        length = work.size().at(direction.mtu);
+        firstPsn = direction.postedPsns();
+        packets = Math.max(1, (length + direction.mtu - 1) / direction.mtu);
+        signaled = !work.has(Work.Option.UNSIGNALED) || direction.requester.settings.signalsAll();
+        finishedBefore = direction.knownFinished;
+        local = new Area(id, length, work.pieces());
+        data = local.before();
+        receive = new Area(~id, receiveLength(), work.pieces());
+        SplittableRandom operands = new SplittableRandom(id << 32);
+        immediate = operands.nextInt();
+        swapOrAdd = operands.nextLong();
+        compare = verb.isAtomic() ? direction.responder.word(direction.window.before(), work.offset()) : 0;
+    }
+
+    public int endPsn() {
+        return firstPsn + packets;
+    }
+
+    @Override
+    public String toString() {
+        return "wr_id " + id + " (" + work + ")";
+    }
+
+    private int receiveLength() {
+        boolean roomy = work.has(Work.Option.ROOMY_RECEIVE);
+        if (work.flaw() == Flaw.SHORT_RECEIVE) {
+            return roomy ? length - 1 : length / 2;
+        }
+        return (verb == Verb.SEND ? length : 0) + (roomy ? 300 : 0);
+    }
+}

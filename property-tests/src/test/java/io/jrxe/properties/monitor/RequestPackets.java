@@ -1,0 +1,50 @@
+package io.jrxe.properties.monitor;
+
+import static io.jrxe.properties.monitor.Field.*;
+
+import io.jrxe.properties.model.Request;
+import io.jrxe.properties.world.Verb;
+import io.jrxe.properties.world.Work;
+import java.util.Arrays;
+
+/** The packets that a work request becomes. AckReq is left out, since the requester is free in that. */
+final class RequestPackets {
+    private RequestPackets() {}
+
+    static Frame packet(Request request, int index, int mtu) {
+        boolean first = index == 0;
+        boolean last = index == request.packets - 1;
+        int offset = index * mtu;
+        // Both SEND and WRITE run FIRST, MIDDLE, LAST, LAST with immediate, ONLY, ONLY with immediate.
+        int position = last ? (first ? 4 : 2) + (request.work.has(Work.Option.IMMEDIATE) ? 1 : 0) : (first ? 0 : 1);
+        int opcode = switch (request.verb) {
+            case SEND -> position;
+            case WRITE -> 0x06 + position;
+            case READ -> 0x0C;
+            case COMPARE_SWAP -> 0x13;
+            case FETCH_ADD -> 0x14;
+        };
+        Frame frame = new Frame(opcode)
+                .set(SOLICITED, last && request.work.takesReceive() && request.work.has(Work.Option.SOLICITED) ? 1 : 0)
+                .set(ADDRESS, request.remoteAddress + offset)
+                .set(REMOTE_KEY, request.remoteKey)
+                .set(LENGTH, request.length - offset)
+                .set(SWAP_OR_ADD, request.swapOrAdd)
+                .set(COMPARE, request.verb == Verb.COMPARE_SWAP ? request.compare : 0)
+                .set(IMMEDIATE, request.immediate);
+        return request.verb.takesSlot()
+                ? frame
+                : frame.payload(Arrays.copyOfRange(request.data, offset, Math.min(request.length, offset + mtu)));
+    }
+
+    static boolean match(Frame expected, Frame actual) {
+        for (Field field : expected.fields()) {
+            boolean judgedElsewhere =
+                    field == ACK_REQUEST || field == PSN || field == DESTINATION_QP || field == MIGRATION_REQUEST;
+            if (!judgedElsewhere && expected.get(field) != actual.get(field)) {
+                return false;
+            }
+        }
+        return Arrays.equals(expected.payload(), actual.payload());
+    }
+}

@@ -1,0 +1,164 @@
+package io.jrxe.properties.monitor;
+
+import static io.jrxe.properties.model.Promise.NO_ATOMIC_RUNS_TWICE;
+import static io.jrxe.properties.model.Promise.PACKETS_FOLLOW_THE_RULES;
+
+import io.jrxe.properties.model.Direction;
+import io.jrxe.properties.model.Party;
+import io.jrxe.properties.model.Request;
+import io.jrxe.verbs.QpState;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+
+/** Stands at a responder's port, and judges each response by the requests that have arrived there. */
+public final class ResponderMonitor {
+    private static final int READ_REQUEST = 0x0C;
+    private static final int READ_FIRST = 0x0D;
+    private static final int READ_LAST = 0x0F;
+    private static final int READ_ONLY = 0x10;
+
+    private final Direction direction;
+    private final Party responder;
+    private final Set<Sighting> sightings;
+    private final Map<Integer, Long> atomicResults = new HashMap<>();
+
+    /** For each PSN, how many requests for a response with it have arrived and are still unanswered. */
+    private final Map<Integer, Integer> asked = new HashMap<>();
+
+    private final BitSet readStarts = new BitSet();
+
+    /** All PSNs before this have arrived in order. The expected PSN cannot be higher. */
+    private int arrived;
+
+    /** All PSNs before this have been answered or acknowledged at least once. */
+    private int answered;
+
+    /** The PSN that a NAK has asked for, until it arrives. */
+    private int awaited = -1;
+
+    private int answeredAtResize;
+    private boolean gotRequestInRtr;
+    private boolean sentLastWord;
+
+    public ResponderMonitor(Direction direction, Set<Sighting> sightings) {
+        this.direction = direction;
+        this.responder = direction.responder;
+        this.sightings = sightings;
+    }
+
+    public boolean gotRequestInRtr() {
+        return gotRequestInRtr;
+    }
+
+    public void onResized() {
+        answeredAtResize = answered;
+    }
+
+    public void onRequestReceived(Frame frame) {
+        if (!responder.isWorking()) {
+            return;
+        }
+        gotRequestInRtr |= responder.state == QpState.RTR;
+        int psn = direction.relative(frame.get(Field.PSN));
+        Request request = direction.requestAt(psn);
+        int end = request.verb.takesSlot() ? request.endPsn() : psn + 1;
+        for (int each = psn; request.verb.takesSlot() && each < end; each++) {
+            asked.merge(each, 1, Integer::sum);
+        }
+        if (frame.opcode() == READ_REQUEST) {
+            readStarts.set(psn);
+        }
+        arrived = psn == arrived ? end : arrived;
+        awaited = psn == awaited ? -1 : awaited;
+    }
+
+    public void onResponseSent(Frame frame) {
+        // A QP that stops may still send one packet: the ACK that it owed, or the NAK that it stops for.
+        boolean mayBeLastWord = frame.isAck() || frame.get(Field.SYNDROME) > Frame.SEQUENCE_ERROR;
+        require(!sentLastWord && (responder.isWorking() || mayBeLastWord), "after it had stopped", frame);
+        sentLastWord = !responder.isWorking();
+        int psn = direction.relative(frame.get(Field.PSN));
+        boolean isNak = frame.opcode() == Frame.ACKNOWLEDGE && !frame.isAck();
+        require(psn >= -1 && psn < arrived + (isNak ? 1 : 0), "for a request that has not arrived", frame);
+        int covered = frame.isAck() ? psn + 1 : psn;
+        while (answered < covered) {
+            require(!direction.requestAt(answered++).verb.takesSlot(), "ahead of an earlier response", frame);
+        }
+        if (frame.opcode() == Frame.ACKNOWLEDGE) {
+            checkAcknowledgement(frame, covered);
+        } else {
+            checkData(frame, psn);
+        }
+        if (frame.fields().contains(Field.MSN)) {
+            long msn = frame.get(Field.MSN);
+            int least = direction.requestsBefore(isNak ? psn : psn + 1);
+            boolean isExact = isNak || (frame.isAck() && !responder.host.linux());
+            require(
+                    msn >= least && msn <= (isExact ? least : direction.requestsBefore(arrived)),
+                    "with a wrong MSN",
+                    frame);
+        }
+    }
+
+    private void checkAcknowledgement(Frame frame, int covered) {
+        require(frame.payload().length == 0, "with a payload", frame);
+        // Linux acknowledges a duplicate with a PSN that ignores trailing READs.
+        require(covered == answered || (frame.isAck() && responder.host.linux()), "behind an earlier response", frame);
+        long syndrome = frame.get(Field.SYNDROME);
+        if (frame.isAck()) {
+            require((syndrome == 31) == responder.host.linux(), "with the other profile's credits", frame);
+        } else if (frame.isRnrNak()) {
+            sightings.add(Sighting.RNR_NAK);
+            require(direction.requestAt(covered).receiveWasLate, "although a receive was waiting", frame);
+            require((syndrome & 0x1F) == responder.settings.retries().rnrTimer(), "with another timer", frame);
+            awaited = responder.host.linux() ? awaited : covered;
+        } else if (syndrome == Frame.SEQUENCE_ERROR) {
+            sightings.add(Sighting.SEQUENCE_NAK);
+            require(awaited != covered, "as a second NAK for one gap", frame);
+            require(direction.faultCost > 0 || responder.host.linux(), "although nothing was lost", frame);
+            awaited = covered;
+        } else {
+            sightings.add(Sighting.FATAL_NAK);
+            sentLastWord = true;
+        }
+    }
+
+    private void checkData(Frame frame, int psn) {
+        require(asked.merge(psn, -1, Integer::sum) >= 0, "unasked", frame);
+        require(frame.get(Field.SYNDROME) < 0x20, "as a NAK", frame);
+        Request request = direction.requestAt(psn);
+        require(request.verb.isAtomic() == (frame.opcode() == Frame.ATOMIC_ACKNOWLEDGE), "as the wrong kind", frame);
+        if (psn < answered) {
+            sightings.add(request.verb.isAtomic() ? Sighting.ATOMIC_REPLAY : Sighting.READ_REPLAY);
+            if (psn > request.firstPsn && readStarts.get(psn)) {
+                sightings.add(Sighting.PARTIAL_READ_REPLAY);
+            }
+            if (psn < answeredAtResize) {
+                sightings.add(Sighting.REPLAY_AFTER_RESIZE);
+            }
+        }
+        answered = Math.max(answered, psn + 1);
+        if (request.verb.isAtomic()) {
+            long value = frame.get(Field.ORIGINAL_VALUE);
+            long first = atomicResults.computeIfAbsent(psn, unused -> value);
+            NO_ATOMIC_RUNS_TWICE.require(value == first, "%s got 0x%x, and then 0x%x", request, first, value);
+            return;
+        }
+        int offset = (psn - request.firstPsn) * direction.mtu;
+        require(frame.payload().length == Math.min(direction.mtu, request.length - offset), "with a wrong size", frame);
+        boolean starts = frame.opcode() == READ_FIRST || frame.opcode() == READ_ONLY;
+        boolean ends = frame.opcode() == READ_LAST || frame.opcode() == READ_ONLY;
+        // A partial replay opens with FIRST or ONLY, except on Linux.
+        boolean mayRestart = readStarts.get(psn) && !responder.host.linux();
+        require(
+                ends == (psn + 1 == request.endPsn()) && (starts == (offset == 0) || (starts && mayRestart)),
+                "at the wrong place in its message",
+                frame);
+    }
+
+    private void require(boolean holds, String how, Frame frame) {
+        PACKETS_FOLLOW_THE_RULES.require(holds, "%s sent %s %s", responder, frame, how);
+    }
+}

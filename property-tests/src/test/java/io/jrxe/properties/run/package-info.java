@@ -1,0 +1,2 @@
+/** Plays a world on real devices, through the exported API alone. */
+package io.jrxe.properties.run;

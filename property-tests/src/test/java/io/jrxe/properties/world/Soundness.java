@@ -1,0 +1,91 @@
+package io.jrxe.properties.world;
+
+import io.jrxe.verbs.QpState;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Mends a world until nothing in it may fail: no request is flawed, no QP is stopped, ORD never exceeds the peer's IRD,
+ * and all faults together cost no more than {@code retry_cnt}. A QP's own IRD and ORD stay independent.
+ */
+public final class Soundness {
+    private final World world;
+    private final Map<QpName, Depths> granted = new HashMap<>();
+    private int retriesLeft = 7;
+
+    private Soundness(World world) {
+        this.world = world;
+    }
+
+    public static World impose(World world) {
+        return new Soundness(world).mend();
+    }
+
+    private World mend() {
+        List<Connection> connections = new ArrayList<>();
+        for (int i = 0; i < world.connections().size(); i++) {
+            connections.add(new Connection(
+                    world.connections().get(i).mtu(), mend(new QpName(Side.A, i)), mend(new QpName(Side.B, i))));
+        }
+        List<Step> steps = new ArrayList<>();
+        world.steps().forEach(step -> mend(step).ifPresent(steps::add));
+        return new World(world.seed(), world.ipv6(), world.a(), world.b(), connections, steps);
+    }
+
+    private QpSettings mend(QpName qp) {
+        QpSettings was = world.settings(qp);
+        int peerOrd = world.host(qp.peer().side())
+                .grant(world.settings(qp.peer()).depths().ord());
+        Depths depths =
+                new Depths(Math.max(was.depths().ird(), peerOrd), was.depths().ord());
+        granted.put(qp, world.host(qp.side()).grant(depths));
+        Retries old = was.retries();
+        retriesLeft = Math.min(retriesLeft, old.count());
+        Retries retries = new Retries(old.timeout() == 0 ? 14 : old.timeout(), old.count(), 7, old.rnrTimer());
+        return new QpSettings(was.psn(), depths, retries, was.start(), Optional.empty(), was.signalsAll());
+    }
+
+    private Optional<Step> mend(Step step) {
+        if (step instanceof Step.Post post) {
+            boolean stalls =
+                    post.work().verb().takesSlot() && granted.get(post.qp()).ord() == 0;
+            return stalls || world.settings(post.qp()).start() == QpSettings.Start.NEVER
+                    ? Optional.empty()
+                    : Optional.of(new Step.Post(post.qp(), post.work().with(Flaw.NONE), post.times()));
+        }
+        if (step instanceof Step.Fault fault) {
+            int cost = fault.harm().retries();
+            int count = cost == 0 ? fault.count() : Math.min(fault.count(), retriesLeft / cost);
+            retriesLeft -= count * cost;
+            return count == 0
+                    ? Optional.empty()
+                    : Optional.of(new Step.Fault(fault.sender(), fault.harm(), fault.after(), count, fault.percent()));
+        }
+        if (step instanceof Step.Resize resize) {
+            return world.settings(resize.qp()).start() == QpSettings.Start.NEVER
+                    ? Optional.empty()
+                    : Optional.of(mend(resize));
+        }
+        boolean stops = step instanceof Step.Move move && move.state() != QpState.SQD;
+        return stops || step instanceof Step.Reconnect || step instanceof Step.PortDown
+                ? Optional.empty()
+                : Optional.of(step);
+    }
+
+    private Step mend(Step.Resize resize) {
+        Host host = world.host(resize.qp().side());
+        Depths peer = granted.get(resize.qp().peer());
+        // An ORD that was above 0 stays so, as a READ may be waiting in the queue.
+        int ord = Math.max(
+                resize.depths().ord(), Math.min(1, granted.get(resize.qp()).ord()));
+        while (host.grant(ord) > peer.ird()) {
+            ord--;
+        }
+        Depths depths = new Depths(Math.max(resize.depths().ird(), peer.ord()), ord);
+        granted.put(resize.qp(), host.grant(depths));
+        return new Step.Resize(resize.qp(), depths);
+    }
+}

@@ -1,0 +1,110 @@
+package io.jrxe.properties.world;
+
+import io.jrxe.verbs.QpState;
+
+/** One line of a world's script. No time passes between steps, unless one of them waits. */
+public sealed interface Step {
+    /** The same step in a world that has only so many connections. */
+    default Step within(int connections) {
+        return this;
+    }
+
+    private static QpName fold(QpName qp, int connections) {
+        return new QpName(qp.side(), qp.connection() % connections);
+    }
+
+    record Post(QpName qp, Work work, int times) implements Step {
+        @Override
+        public Step within(int connections) {
+            return new Post(fold(qp, connections), work, times);
+        }
+
+        @Override
+        public String toString() {
+            return qp + " posts " + (times == 1 ? "" : times + " x ") + work;
+        }
+    }
+
+    record PostReceives() implements Step {
+        @Override
+        public String toString() {
+            return "every QP posts its late receives";
+        }
+    }
+
+    record Wait(int nanos) implements Step {
+        @Override
+        public String toString() {
+            return "wait " + nanos + " ns";
+        }
+    }
+
+    /** Lets {@code after} of a device's packets pass, and then harms each with this chance until it has hit {@code count}. */
+    record Fault(Side sender, Harm harm, int after, int count, int percent) implements Step {
+        public String rule() {
+            return harm.rule()
+                    + (after == 0 ? "" : " after=" + after)
+                    + " count=" + count
+                    + (percent == 100 ? "" : " rate=" + percent / 100.0);
+        }
+
+        @Override
+        public String toString() {
+            return "fault on " + sender + ": " + rule();
+        }
+    }
+
+    /** A device's responders accept requests but send nothing, so their slots stay busy. */
+    record Stall(Side side, int micros) implements Step {
+        @Override
+        public String toString() {
+            return side + " stalls for " + micros + " us";
+        }
+    }
+
+    record PortDown(Side side, int micros) implements Step {
+        @Override
+        public String toString() {
+            return "the port of " + side + " is down for " + micros + " us";
+        }
+    }
+
+    /** To SQD, ERR or RESET. A QP stays in SQD until it is resized or the script ends. */
+    record Move(QpName qp, QpState state) implements Step {
+        @Override
+        public Step within(int connections) {
+            return new Move(fold(qp, connections), state);
+        }
+
+        @Override
+        public String toString() {
+            return qp + " moves to " + state;
+        }
+    }
+
+    /** Drains the send queue, changes both depths while the peer goes on sending, and returns to RTS. */
+    record Resize(QpName qp, Depths depths) implements Step {
+        @Override
+        public Step within(int connections) {
+            return new Resize(fold(qp, connections), depths);
+        }
+
+        @Override
+        public String toString() {
+            return qp + " drains and changes to " + depths;
+        }
+    }
+
+    /** Resets both ends, lets their packets die out, and connects them as at first: same PSNs, new memory. */
+    record Reconnect(int connection) implements Step {
+        @Override
+        public Step within(int connections) {
+            return new Reconnect(connection % connections);
+        }
+
+        @Override
+        public String toString() {
+            return "connection " + connection + " is reset and made again";
+        }
+    }
+}

@@ -1,0 +1,42 @@
+package io.jrxe.properties.world;
+
+import java.util.List;
+
+/** Two devices, their connections, and a script of all that happens to them. It prints as that script. */
+public record World(long seed, boolean ipv6, Host a, Host b, List<Connection> connections, List<Step> steps) {
+    public World {
+        int count = connections.size();
+        steps = steps.stream().map(step -> step.within(count)).toList();
+    }
+
+    public Host host(Side side) {
+        return side == Side.A ? a : b;
+    }
+
+    public QpSettings settings(QpName qp) {
+        return connections.get(qp.connection()).on(qp.side());
+    }
+
+    public List<Step.Post> postsBy(QpName qp) {
+        return steps.stream()
+                .filter(Step.Post.class::isInstance)
+                .map(Step.Post.class::cast)
+                .filter(post -> post.qp().equals(qp))
+                .toList();
+    }
+
+    @Override
+    public String toString() {
+        StringBuilder text = new StringBuilder();
+        text.append("world with seed %d over IPv%d\n  A: %s\n  B: %s\n".formatted(seed, ipv6 ? 6 : 4, a, b));
+        for (int i = 0; i < connections.size(); i++) {
+            Connection connection = connections.get(i);
+            text.append("  connection %d, MTU %d\n    A%d: %s\n    B%d: %s\n"
+                    .formatted(i, connection.mtu(), i, connection.a(), i, connection.b()));
+        }
+        for (int i = 0; i < steps.size(); i++) {
+            text.append("  %d. %s\n".formatted(i + 1, steps.get(i)));
+        }
+        return text.toString();
+    }
+}

@@ -1,0 +1,188 @@
+package io.jrxe.properties.world;
+
+import static net.jqwik.api.Arbitraries.integers;
+import static net.jqwik.api.Arbitraries.just;
+import static net.jqwik.api.Combinators.combine;
+
+import io.jrxe.verbs.Access;
+import io.jrxe.verbs.QpState;
+import java.util.Optional;
+import java.util.Set;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.RandomDistribution;
+import net.jqwik.api.Tuple;
+
+/**
+ * Generates worlds. Every part is drawn on its own, with no filter and no flat map, so that each shrinks on its own; and
+ * every choice lists its plainest value first, since that is where shrinking ends.
+ */
+public final class Worlds {
+    private static final int LAST_PSN = 0xFF_FFFF;
+
+    private Worlds() {}
+
+    /** Anything at all: broken promises, flawed requests, dead peers. Some are sound, as those run the longest. */
+    public static Arbitrary<World> any() {
+        Arbitrary<Step> steps = Arbitraries.frequencyOf(
+                Tuple.of(60, posts(qps(), Arbitraries.of(Verb.class), sizes(), flaws())),
+                Tuple.of(14, waits()),
+                Tuple.of(14, faults()),
+                Tuple.of(3, just(new Step.PostReceives())),
+                Tuple.of(2, combine(sides(), integers().between(1, 200)).as(Step.Stall::new)),
+                Tuple.of(1, combine(sides(), integers().between(1, 20)).as(Step.PortDown::new)),
+                Tuple.of(4, combine(qps(), depths(anyDepth())).as(Step.Resize::new)),
+                Tuple.of(
+                        3,
+                        combine(qps(), Arbitraries.of(QpState.SQD, QpState.ERR, QpState.RESET))
+                                .as(Step.Move::new)),
+                Tuple.of(1, integers().between(0, 2).map(Step.Reconnect::new)));
+        return sometimesSound(worlds(anyDepth(), 3, steps, 40));
+    }
+
+    /** One connection with small rings, kept under pressure by READs, atomics, losses and resizing. */
+    public static Arbitrary<World> crowdedRings() {
+        Arbitrary<Integer> depth = integers().between(0, 5);
+        Arbitrary<Size> sizes =
+                combine(integers().between(0, 2), Arbitraries.of(0, 1, -1)).as(Size::new);
+        Arbitrary<Verb> verbs = Arbitraries.of(Verb.READ, Verb.READ, Verb.FETCH_ADD, Verb.COMPARE_SWAP, Verb.WRITE);
+        Arbitrary<Step> steps = Arbitraries.frequencyOf(
+                Tuple.of(10, posts(qps(), verbs, sizes, just(Flaw.NONE))),
+                Tuple.of(3, waits()),
+                Tuple.of(4, faults()),
+                Tuple.of(1, combine(sides(), integers().between(1, 200)).as(Step.Stall::new)),
+                Tuple.of(3, combine(qps(), depths(depth)).as(Step.Resize::new)));
+        return sometimesSound(worlds(depth, 1, steps, 40));
+    }
+
+    /** One connection with the largest rings, and runs of requests long enough to go round them. */
+    public static Arbitrary<World> deepRings() {
+        Arbitrary<Integer> depth = Arbitraries.of(128, 127, 100, 65);
+        Arbitrary<Work> works = Arbitraries.of(Verb.READ, Verb.FETCH_ADD).map(verb -> Work.of(verb, new Size(0, 8)));
+        Arbitrary<Step> steps = Arbitraries.oneOf(
+                combine(qps(), works, Arbitraries.of(1, 64, 129, 200)).as(Step.Post::new),
+                waits(),
+                faults(),
+                combine(qps(), depths(depth)).as(Step.Resize::new));
+        return sometimesSound(worlds(depth, 1, steps, 14));
+    }
+
+    /** Worlds in which nothing may fail; see {@link Soundness}. */
+    public static Arbitrary<World> sound() {
+        return Arbitraries.oneOf(any(), crowdedRings()).map(Soundness::impose);
+    }
+
+    private static Arbitrary<World> sometimesSound(Arbitrary<World> worlds) {
+        return combine(worlds, oneIn(4)).as((world, sound) -> sound ? Soundness.impose(world) : world);
+    }
+
+    private static Arbitrary<World> worlds(
+            Arbitrary<Integer> depth, int maxConnections, Arbitrary<Step> steps, int maxSteps) {
+        Arbitrary<Connection> connections = combine(
+                        Arbitraries.of(256, 256, 512, 1024, 2048, 4096), settings(depth), settings(depth))
+                .as(Connection::new);
+        return combine(
+                        Arbitraries.longs().between(0, 1000),
+                        oneIn(5),
+                        hosts(),
+                        hosts(),
+                        connections.list().ofMinSize(1).ofMaxSize(maxConnections),
+                        steps.list().ofMaxSize(maxSteps).withSizeDistribution(RandomDistribution.uniform()))
+                .as(World::new);
+    }
+
+    private static Arbitrary<Host> hosts() {
+        return combine(oneIn(3), Arbitraries.of(100, 10, 1), Arbitraries.of(1, 0, 10))
+                .as(Host::new);
+    }
+
+    private static Arbitrary<QpSettings> settings(Arbitrary<Integer> depth) {
+        Arbitrary<Integer> psns = Arbitraries.frequencyOf(
+                Tuple.of(1, integers().between(0, LAST_PSN)),
+                Tuple.of(3, integers().between(0, 12).map(before -> LAST_PSN - before)),
+                Tuple.of(1, integers().between(0, 12).map(before -> LAST_PSN / 2 - before)));
+        Arbitrary<Retries> retries = combine(
+                        Arbitraries.frequency(Tuple.of(15, 14), Tuple.of(15, 13), Tuple.of(1, 0)),
+                        Arbitraries.of(7, 7, 7, 6, 5, 4, 3, 2, 1, 0),
+                        Arbitraries.of(7, 7, 7, 7, 6, 3, 2, 1, 0),
+                        integers().between(18, 22))
+                .as(Retries::new);
+        Arbitrary<QpSettings.Start> starts = Arbitraries.frequency(
+                Tuple.of(5, QpSettings.Start.AT_ONCE),
+                Tuple.of(2, QpSettings.Start.AT_FIRST_POST),
+                Tuple.of(1, QpSettings.Start.NEVER));
+        Arbitrary<Optional<Access>> withheld = combine(
+                        oneIn(25), Arbitraries.of(Access.REMOTE_WRITE, Access.REMOTE_READ, Access.REMOTE_ATOMIC))
+                .as((withholds, right) -> withholds ? Optional.of(right) : Optional.empty());
+        return combine(psns, depths(depth), retries, starts, withheld, oneIn(6)).as(QpSettings::new);
+    }
+
+    private static Arbitrary<Integer> anyDepth() {
+        return Arbitraries.frequencyOf(
+                Tuple.of(6, integers().between(1, 5)),
+                Tuple.of(3, integers().between(0, 128)),
+                Tuple.of(1, Arbitraries.of(0, 128)));
+    }
+
+    private static Arbitrary<Depths> depths(Arbitrary<Integer> depth) {
+        return combine(depth, depth).as(Depths::new);
+    }
+
+    private static Arbitrary<Step> posts(
+            Arbitrary<QpName> qps, Arbitrary<Verb> verbs, Arbitrary<Size> sizes, Arbitrary<Flaw> flaws) {
+        // Few distinct offsets, so that requests overlap and their order shows.
+        Arbitrary<Integer> offsets = Arbitraries.of(0, 0, 8, 3, 16, 250, 1021);
+        Arbitrary<Set<Work.Option>> options =
+                Arbitraries.of(Work.Option.class).set().ofMaxSize(3);
+        Arbitrary<Work> works = combine(verbs, sizes, offsets, integers().between(1, Work.MAX_PIECES), options, flaws)
+                .as(Work::new);
+        // The longest runs go round a ring of 128 slots. Only small requests repeat so often.
+        Arbitrary<Integer> times = Arbitraries.frequency(
+                Tuple.of(80, 1), Tuple.of(8, 2), Tuple.of(5, 3), Tuple.of(4, 6), Tuple.of(1, 17), Tuple.of(1, 140));
+        return combine(qps, works, times)
+                .as((qp, work, count) -> new Step.Post(qp, work, work.size().mtus() == 0 ? count : Math.min(count, 3)));
+    }
+
+    private static Arbitrary<Size> sizes() {
+        Arbitrary<Integer> mtus = Arbitraries.frequency(
+                Tuple.of(60, 0), Tuple.of(40, 1), Tuple.of(30, 2), Tuple.of(20, 3), Tuple.of(2, 34), Tuple.of(1, 135));
+        Arbitrary<Integer> bytes = Arbitraries.frequencyOf(
+                Tuple.of(3, Arbitraries.of(0, 1, -1, 2, -2, 3, -3, 4, -4)),
+                Tuple.of(1, integers().between(-255, 255)));
+        return combine(mtus, bytes).as(Size::new);
+    }
+
+    private static Arbitrary<Flaw> flaws() {
+        return combine(oneIn(15), Arbitraries.of(Flaw.class)).as((flawed, flaw) -> flawed ? flaw : Flaw.NONE);
+    }
+
+    /** Within a packet, within a round trip, and past an RNR wait or an ACK timeout. */
+    private static Arbitrary<Step> waits() {
+        return Arbitraries.of(30, 300, 1100, 1500, 2100, 3000, 10_000, 30_000, 1_100_000, 12_000_000, 70_000_000)
+                .map(Step.Wait::new);
+    }
+
+    private static Arbitrary<Step> faults() {
+        Arbitrary<Harm> harms =
+                Arbitraries.oneOf(just(Harm.DROP), Arbitraries.of(Harm.class), Arbitraries.of(Harm.class));
+        return combine(
+                        sides(),
+                        harms,
+                        integers().between(0, 12),
+                        Arbitraries.of(1, 1, 1, 2, 3, 9),
+                        Arbitraries.of(100, 100, 30))
+                .as(Step.Fault::new);
+    }
+
+    private static Arbitrary<QpName> qps() {
+        return combine(sides(), integers().between(0, 2)).as(QpName::new);
+    }
+
+    private static Arbitrary<Side> sides() {
+        return Arbitraries.of(Side.class);
+    }
+
+    private static Arbitrary<Boolean> oneIn(int chances) {
+        return Arbitraries.frequency(Tuple.of(chances - 1, false), Tuple.of(1, true));
+    }
+}

@@ -1,0 +1,2 @@
+/** Worlds as plain data, and their generators. */
+package io.jrxe.properties.world;
