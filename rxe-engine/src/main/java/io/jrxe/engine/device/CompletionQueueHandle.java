@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 final class CompletionQueueHandle extends Handle implements CompletionQueue, CompletionSink {
@@ -190,7 +191,16 @@ final class CompletionQueueHandle extends Handle implements CompletionQueue, Com
                 .toList();
         return waits.isEmpty()
                 ? "no send is outstanding (only a signaled one completes), and no message has filled a receive"
+                        + describePeers()
                 : String.join("; ", waits);
+    }
+
+    private String describePeers() {
+        return device.adapter.queuePairs().stream()
+                .flatMap(qp -> Diagnosis.peerWaitingFor(qp, this).stream())
+                .limit(3)
+                .map(peer -> "; the peer " + peer)
+                .collect(Collectors.joining());
     }
 
     private final class Cursor extends Completion implements CompletionCursor {

@@ -41,7 +41,7 @@ public final class PacketFault extends ActiveFault {
             return false;
         }
         scheduleRelease();
-        oldest.next.send(oldest.packet);
+        release(oldest);
         return true;
     }
 
@@ -85,7 +85,7 @@ public final class PacketFault extends ActiveFault {
                     kept.stream().filter(waiting -> waiting.next == next).toList();
             kept.removeIf(waiting -> waiting.next == next);
             scheduleRelease();
-            overtaken.forEach(waiting -> next.send(waiting.packet));
+            overtaken.forEach(this::release);
         }
     }
 
@@ -98,6 +98,11 @@ public final class PacketFault extends ActiveFault {
             view.buffer().put(at, (byte) (view.buffer().get(at) ^ (1 << random.nextInt(8))));
             packet.wrap(view.offset(), view.length());
         }
+    }
+
+    private void release(Kept waiting) {
+        LossRecord.noteKept(waiting.packet, text);
+        waiting.next.send(waiting.packet);
     }
 
     private void scheduleRelease() {

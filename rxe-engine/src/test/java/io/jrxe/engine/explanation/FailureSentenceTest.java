@@ -20,6 +20,13 @@ import io.jrxe.verbs.SendWr;
 import io.jrxe.verbs.Sge;
 import io.jrxe.verbs.WcStatus;
 import io.jrxe.verbs.WorkCompletion;
+import io.jrxe.wire.Datagram;
+import io.jrxe.wire.Flow;
+import io.jrxe.wire.FragmentWord;
+import io.jrxe.wire.Icrc;
+import io.jrxe.wire.IpAddress;
+import io.jrxe.wire.Opcode;
+import io.jrxe.wire.PacketView;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
@@ -180,6 +187,32 @@ class FailureSentenceTest {
         assertRefused(Errno.ETIMEDOUT, "the responder has no receive posted", await);
         a.device.inject("drop");
         assertRefused(Errno.ETIMEDOUT, "with timeout 0, which never resends: the link dropped 1 request packet", await);
+    }
+
+    @Test
+    void aReceiverThatWaitsInVainHearsWhatBecameOfTheSender() {
+        Runnable await = () -> b.cq.await(Duration.ofMillis(400));
+        bench.connect().a.device.inject("drop");
+        a.qp.postSend(SendWr.send(5));
+        assertRefused(Errno.ETIMEDOUT, "the peer QP 17 on rxe0 has 1 in its send queue, from SEND of 0 B", await);
+        assertRefused(
+                Errno.ETIMEDOUT, "the peer QP 17 on rxe0 is in ERR because wr_id 5 failed with RETRY_EXC_ERR", await);
+    }
+
+    @Test
+    void theWrongKindOfResponse() {
+        bench.connect().b.device.inject("stall");
+        bench.postWrite(8);
+        bench.fabric.advance(Duration.ofMillis(1));
+        Flow flow = new Flow(IpAddress.ipv4(0x0A00_0002), 0xC000, IpAddress.ipv4(0x0A00_0001), Flow.ROCE_PORT);
+        PacketView packet = new PacketView().begin(ByteBuffer.allocate(64), 0, Opcode.RC_ATOMIC_ACKNOWLEDGE, 0);
+        packet.bth().destinationQp(17).psn(100);
+        packet.icrc(new Icrc().of(flow, packet));
+        bench.fabric.deliver(new Datagram(flow, 0, FragmentWord.DEFAULT, packet.buffer(), 0, packet.length()));
+        assertFailure(
+                a.next(),
+                WcStatus.BAD_RESP_ERR,
+                "WRITE of 8 B at 0x10000 was answered with RC_ATOMIC_ACKNOWLEDGE at PSN 100");
     }
 
     @Test

@@ -101,8 +101,8 @@ class RetryExceededTest {
                 "b|port-down|rxe1 dropped 8 request packets because its port was down",
                 "a|corrupt|because the ICRC was wrong",
                 "b|stall|QP 117 on rxe1 is stalled by a fault rule",
-                "b|qp-error|QP 117 on rxe1 is in ERR",
-                "b|remove|QP 117 on rxe1 is in ERR"
+                "b|qp-error|QP 117 on rxe1 is in ERR because of the fault rule 'qp-error'",
+                "b|remove|QP 117 on rxe1 is in ERR because the device was removed by the fault rule 'remove'"
             })
     void aFaultRuleIsNamed(String end, String rule, String why) {
         bench.connect();

@@ -4,10 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jrxe.engine.DeviceOptions;
+import io.jrxe.engine.IcrcMode;
 import io.jrxe.engine.MisuseException;
 import io.jrxe.engine.Warning;
 import io.jrxe.engine.verbs.Bench;
 import io.jrxe.verbs.Access;
+import io.jrxe.verbs.Counter;
 import io.jrxe.verbs.MemoryRegion;
 import io.jrxe.verbs.Mtu;
 import io.jrxe.verbs.QpChange;
@@ -205,6 +207,16 @@ class MisuseTest {
             bench.a.bytes.put(0, (byte) 1);
             bench.a.next();
             assertThat(bench.warnings).extracting(Warning::kind).containsExactly(Warning.Kind.SEND_BUFFER_CHANGED);
+        }
+    }
+
+    @Test
+    void aWarningThatIsNoMisuseIsNeverFatal() {
+        try (Bench bench = new Bench(0, CHECKED.fatalMisuse().icrc(IcrcMode.WARN)).connect()) {
+            bench.a.device.inject("corrupt opcode=WRITE_MIDDLE nth=1 burst=2");
+            bench.write(4096);
+            assertThat(bench.b.device.counter(Counter.ICRC_IGNORED)).isEqualTo(2);
+            assertThat(bench.warnings).extracting(Warning::kind).containsExactly(Warning.Kind.BAD_ICRC);
         }
     }
 

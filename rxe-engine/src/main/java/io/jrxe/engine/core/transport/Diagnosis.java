@@ -1,5 +1,6 @@
 package io.jrxe.engine.core.transport;
 
+import io.jrxe.engine.core.queue.CompletionSink;
 import io.jrxe.engine.core.queue.ReceiveWqe;
 import io.jrxe.engine.core.queue.SendWqe;
 import io.jrxe.verbs.Counter;
@@ -39,6 +40,17 @@ public final class Diagnosis {
         }
         return Optional.of(qp + " has " + qp.requester.queue.size() + " in its send queue, from " + oldest(qp)
                 + ", and " + reason);
+    }
+
+    /** What keeps the peer from filling a receive that would complete in this queue, if the peer is known and stuck. */
+    public static Optional<String> peerWaitingFor(QueuePairContext qp, CompletionSink queue) {
+        QueuePairContext peer = qp.parts.receiveCq() == queue ? qp.peer() : null;
+        if (peer == null || peer.peer() != qp) {
+            return Optional.empty();
+        }
+        return peer.state() == QpState.ERR
+                ? Optional.of(peer + " is in ERR because " + peer.failureCause)
+                : waitingFor(peer);
     }
 
     /** Such as "WRITE of 512 B at 0x10f00". */
@@ -157,7 +169,7 @@ public final class Diagnosis {
         Refusal refusal = peer.responder.responses.refusal();
         if (peer.state() == QpState.ERR) {
             return refusal == null
-                    ? "is in ERR"
+                    ? "is in ERR because " + peer.failureCause
                     : "is in ERR, and its NAK or a response before it was lost: " + refusal.explanation();
         }
         if (!peer.mayRespond()) {

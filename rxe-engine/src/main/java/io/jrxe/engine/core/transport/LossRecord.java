@@ -18,17 +18,20 @@ public final class LossRecord {
     private Packet.@Nullable Drop latest;
     private boolean latestWasResponse;
     private @Nullable String keptBy;
-    private int keptPsn;
+    private long keptBefore;
 
     LossRecord() {}
 
-    /** A fault rule keeps this packet back. To whoever waits for it, that looks like a loss. */
+    /**
+     * A fault rule begins or ceases to keep this packet back. To whoever waits for it that looks like a loss, and any
+     * packet that overtook it may have been thrown away.
+     */
     public static void noteKept(Packet packet, String rule) {
         if (packet.sender instanceof QueuePairContext sender) {
             QueuePairContext waiting = packet.isResponse() ? sender.peer() : sender;
             if (waiting != null) {
                 waiting.losses.keptBy = rule;
-                waiting.losses.keptPsn = psnOf(packet);
+                waiting.losses.keptBefore = waiting.requester.nextUnused();
             }
         }
     }
@@ -53,7 +56,7 @@ public final class LossRecord {
 
     /** Progress need not pass a loss: the NAK that a loss draws acknowledges all before it. */
     void forgetBefore(long oldestUnacknowledged) {
-        if (keptBy != null && isBefore(keptPsn, oldestUnacknowledged)) {
+        if (keptBefore <= oldestUnacknowledged) {
             keptBy = null;
         }
         if (latest != null && psns.removeIf(psn -> isBefore(psn, oldestUnacknowledged))) {
