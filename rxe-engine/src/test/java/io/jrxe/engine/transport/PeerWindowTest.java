@@ -9,6 +9,8 @@ import io.jrxe.engine.core.transport.Rules;
 import io.jrxe.verbs.Counter;
 import io.jrxe.verbs.QpChange;
 import io.jrxe.verbs.QpState;
+import io.jrxe.verbs.SendWr;
+import io.jrxe.verbs.Sge;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -199,5 +201,21 @@ class PeerWindowTest {
         int taken = qp.oldestUnacknowledgedPsn() - takenBefore;
         assertThat(taken).as("of at most 12,500").isGreaterThan(6000);
         assertThat(slow.b.adapter.counters.get(Counter.SENT_PKTS) - sentBefore).isLessThan(2L * taken);
+    }
+
+    @Test
+    void aQpThatStopsAtALocalFaultLeavesTheLine() {
+        QueuePairContext faulty = cores.connect(14);
+        cores.lose = packet -> true;
+        cores.post(faulty, cores.write(1, 1));
+        cores.run(Duration.ofMillis(1));
+        cores.lose = packet -> false;
+
+        cores.post(cores.connect(14), cores.read(2, WINDOW - 1));
+        cores.post(faulty, SendWr.send(3, new Sge(0, 8, 0xBAD)));
+        cores.post(cores.connect(14), cores.write(4, 1));
+        cores.run(MOMENT);
+
+        assertThat(cores.a.outcomes).containsExactly("2 SUCCESS", "4 SUCCESS");
     }
 }

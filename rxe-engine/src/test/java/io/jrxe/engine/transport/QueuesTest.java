@@ -74,6 +74,7 @@ class QueuesTest {
 
         assertThat(peer.send(peer.sendOnly(0, 8), peer.sendOnly(1, 8), peer.sendOnly(2, 8)))
                 .containsExactly("ACK 1");
+        assertThat(peer.end.qp.query().rqPsn()).isEqualTo(peer.setup.psn(2));
 
         assertOverrun(peer.end);
     }
