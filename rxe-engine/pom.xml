@@ -82,6 +82,8 @@
               </excludedGroups>
               <mutationThreshold>90</mutationThreshold>
               <threads>1</threads>
+              <!-- A timeout counts as a kill, so a cold JVM on a busy machine must not cause one. -->
+              <timeoutConstant>15000</timeoutConstant>
               <!-- A mutant that sends for ever fills the packet log; this ends it soon. -->
               <jvmArgs>
                 <arg>-Xmx256m</arg>
