@@ -64,11 +64,13 @@
             <configuration>
               <targetClasses>
                 <class>io.jrxe.engine.core.transport.Requester</class>
+                <class>io.jrxe.engine.core.transport.RequestBuilder</class>
                 <class>io.jrxe.engine.core.transport.Credits</class>
                 <class>io.jrxe.engine.core.transport.Completer</class>
                 <class>io.jrxe.engine.core.transport.Recovery</class>
                 <class>io.jrxe.engine.core.transport.Responder</class>
                 <class>io.jrxe.engine.core.transport.InboundMessage</class>
+                <class>io.jrxe.engine.core.transport.RequestExecutor</class>
                 <class>io.jrxe.engine.core.transport.RequestLengths</class>
                 <class>io.jrxe.engine.core.transport.ResponderRing</class>
                 <class>io.jrxe.engine.core.transport.ResponderSlot</class>

@@ -3,4 +3,5 @@ module io.jrxe.verbs {
     requires static transitive org.jspecify;
 
     exports io.jrxe.verbs;
+    exports io.jrxe.verbs.cm;
 }

@@ -27,7 +27,10 @@ public final class UdpOptions {
         return new UdpOptions(false, portable, socketBufferBytes, seed);
     }
 
-    /** Uses the JDK's socket, as on systems without epoll. Over IPv4 only jrxe is then sure to accept the ICRCs. */
+    /**
+     * Uses the JDK's socket, as on systems without epoll. Only jrxe peers are then sure to work: over IPv4 others may refuse
+     * the ICRCs, and over IPv6 their packets without a UDP checksum are discarded.
+     */
     public UdpOptions portable() {
         return new UdpOptions(offload, true, socketBufferBytes, seed);
     }

@@ -5,9 +5,17 @@ public enum Access {
     LOCAL_WRITE,
     REMOTE_WRITE,
     REMOTE_READ,
-    REMOTE_ATOMIC;
+    REMOTE_ATOMIC,
+    /** Windows may be bound to the region. */
+    MW_BIND,
+    /** The first byte of the region or window has address 0. */
+    ZERO_BASED,
+    /** Peers may FLUSH for global visibility. */
+    FLUSH_GLOBAL,
+    /** Peers may FLUSH for persistence. jrxe checks the right and answers in order, but makes nothing durable. */
+    FLUSH_PERSISTENT;
 
-    /** Local write and the three remote rights. */
+    /** Local write and remote write, read and atomic. */
     public static Access[] all() {
         return new Access[] {LOCAL_WRITE, REMOTE_WRITE, REMOTE_READ, REMOTE_ATOMIC};
     }

@@ -18,6 +18,10 @@ public interface AsyncEvent {
         COMM_EST,
         /** In SQD, the last begun message has been acknowledged. */
         SQ_DRAINED,
+        /** A shared receive queue has fallen below its armed limit. */
+        SRQ_LIMIT_REACHED,
+        /** A QP on a shared receive queue has entered ERR, and will take no more receives. */
+        QP_LAST_WQE_REACHED,
         PORT_ERR,
         PORT_ACTIVE,
         /** The device is gone. Its objects can only be polled and closed. */
@@ -29,6 +33,8 @@ public interface AsyncEvent {
     Optional<QueuePair> qp();
 
     Optional<CompletionQueue> cq();
+
+    Optional<SharedReceiveQueue> srq();
 
     /** A sentence with the cause and its numbers. The wording may change. */
     String explanation();

@@ -13,6 +13,9 @@ import java.util.Optional;
 public interface CompletionQueue extends AutoCloseable {
     int capacity();
 
+    /** {@code ibv_resize_cq}. The new capacity must hold the completions that are in the queue. */
+    void resize(int capacity);
+
     /** {@code ibv_poll_cq}: the oldest completion, if there is one. */
     Optional<WorkCompletion> poll();
 

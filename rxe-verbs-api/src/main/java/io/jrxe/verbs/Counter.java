@@ -7,7 +7,7 @@ public enum Counter {
     SENT_PKTS,
     /** Packets that passed the header and ICRC checks and reached a QP. */
     RCVD_PKTS,
-    /** Packets that the socket refused to send. */
+    /** Packets that the socket refused to send, or that found no room to wait for the link. */
     SEND_ERR,
     LINK_DOWNED,
     /** SEND work requests completed. */
@@ -42,6 +42,13 @@ public enum Counter {
     /** Request packets sent again. */
     RETRANSMITTED_PKTS,
 
+    /** Connections and port look-ups that the connection manager has begun, in either role. */
+    CM_EXCHANGES_BEGUN,
+    /** Those that it has finished with and forgotten. */
+    CM_EXCHANGES_ENDED,
+    /** CM messages sent again for lack of an answer. */
+    CM_RETRANSMITS,
+
     /** Congestion notifications received. They change nothing. */
     RP_CNP_HANDLED,
     /** Packets received with the ECN mark for congestion. */
@@ -64,6 +71,14 @@ public enum Counter {
     DROP_WRONG_ADDRESS,
     /** Linux's {@code bad_pkey_cntr}. */
     DROP_BAD_PKEY,
+    /** Linux's {@code qkey_viol_cntr}. */
+    DROP_BAD_QKEY,
+    /** A UC or UD message that found no receive posted. */
+    DROP_NO_RECEIVE,
+    /** A UC packet whose message has lost an earlier one. */
+    DROP_BROKEN_MESSAGE,
+    /** A UC or UD packet for which RC would have sent a NAK: a bad key, length or opcode order. */
+    DROP_REFUSED_UNRELIABLE,
     /** A reserved opcode, under a profile that does not NAK it. */
     DROP_RESERVED_OPCODE,
     /** A request ahead of the expected PSN, after the one NAK for that gap. */
@@ -81,6 +96,12 @@ public enum Counter {
     /** A response that follows a missing one, or a NAK that has already been acted on. */
     DROP_RESPONSE_DURING_RECOVERY,
     DROP_RESERVED_SYNDROME,
+    /** A datagram for QP 1 that is no CM message of a known type and version. */
+    DROP_CM_MALFORMED,
+    /** A CM message for no connection, or one that means nothing in its connection's state. */
+    DROP_CM_UNEXPECTED,
+    /** A connection request that found its listener's backlog full. */
+    DROP_CM_BACKLOG,
     /** Sent or received while the port was down. */
     DROP_PORT_DOWN,
     /** Sent in process to an address that no device has. */

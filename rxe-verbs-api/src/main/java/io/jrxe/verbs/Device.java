@@ -1,5 +1,6 @@
 package io.jrxe.verbs;
 
+import io.jrxe.verbs.cm.EventChannel;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -35,6 +36,9 @@ public interface Device extends AutoCloseable {
 
     /** {@code ibv_create_comp_channel}. */
     CompletionChannel createCompletionChannel();
+
+    /** {@code rdma_create_event_channel}, for the connection manager of this device. */
+    EventChannel createEventChannel();
 
     /**
      * {@code ibv_get_async_event}. Events need no acknowledgement, and closing an object withdraws its unread ones.

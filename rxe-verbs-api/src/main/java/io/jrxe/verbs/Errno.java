@@ -22,7 +22,10 @@ public enum Errno {
     EADDRINUSE(98),
     EADDRNOTAVAIL(99),
     ENETUNREACH(101),
-    ETIMEDOUT(110);
+    ECONNRESET(104),
+    ETIMEDOUT(110),
+    ECONNREFUSED(111),
+    EHOSTUNREACH(113);
 
     private final int number;
 

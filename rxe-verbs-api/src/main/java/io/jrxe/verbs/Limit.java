@@ -23,7 +23,15 @@ public enum Limit {
     /** The most for a QP's {@code max_rd_atomic}. */
     MAX_QP_INIT_RD_ATOM,
     /** Bytes in one message. */
-    MAX_MSG_SZ;
+    MAX_MSG_SZ,
+    MAX_MW,
+    MAX_AH,
+    MAX_SRQ,
+    /** Work requests in one shared receive queue. */
+    MAX_SRQ_WR,
+    MAX_SRQ_SGE,
+    /** Multicast groups with a QP attached. */
+    MAX_MCAST_GRP;
 
     /** The name in lower case, such as "max_qp". */
     @Override

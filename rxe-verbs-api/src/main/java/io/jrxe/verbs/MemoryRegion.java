@@ -2,7 +2,10 @@ package io.jrxe.verbs;
 
 import java.util.Set;
 
-/** Registered memory. Closing it revokes its keys at once, even in the middle of a message. */
+/**
+ * Registered memory. Closing it revokes its keys at once, even in the middle of a message, but fails with {@code EBUSY}
+ * while a window is bound to it.
+ */
 public interface MemoryRegion extends AutoCloseable {
     /** The address of the first byte, as work requests and peers name it. */
     long address();

@@ -22,6 +22,15 @@ public interface ProtectionDomain extends AutoCloseable {
     /** {@code ibv_reg_mr_iova}. Registers a buffer whose first byte is to have this address. */
     MemoryRegion regMrIova(ByteBuffer buffer, long address, Access... access);
 
+    /** {@code ibv_alloc_mw}. The window starts unbound. */
+    MemoryWindow allocMw(MemoryWindow.Type type);
+
+    /** {@code ibv_create_srq}. */
+    SharedReceiveQueue createSrq(int maxWr, int maxSge);
+
+    /** {@code ibv_create_ah}. The GID may be a multicast group's on the in-process fabric. */
+    AddressHandle createAh(AddressVector peer);
+
     /** {@code ibv_create_qp}. The QP starts in RESET. */
     QueuePair createQp(QpInit init);
 

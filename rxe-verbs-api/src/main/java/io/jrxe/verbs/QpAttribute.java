@@ -12,6 +12,7 @@ public final class QpAttribute<T> {
     public static final QpAttribute<Set<Access>> ACCESS_FLAGS = new QpAttribute<>("qp_access_flags");
     public static final QpAttribute<Integer> PKEY_INDEX = new QpAttribute<>("pkey_index");
     public static final QpAttribute<Integer> PORT = new QpAttribute<>("port_num");
+    public static final QpAttribute<Integer> QKEY = new QpAttribute<>("qkey");
     public static final QpAttribute<AddressVector> ADDRESS_VECTOR = new QpAttribute<>("ah_attr");
     public static final QpAttribute<Mtu> PATH_MTU = new QpAttribute<>("path_mtu");
     public static final QpAttribute<Integer> DEST_QP_NUMBER = new QpAttribute<>("dest_qp_num");

@@ -17,9 +17,12 @@ public interface QpAttributes {
     /** Empty before RTR. */
     Optional<AddressVector> addressVector();
 
+    /** For UD, the port's active MTU. */
     Mtu pathMtu();
 
     int destQpNumber();
+
+    int qkey();
 
     /** The PSN that the responder expects next. */
     int rqPsn();

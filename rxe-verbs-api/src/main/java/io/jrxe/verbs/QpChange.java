@@ -59,6 +59,11 @@ public final class QpChange {
         return with(QpAttribute.PORT, number);
     }
 
+    /** For UD: the key that a datagram must carry to be received. */
+    public QpChange qkey(int key) {
+        return with(QpAttribute.QKEY, key);
+    }
+
     public QpChange addressVector(AddressVector peer) {
         return with(QpAttribute.ADDRESS_VECTOR, peer);
     }

@@ -1,22 +1,38 @@
 package io.jrxe.verbs;
 
 import java.util.Objects;
+import java.util.Optional;
 
 /**
  * {@code ibv_qp_init_attr}. Immutable; the option methods return a changed copy. By default each queue holds 16 work
  * requests of up to 4 entries, with up to 64 bytes of inline data.
  */
 public final class QpInit {
+    private final QpType type;
     private final CompletionQueue sendCq;
     private final CompletionQueue recvCq;
+    private final Optional<SharedReceiveQueue> srq;
     private final QpCapabilities cap;
     private final boolean signalsAll;
 
-    private QpInit(CompletionQueue sendCq, CompletionQueue recvCq, QpCapabilities cap, boolean signalsAll) {
+    private QpInit(
+            QpType type,
+            CompletionQueue sendCq,
+            CompletionQueue recvCq,
+            Optional<SharedReceiveQueue> srq,
+            QpCapabilities cap,
+            boolean signalsAll) {
+        this.type = Objects.requireNonNull(type, "type");
         this.sendCq = Objects.requireNonNull(sendCq, "sendCq");
         this.recvCq = Objects.requireNonNull(recvCq, "recvCq");
-        this.cap = cap;
+        this.srq = srq;
+        this.cap =
+                srq.isEmpty() ? cap : new QpCapabilities(cap.maxSendWr(), 0, cap.maxSendSge(), 0, cap.maxInlineData());
         this.signalsAll = signalsAll;
+    }
+
+    public static QpInit of(QpType type, CompletionQueue sendCq, CompletionQueue recvCq) {
+        return new QpInit(type, sendCq, recvCq, Optional.empty(), new QpCapabilities(16, 16, 4, 4, 64), false);
     }
 
     /** A reliable connection whose two queues complete in one place. */
@@ -26,7 +42,17 @@ public final class QpInit {
 
     /** A reliable connection. */
     public static QpInit rc(CompletionQueue sendCq, CompletionQueue recvCq) {
-        return new QpInit(sendCq, recvCq, new QpCapabilities(16, 16, 4, 4, 64), false);
+        return of(QpType.RC, sendCq, recvCq);
+    }
+
+    /** An unreliable connection whose two queues complete in one place. */
+    public static QpInit uc(CompletionQueue cq) {
+        return of(QpType.UC, cq, cq);
+    }
+
+    /** A datagram QP whose two queues complete in one place. */
+    public static QpInit ud(CompletionQueue cq) {
+        return of(QpType.UD, cq, cq);
     }
 
     public QpInit maxSendWr(int count) {
@@ -53,7 +79,20 @@ public final class QpInit {
 
     /** {@code sq_sig_all}: every send work request completes visibly, signaled or not. */
     public QpInit signalAll() {
-        return new QpInit(sendCq, recvCq, cap, true);
+        return new QpInit(type, sendCq, recvCq, srq, cap, true);
+    }
+
+    /** Takes receives from a shared queue. The QP then has no receive queue, and both its receive capabilities are 0. */
+    public QpInit srq(SharedReceiveQueue shared) {
+        return new QpInit(type, sendCq, recvCq, Optional.of(shared), cap, signalsAll);
+    }
+
+    public Optional<SharedReceiveQueue> srq() {
+        return srq;
+    }
+
+    public QpType type() {
+        return type;
     }
 
     public CompletionQueue sendCq() {
@@ -73,6 +112,6 @@ public final class QpInit {
     }
 
     private QpInit with(QpCapabilities changed) {
-        return new QpInit(sendCq, recvCq, changed, signalsAll);
+        return new QpInit(type, sendCq, recvCq, srq, changed, signalsAll);
     }
 }

@@ -12,6 +12,8 @@ public enum QpState {
     RTS,
     /** Send queue drain: messages already begun finish, and new ones wait. */
     SQD,
+    /** Send queue error, on UC and UD only: sends are flushed while receiving goes on, until the move back to RTS. */
+    SQE,
     /** Failed: all work is flushed, and only RESET leads out. */
     ERR
 }

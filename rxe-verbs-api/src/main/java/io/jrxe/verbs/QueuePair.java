@@ -2,9 +2,11 @@ package io.jrxe.verbs;
 
 import java.util.List;
 
-/** One end of a connection. Closing it discards its unfinished work without completions. */
+/** One end of a connection, or a datagram endpoint. Closing it discards its unfinished work without completions. */
 public interface QueuePair extends AutoCloseable {
     int qpNumber();
+
+    QpType type();
 
     ProtectionDomain pd();
 
@@ -19,7 +21,7 @@ public interface QueuePair extends AutoCloseable {
     QpEndpoint endpoint();
 
     /**
-     * Moves from RESET or INIT to RTS with everyday settings: the smaller of the two MTUs, every remote operation
+     * Moves an RC or UC QP from RESET or INIT to RTS with everyday settings: the smaller of the two MTUs, every remote operation
      * accepted (from INIT, those already chosen), both depths 16, {@code timeout} 14, {@code retry_cnt} 7, {@code
      * rnr_retry} 7 and {@code min_rnr_timer} 12.
      */
@@ -29,6 +31,9 @@ public interface QueuePair extends AutoCloseable {
 
     /** The same, but any attribute in {@code settings} replaces the everyday one. */
     void connect(QpEndpoint peer, QpChange settings);
+
+    /** Moves a UD QP from RESET or INIT to RTS. It then receives datagrams that carry this Q_Key. */
+    void activate(int qkey);
 
     /**
      * {@code ibv_modify_qp}.
@@ -58,6 +63,28 @@ public interface QueuePair extends AutoCloseable {
 
     /** Posts all of the requests or, if any is refused, none. */
     void postRecv(List<RecvWr> requests);
+
+    /**
+     * {@code ibv_bind_mw}: posts a signaled work request that binds a type 1 window, or revokes it if the binding is empty.
+     *
+     * @return where peers will find the window, with its next key
+     */
+    RemoteAddress bindMw(long wrId, MemoryWindow window, WindowBinding binding);
+
+    /** {@code ibv_attach_mcast}, for a UD QP on the in-process fabric. Closing the QP fails with {@code EBUSY} until it is detached. */
+    void attachMulticast(Gid group);
+
+    /** {@code ibv_detach_mcast}. */
+    void detachMulticast(Gid group);
+
+    /**
+     * Like the kernel's {@code ib_drain_sq}: moves the QP to ERR, and takes all its send completions, flushed or not, out
+     * of their completion queue. Afterwards the device no longer uses the memory of any send.
+     */
+    List<WorkCompletion> drainSendQueue();
+
+    /** The same for receives. Those still in a shared receive queue stay there. */
+    List<WorkCompletion> drainReceiveQueue();
 
     @Override
     void close();

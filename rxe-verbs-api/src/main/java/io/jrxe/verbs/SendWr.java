@@ -7,6 +7,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * {@code ibv_send_wr}. Immutable, so it can be posted again and again; the option methods return a changed copy.
@@ -17,65 +18,126 @@ import java.util.Set;
 public final class SendWr {
     private static final RemoteAddress NOWHERE = new RemoteAddress(0, 0);
 
+    /** What only some opcodes have. */
+    public interface Operands {}
+
+    /** The operands of an atomic. A fetch-add has {@code swap} 0. */
+    public record Atomic(long compareOrAdd, long swap) implements Operands {}
+
+    /** The operands of a FLUSH. */
+    public record Flush(long length, boolean wholeRegion, Set<Access> placement) implements Operands {
+        public Flush {
+            placement = Set.copyOf(placement);
+            if (placement.isEmpty()
+                    || !Set.of(Access.FLUSH_GLOBAL, Access.FLUSH_PERSISTENT).containsAll(placement)) {
+                throw new VerbsException(
+                        Errno.EINVAL, "a FLUSH needs FLUSH_GLOBAL, FLUSH_PERSISTENT or both, not " + placement);
+            }
+            if (length < 0 || length > 0xFFFF_FFFFL) {
+                throw new VerbsException(Errno.EINVAL, "FLUSH length " + length + " is outside 0..4294967295");
+            }
+        }
+    }
+
+    /** The operands of a bind. */
+    public record Bind(MemoryWindow window, int tag, WindowBinding binding) implements Operands {
+        public Bind {
+            Objects.requireNonNull(window, "window");
+            Objects.requireNonNull(binding, "binding");
+            if (tag < 0 || tag > 0xFF) {
+                throw new VerbsException(Errno.EINVAL, "key tag " + tag + " is outside 0..255");
+            }
+        }
+    }
+
     /** The part that no option changes. */
     private record Body(
             WrOpcode opcode,
             List<Sge> sges,
             Optional<ByteBuffer> inline,
             RemoteAddress remote,
-            long compareOrAdd,
-            long swap) {}
+            Optional<Operands> operands) {}
 
     private final long wrId;
     private final Body body;
     private final Set<SendFlag> flags;
     private final OptionalInt immediate;
+    private final OptionalInt invalidateKey;
+    private final Optional<UdDestination> destination;
 
-    private SendWr(long wrId, Body body, Set<SendFlag> flags, OptionalInt immediate) {
+    private SendWr(
+            long wrId,
+            Body body,
+            Set<SendFlag> flags,
+            OptionalInt immediate,
+            OptionalInt invalidateKey,
+            Optional<UdDestination> destination) {
         this.wrId = wrId;
         this.body = body;
         this.flags = flags;
         this.immediate = immediate;
-    }
-
-    private SendWr(long wrId, Body body) {
-        this(wrId, body, Set.of(), OptionalInt.empty());
-        Objects.requireNonNull(body.remote, "remote");
+        this.invalidateKey = invalidateKey;
+        this.destination = destination;
     }
 
     /** Sends the entries' bytes, in order, into the peer's next receive. */
     public static SendWr send(long wrId, Sge... gather) {
-        return new SendWr(wrId, new Body(WrOpcode.SEND, List.of(gather), Optional.empty(), NOWHERE, 0, 0));
+        return of(wrId, WrOpcode.SEND, List.of(gather), null, NOWHERE, null);
     }
 
     /** Sends the buffer's remaining bytes as they are at each post. They need no registration. */
     public static SendWr sendInline(long wrId, ByteBuffer data) {
-        return new SendWr(wrId, new Body(WrOpcode.SEND, List.of(), Optional.of(data), NOWHERE, 0, 0));
+        return of(wrId, WrOpcode.SEND, List.of(), Objects.requireNonNull(data), NOWHERE, null);
     }
 
     public static SendWr write(long wrId, RemoteAddress target, Sge... gather) {
-        return new SendWr(wrId, new Body(WrOpcode.RDMA_WRITE, List.of(gather), Optional.empty(), target, 0, 0));
+        return of(wrId, WrOpcode.RDMA_WRITE, List.of(gather), null, target, null);
     }
 
     /** Writes the buffer's remaining bytes as they are at each post. They need no registration. */
     public static SendWr writeInline(long wrId, RemoteAddress target, ByteBuffer data) {
-        return new SendWr(wrId, new Body(WrOpcode.RDMA_WRITE, List.of(), Optional.of(data), target, 0, 0));
+        return of(wrId, WrOpcode.RDMA_WRITE, List.of(), Objects.requireNonNull(data), target, null);
     }
 
     public static SendWr read(long wrId, RemoteAddress source, Sge... scatter) {
-        return new SendWr(wrId, new Body(WrOpcode.RDMA_READ, List.of(scatter), Optional.empty(), source, 0, 0));
+        return of(wrId, WrOpcode.RDMA_READ, List.of(scatter), null, source, null);
     }
 
     /** Replaces an aligned remote word with {@code swap} if it equals {@code compare}. The eight-byte result gets its old value. */
     public static SendWr compareSwap(long wrId, RemoteAddress word, long compare, long swap, Sge result) {
-        return new SendWr(
-                wrId, new Body(WrOpcode.ATOMIC_CMP_AND_SWP, List.of(result), Optional.empty(), word, compare, swap));
+        return of(wrId, WrOpcode.ATOMIC_CMP_AND_SWP, List.of(result), null, word, new Atomic(compare, swap));
     }
 
     /** Adds to an aligned remote word. The eight-byte result gets its old value. */
     public static SendWr fetchAdd(long wrId, RemoteAddress word, long add, Sge result) {
-        return new SendWr(
-                wrId, new Body(WrOpcode.ATOMIC_FETCH_AND_ADD, List.of(result), Optional.empty(), word, add, 0));
+        return of(wrId, WrOpcode.ATOMIC_FETCH_AND_ADD, List.of(result), null, word, new Atomic(add, 0));
+    }
+
+    /** Stores the buffer's eight remaining bytes, as they are at each post, in an aligned remote word, all at once. */
+    public static SendWr atomicWrite(long wrId, RemoteAddress word, ByteBuffer data) {
+        return of(wrId, WrOpcode.ATOMIC_WRITE, List.of(), Objects.requireNonNull(data), word, null);
+    }
+
+    /** Completes when earlier WRITEs to the range have their placement: {@code FLUSH_GLOBAL}, {@code FLUSH_PERSISTENT} or both. */
+    public static SendWr flush(long wrId, RemoteAddress start, long length, Access... placement) {
+        return of(
+                wrId, WrOpcode.FLUSH, List.of(), null, start, new Flush(length, false, Set.copyOf(List.of(placement))));
+    }
+
+    /** The same for the whole region that the key names. */
+    public static SendWr flushRegion(long wrId, RemoteAddress region, Access... placement) {
+        return of(wrId, WrOpcode.FLUSH, List.of(), null, region, new Flush(0, true, Set.copyOf(List.of(placement))));
+    }
+
+    /** Binds a free type 2 window to the posting QP, with the key {@code window.rkey(tag)}, before later work starts. */
+    public static SendWr bindMw(long wrId, MemoryWindow window, int tag, WindowBinding binding) {
+        return of(wrId, WrOpcode.BIND_MW, List.of(), null, NOWHERE, new Bind(window, tag, binding));
+    }
+
+    /** Frees a type 2 window of this device before later work starts. If {@link #fenced}, all earlier work completes first. */
+    public static SendWr localInvalidate(long wrId, int key) {
+        SendWr plain = of(wrId, WrOpcode.LOCAL_INV, List.of(), null, NOWHERE, null);
+        return new SendWr(wrId, plain.body, plain.flags, plain.immediate, OptionalInt.of(key), plain.destination);
     }
 
     /** Asks for a completion on success too. */
@@ -95,11 +157,24 @@ public final class SendWr {
 
     /** Adds 32 bits for the peer's completion to a SEND or WRITE. A WRITE then takes one of the peer's receives. */
     public SendWr withImmediate(int value) {
-        if (body.opcode != WrOpcode.SEND && body.opcode != WrOpcode.RDMA_WRITE) {
-            throw new VerbsException(
-                    Errno.EINVAL, body.opcode + " cannot carry immediate data; only SEND and RDMA_WRITE can");
-        }
-        return new SendWr(wrId, body, flags, OptionalInt.of(value));
+        require(
+                body.opcode == WrOpcode.SEND || body.opcode == WrOpcode.RDMA_WRITE,
+                "cannot carry immediate data; only SEND and RDMA_WRITE can");
+        require(invalidateKey.isEmpty(), "cannot carry both immediate data and a key to invalidate");
+        return new SendWr(wrId, body, flags, OptionalInt.of(value), invalidateKey, destination);
+    }
+
+    /** Makes a SEND free one of the peer's type 2 windows before its receive completes. */
+    public SendWr withInvalidate(int rkey) {
+        require(body.opcode == WrOpcode.SEND, "cannot invalidate a remote key; only SEND can");
+        require(immediate.isEmpty(), "cannot carry both immediate data and a key to invalidate");
+        return new SendWr(wrId, body, flags, immediate, OptionalInt.of(rkey), destination);
+    }
+
+    /** Addresses a SEND for a UD QP. */
+    public SendWr to(UdDestination target) {
+        require(body.opcode == WrOpcode.SEND, "cannot be a datagram; only SEND can");
+        return new SendWr(wrId, body, flags, immediate, invalidateKey, Optional.of(target));
     }
 
     public long wrId() {
@@ -118,17 +193,13 @@ public final class SendWr {
         return body.inline;
     }
 
-    /** All zeros for a SEND. */
+    /** All zeros where the opcode names no remote memory. */
     public RemoteAddress remote() {
         return body.remote;
     }
 
-    public long compareOrAdd() {
-        return body.compareOrAdd;
-    }
-
-    public long swap() {
-        return body.swap;
+    public Optional<Operands> operands() {
+        return body.operands;
     }
 
     public boolean has(SendFlag flag) {
@@ -139,14 +210,45 @@ public final class SendWr {
         return immediate;
     }
 
+    /** The peer's key for a SEND, and this device's for a local invalidation. */
+    public OptionalInt invalidateKey() {
+        return invalidateKey;
+    }
+
+    public Optional<UdDestination> destination() {
+        return destination;
+    }
+
     @Override
     public String toString() {
         return body.opcode + " wr_id " + wrId + " " + (body.inline.isPresent() ? "inline" : body.sges) + " " + flags;
     }
 
+    private static SendWr of(
+            long wrId,
+            WrOpcode opcode,
+            List<Sge> sges,
+            @Nullable ByteBuffer inline,
+            RemoteAddress remote,
+            @Nullable Operands operands) {
+        Body body = new Body(
+                opcode,
+                sges,
+                Optional.ofNullable(inline),
+                Objects.requireNonNull(remote, "remote"),
+                Optional.ofNullable(operands));
+        return new SendWr(wrId, body, Set.of(), OptionalInt.empty(), OptionalInt.empty(), Optional.empty());
+    }
+
     private SendWr with(SendFlag flag) {
         Set<SendFlag> more = EnumSet.of(flag);
         more.addAll(flags);
-        return new SendWr(wrId, body, more, immediate);
+        return new SendWr(wrId, body, more, immediate, invalidateKey, destination);
+    }
+
+    private void require(boolean condition, String otherwise) {
+        if (!condition) {
+            throw new VerbsException(Errno.EINVAL, body.opcode + " " + otherwise);
+        }
     }
 }

@@ -7,6 +7,10 @@ public enum WcOpcode {
     RDMA_READ,
     COMP_SWAP,
     FETCH_ADD,
+    FLUSH,
+    ATOMIC_WRITE,
+    BIND_MW,
+    LOCAL_INV,
     RECV,
     RECV_RDMA_WITH_IMM
 }

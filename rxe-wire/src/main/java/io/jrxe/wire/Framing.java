@@ -34,6 +34,23 @@ public final class Framing {
         return frame.put(packet).array();
     }
 
+    /**
+     * Writes the 40 bytes that begin a UD receive at the front of a buffer of at least 48: an IPv6 header, or 20 zeros
+     * and an IPv4 header with a right checksum.
+     */
+    public static void putGlobalRouteHeader(
+            ByteBuffer out, Flow flow, int trafficClass, int fragmentWord, int packetLength) {
+        out.clear();
+        while (flow.isIpv4() && out.position() < IPV6_LENGTH - IPV4_LENGTH) {
+            out.putInt(0);
+        }
+        int start = out.position();
+        putIpAndUdp(out, flow, trafficClass, fragmentWord, packetLength);
+        if (flow.isIpv4()) {
+            out.putShort(start + 10, ipv4Checksum(out, start));
+        }
+    }
+
     /** Appends both headers with zero checksums. RoCEv2 leaves the UDP one zero, on IPv6 too. */
     static void putIpAndUdp(ByteBuffer out, Flow flow, int trafficClass, int fragmentWord, int packetLength) {
         int udpLength = UDP_LENGTH + packetLength;

@@ -21,6 +21,10 @@ public record IpAddress(long high, long low) {
         return high == 0 && low >>> 32 == 0xFFFF;
     }
 
+    public boolean isMulticast() {
+        return isIpv4() ? (low >> 28 & 0xF) == 0xE : high >>> 56 == 0xFF;
+    }
+
     /** Four bytes for IPv4, sixteen for IPv6. */
     public byte[] toBytes() {
         return isIpv4()

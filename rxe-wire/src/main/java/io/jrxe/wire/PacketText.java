@@ -1,5 +1,7 @@
 package io.jrxe.wire;
 
+import io.jrxe.wire.cm.CmView;
+
 /** A packet as one line of text. */
 public final class PacketText {
     private PacketText() {}
@@ -10,6 +12,12 @@ public final class PacketText {
         String psn = " psn=" + packet.bth().psn();
         if (opcode == null) {
             return name(packet) + psn;
+        }
+        CmView message = opcode == Opcode.UD_SEND_ONLY && packet.bth().destinationQp() == CmView.QP_NUMBER
+                ? CmView.of(packet.buffer(), packet.payloadOffset(), packet.payloadLength())
+                : null;
+        if (message != null) {
+            return "CM " + message.type();
         }
         if (opcode.operation() == Operation.ACKNOWLEDGE) {
             return Syndrome.describe(packet.aeth().syndrome()) + psn;

@@ -6,6 +6,7 @@ import io.jrxe.verbs.AsyncEvent;
 import io.jrxe.verbs.CompletionQueue;
 import io.jrxe.verbs.Counter;
 import io.jrxe.verbs.QueuePair;
+import io.jrxe.verbs.SharedReceiveQueue;
 import java.util.ArrayDeque;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +24,11 @@ final class AsyncEventQueue {
         @Override
         public Optional<CompletionQueue> cq() {
             return subject instanceof CompletionQueue cq ? Optional.of(cq) : Optional.empty();
+        }
+
+        @Override
+        public Optional<SharedReceiveQueue> srq() {
+            return subject instanceof SharedReceiveQueue srq ? Optional.of(srq) : Optional.empty();
         }
 
         @Override

@@ -5,12 +5,15 @@ import io.jrxe.engine.core.queue.Completion;
 import io.jrxe.engine.core.queue.CompletionSink;
 import io.jrxe.engine.core.queue.Ring;
 import io.jrxe.engine.core.transport.Diagnosis;
+import io.jrxe.engine.core.transport.Limits;
 import io.jrxe.engine.fault.VerbsCall;
 import io.jrxe.verbs.AsyncEvent;
 import io.jrxe.verbs.CompletionCursor;
 import io.jrxe.verbs.CompletionQueue;
 import io.jrxe.verbs.Errno;
+import io.jrxe.verbs.Limit;
 import io.jrxe.verbs.VerbsException;
+import io.jrxe.verbs.WcOpcode;
 import io.jrxe.verbs.WorkCompletion;
 import io.jrxe.wire.Timeouts;
 import java.time.Duration;
@@ -18,6 +21,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -28,9 +32,9 @@ final class CompletionQueueHandle extends Handle implements CompletionQueue, Com
         FOR_ANY
     }
 
-    private final Ring<Completion> entries;
     private final @Nullable CompletionChannelHandle channel;
     private final BooleanSupplier hasEntry = this::hasEntry;
+    private Ring<Completion> entries;
     private Armed armed = Armed.NO;
     private boolean overrun;
 
@@ -51,7 +55,21 @@ final class CompletionQueueHandle extends Handle implements CompletionQueue, Com
 
     @Override
     public int capacity() {
-        return entries.capacity();
+        return driver.read(() -> entries.capacity());
+    }
+
+    @Override
+    public void resize(int capacity) {
+        driver.run(() -> {
+            begin(VerbsCall.RESIZE_CQ);
+            checkCapacity(device.adapter.limits, capacity);
+            if (capacity < entries.size()) {
+                throw new VerbsException(
+                        Errno.EINVAL,
+                        "cqe " + capacity + " is below the " + entries.size() + " completions in the queue");
+            }
+            entries = entries.rebuilt(capacity, entry -> true);
+        });
     }
 
     @Override
@@ -115,6 +133,25 @@ final class CompletionQueueHandle extends Handle implements CompletionQueue, Com
     @Override
     public String toString() {
         return "a completion queue of " + capacity();
+    }
+
+    static void checkCapacity(Limits limits, int capacity) {
+        if (capacity == 0) {
+            throw new VerbsException(Errno.EINVAL, "cqe 0 is below 1");
+        }
+        limits.requireWithin("cqe", capacity, Limit.MAX_CQE);
+    }
+
+    /** Takes out the completions of one QP's send or receive queue, and leaves the others in order. */
+    List<WorkCompletion> extract(int qpNumber, boolean receives) {
+        Predicate<Completion> wanted = entry -> entry.qpNumber() == qpNumber
+                && (entry.opcode() == WcOpcode.RECV || entry.opcode() == WcOpcode.RECV_RDMA_WITH_IMM) == receives;
+        List<WorkCompletion> taken = entries.stream()
+                .filter(wanted)
+                .<WorkCompletion>map(Completion::copy)
+                .toList();
+        entries = entries.rebuilt(entries.capacity(), wanted.negate());
+        return taken;
     }
 
     /** Unsignaled work counts too, since a flush completes all of it. */

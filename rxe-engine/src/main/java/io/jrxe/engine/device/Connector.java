@@ -10,6 +10,7 @@ import io.jrxe.verbs.QpAttribute;
 import io.jrxe.verbs.QpChange;
 import io.jrxe.verbs.QpEndpoint;
 import io.jrxe.verbs.QpState;
+import io.jrxe.verbs.QpType;
 import io.jrxe.verbs.VerbsException;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -23,20 +24,23 @@ final class Connector {
 
     private Connector() {}
 
-    /** The steps, all checked, so that none of them can fail after another has been taken. */
     static List<QpChange> steps(Adapter device, QueuePairContext qp, int ownPsn, QpEndpoint peer, QpChange settings) {
-        if (qp.state() != QpState.RESET && qp.state() != QpState.INIT) {
-            throw new VerbsException(
-                    Errno.EINVAL,
-                    "QP " + qp.number() + " is in " + qp.state() + ", and connects only from RESET or INIT");
+        if (qp.type() == QpType.UD) {
+            throw new VerbsException(Errno.EINVAL, "QP " + qp.number() + " is UD and has no peer; use activate");
         }
+        requireUnstarted(qp, "connects");
         if (settings.state().isPresent()) {
             throw new VerbsException(
                     Errno.EINVAL, "the settings for connect must name no state; start them with QpChange.settings()");
         }
         Set<Access> access = qp.state() == QpState.INIT
                 ? qp.settings().access()
-                : EnumSet.of(Access.REMOTE_WRITE, Access.REMOTE_READ, Access.REMOTE_ATOMIC);
+                : EnumSet.of(
+                        Access.REMOTE_WRITE,
+                        Access.REMOTE_READ,
+                        Access.REMOTE_ATOMIC,
+                        Access.FLUSH_GLOBAL,
+                        Access.FLUSH_PERSISTENT);
         List<QpChange> everyday = List.of(
                 QpChange.init().with(QpAttribute.ACCESS_FLAGS, access),
                 QpChange.to(QpState.RTR)
@@ -55,14 +59,15 @@ final class Connector {
 
         Set<QpAttribute<?>> unused = new LinkedHashSet<>(settings.attributes());
         List<QpChange> steps = new ArrayList<>();
-        QpState state = qp.state();
-        for (QpChange step : everyday) {
-            for (QpAttribute<?> attribute : step.attributes()) {
-                step = override(step, attribute, settings);
-                unused.remove(attribute);
+
+        for (QpChange defaults : everyday) {
+            QpChange step = QpChange.to(defaults.state().orElseThrow());
+            for (QpAttribute<?> attribute : defaults.attributes()) {
+                if (StateTable.has(qp.type(), attribute)) {
+                    step = copy(attribute, unused.remove(attribute) ? settings : defaults, step);
+                }
             }
-            StateTable.check(device, state, step);
-            state = step.state().orElseThrow();
+
             steps.add(step);
         }
         if (!unused.isEmpty()) {
@@ -71,8 +76,28 @@ final class Connector {
         return steps;
     }
 
-    private static <T> QpChange override(QpChange step, QpAttribute<T> attribute, QpChange settings) {
-        return settings.get(attribute).map(value -> step.with(attribute, value)).orElse(step);
+    static List<QpChange> datagramSteps(QueuePairContext qp, int ownPsn, int qkey) {
+        if (qp.type() != QpType.UD) {
+            throw new VerbsException(
+                    Errno.EINVAL, "QP " + qp.number() + " is " + qp.type() + " and needs a peer; use connect");
+        }
+        requireUnstarted(qp, "is activated");
+        return List.of(
+                QpChange.to(QpState.INIT).port(1).pkeyIndex(0).qkey(qkey),
+                QpChange.to(QpState.RTR),
+                QpChange.to(QpState.RTS).sqPsn(ownPsn));
+    }
+
+    private static void requireUnstarted(QueuePairContext qp, String verb) {
+        if (qp.state() != QpState.RESET && qp.state() != QpState.INIT) {
+            throw new VerbsException(
+                    Errno.EINVAL,
+                    "QP " + qp.number() + " is in " + qp.state() + ", and " + verb + " only from RESET or INIT");
+        }
+    }
+
+    private static <T> QpChange copy(QpAttribute<T> attribute, QpChange from, QpChange to) {
+        return to.with(attribute, from.get(attribute).orElseThrow());
     }
 
     private static int depth(Adapter device, Limit limit) {

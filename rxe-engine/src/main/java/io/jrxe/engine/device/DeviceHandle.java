@@ -3,6 +3,7 @@ package io.jrxe.engine.device;
 import io.jrxe.engine.RxeDevice;
 import io.jrxe.engine.Warning;
 import io.jrxe.engine.core.Packet;
+import io.jrxe.engine.core.cm.ConnectionManager;
 import io.jrxe.engine.core.transport.Adapter;
 import io.jrxe.engine.fault.FaultRule;
 import io.jrxe.engine.fault.FaultRule.Direction;
@@ -28,6 +29,7 @@ import io.jrxe.verbs.Mtu;
 import io.jrxe.verbs.PortAttributes;
 import io.jrxe.verbs.ProtectionDomain;
 import io.jrxe.verbs.VerbsException;
+import io.jrxe.verbs.cm.EventChannel;
 import io.jrxe.wire.IpAddress;
 import java.io.Closeable;
 import java.io.IOException;
@@ -66,9 +68,14 @@ final class DeviceHandle implements RxeDevice {
     final RegionRegistry regions;
     final @Nullable PayloadWatch payloads;
     final SplittableRandom random;
+    final SplittableRandom cmRandom;
+    final ConnectionManager connections;
+    final CmPorts cmPorts;
 
     int protectionDomains;
     int completionQueues;
+    int sharedReceiveQueues;
+    int addressHandles;
 
     private final Roster roster;
     private final Port port;
@@ -91,8 +98,10 @@ final class DeviceHandle implements RxeDevice {
         this.adapter = new Adapter(setup.adapter(), driver.timeline, port, this::onIgnoredIcrc);
         this.events = new AsyncEventQueue(driver, adapter.counters);
         this.regions = new RegionRegistry(setup.keys(), adapter.limits, payloads);
-        this.faults = new FaultInjector(
-                adapter, setup.limits(), (type, text) -> events.raise(type, null, text), driver::defer);
+        this.faults = new FaultInjector(adapter, setup.limits(), this::onDeviceEvent, driver::defer);
+        this.cmRandom = random.split();
+        this.cmPorts = new CmPorts(cmRandom);
+        this.connections = new ConnectionManager(adapter, cmRandom);
         port.attach(
                 adapter,
                 faults.wrap(Direction.OUT, port),
@@ -113,11 +122,7 @@ final class DeviceHandle implements RxeDevice {
             for (Limit limit : Limit.values()) {
                 limits.put(limit, adapter.limits.get(limit));
             }
-            // Locally administered, and different for devices that differ in address or port.
-            long guid = 0x0200L << 48
-                    | (long) adapter.settings.udpPort() << 32
-                    | (adapter.settings.address().low() & 0xFFFF_FFFFL);
-            return new Attributes(guid, Collections.unmodifiableMap(limits));
+            return new Attributes(adapter.settings.nodeGuid(), Collections.unmodifiableMap(limits));
         });
     }
 
@@ -171,6 +176,14 @@ final class DeviceHandle implements RxeDevice {
         return driver.call(() -> {
             begin(VerbsCall.CREATE_COMP_CHANNEL);
             return adopt(new CompletionChannelHandle(this));
+        });
+    }
+
+    @Override
+    public EventChannel createEventChannel() {
+        return driver.call(() -> {
+            begin(VerbsCall.CREATE_EVENT_CHANNEL);
+            return adopt(new EventChannelHandle(this));
         });
     }
 
@@ -287,6 +300,7 @@ final class DeviceHandle implements RxeDevice {
         closed = true;
         // Newest first, so that nothing outlives what it depends on.
         new ArrayDeque<>(objects).descendingIterator().forEachRemaining(Handle::destroy);
+        connections.stop();
         port.detach();
         List.copyOf(captures).forEach(this::stopCapture);
         List.copyOf(ownFaults).forEach(FaultHandle::heal);
@@ -296,10 +310,7 @@ final class DeviceHandle implements RxeDevice {
 
     private CompletionQueue newCompletionQueue(int capacity, @Nullable CompletionChannelHandle channel) {
         begin(VerbsCall.CREATE_CQ);
-        if (capacity == 0) {
-            throw new VerbsException(Errno.EINVAL, "cqe 0 is below 1");
-        }
-        adapter.limits.requireWithin("cqe", capacity, Limit.MAX_CQE);
+        CompletionQueueHandle.checkCapacity(adapter.limits, capacity);
         adapter.limits.requireRoom("completion queues", completionQueues, Limit.MAX_CQ);
         return adopt(new CompletionQueueHandle(this, capacity, channel));
     }
@@ -308,6 +319,18 @@ final class DeviceHandle implements RxeDevice {
         captures.remove(capture);
         adapter.tracer.remove(capture);
         capture.close();
+    }
+
+    private void onDeviceEvent(AsyncEvent.Type type, String explanation) {
+        events.raise(type, null, explanation);
+        if (type == AsyncEvent.Type.DEVICE_FATAL) {
+            connections.stop();
+            for (Handle object : objects) {
+                if (object instanceof CmIdHandle id) {
+                    id.onDeviceRemoved(explanation);
+                }
+            }
+        }
     }
 
     private void onIgnoredIcrc(Packet packet) {

@@ -63,6 +63,9 @@ abstract class Handle {
     }
 
     final void destroy() {
+        if (closed) {
+            return;
+        }
         closed = true;
         release();
         device.forget(this);

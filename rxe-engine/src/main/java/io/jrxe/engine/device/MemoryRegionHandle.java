@@ -4,7 +4,9 @@ import io.jrxe.engine.Warning;
 import io.jrxe.engine.core.memory.Region;
 import io.jrxe.engine.fault.VerbsCall;
 import io.jrxe.verbs.Access;
+import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.MemoryRegion;
+import io.jrxe.verbs.VerbsException;
 import java.util.Set;
 
 final class MemoryRegionHandle extends Handle implements MemoryRegion {
@@ -56,6 +58,17 @@ final class MemoryRegionHandle extends Handle implements MemoryRegion {
 
     @Override
     void beforeClose() {
+        int windows = device.regions.keys.windowsBoundTo(region);
+        if (windows > 0) {
+            throw new VerbsException(
+                    Errno.EBUSY, this + " cannot be closed before its windows: " + windows + " still bound");
+        }
+        if (!reportedInUse && pd.sharedQueues.stream().anyMatch(queue -> queue.needs(region.key()))) {
+            reportedInUse = true;
+            device.warnings.report(
+                    Warning.Kind.REGION_IN_USE,
+                    this + " is deregistered while a receive in a shared queue still uses it");
+        }
         for (QueuePairHandle qp : pd.queuePairs) {
             String user = reportedInUse ? null : qp.workUsing(region.key());
             if (user != null) {

@@ -5,8 +5,10 @@ import io.jrxe.engine.core.transport.Limits;
 import io.jrxe.engine.core.transport.QueuePairContext;
 import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.Limit;
+import io.jrxe.verbs.MemoryWindow;
 import io.jrxe.verbs.QpCapabilities;
 import io.jrxe.verbs.QpState;
+import io.jrxe.verbs.QpType;
 import io.jrxe.verbs.RecvWr;
 import io.jrxe.verbs.SendWr;
 import io.jrxe.verbs.VerbsException;
@@ -16,12 +18,14 @@ import io.jrxe.verbs.WrOpcode;
 final class PostRules {
     private final QueuePairContext qp;
     private final QpCapabilities capabilities;
+    private final ProtectionDomainHandle pd;
     private final Limits limits;
 
-    PostRules(QueuePairContext qp, QpCapabilities capabilities, Limits limits) {
+    PostRules(QueuePairContext qp, QpCapabilities capabilities, ProtectionDomainHandle pd) {
         this.qp = qp;
         this.capabilities = capabilities;
-        this.limits = limits;
+        this.pd = pd;
+        this.limits = pd.device.adapter.limits;
     }
 
     void checkSendQueue(int count) {
@@ -37,6 +41,10 @@ final class PostRules {
             throw new VerbsException(
                     Errno.EINVAL, "QP " + qp.number() + " is in RESET, and takes receives only from INIT on");
         }
+        if (qp.sharesReceives()) {
+            throw new VerbsException(
+                    Errno.EINVAL, "QP " + qp.number() + " takes its receives from a shared queue; post them there");
+        }
         checkRoom(
                 "receive",
                 "max_recv_wr",
@@ -45,12 +53,24 @@ final class PostRules {
                 capabilities.maxRecvWr());
     }
 
-    void check(SendWr request) {
+    /** A bind must be for a window of the type that the call is for. */
+    void check(SendWr request, MemoryWindow.Type windowType) {
+        checkService(request);
+        if (request.operands().orElse(null) instanceof SendWr.Bind bind) {
+            checkBind(bind, windowType);
+        }
         checkAtMost(request.wrId(), request.sges().size(), "SGEs", "max_send_sge", capabilities.maxSendSge());
         long length = ScatterList.lengthOf(request.sges());
         if (request.inlineData().isPresent()) {
             length = request.inlineData().get().remaining();
-            checkAtMost(request.wrId(), length, "B of inline data", "max_inline_data", capabilities.maxInlineData());
+            if (request.opcode() != WrOpcode.ATOMIC_WRITE) {
+                checkAtMost(
+                        request.wrId(), length, "B of inline data", "max_inline_data", capabilities.maxInlineData());
+            } else if (length != Long.BYTES) {
+                throw new VerbsException(
+                        Errno.EINVAL,
+                        "wr_id " + request.wrId() + " has " + length + " B for an ATOMIC_WRITE, which needs exactly 8");
+            }
         }
         checkAtMost(request.wrId(), length, "B", "max_msg_sz", limits.get(Limit.MAX_MSG_SZ));
         boolean atomic =
@@ -66,6 +86,49 @@ final class PostRules {
         checkAtMost(request.wrId(), request.sges().size(), "SGEs", "max_recv_sge", capabilities.maxRecvSge());
     }
 
+    private void checkService(SendWr request) {
+        WrOpcode opcode = request.opcode();
+        boolean invalidatesRemotely =
+                opcode == WrOpcode.SEND && request.invalidateKey().isPresent();
+        boolean offered = switch (qp.type()) {
+            case RC -> true;
+            case UC ->
+                opcode == WrOpcode.SEND
+                        || opcode == WrOpcode.RDMA_WRITE
+                        || opcode == WrOpcode.BIND_MW
+                        || opcode == WrOpcode.LOCAL_INV;
+            case UD -> opcode == WrOpcode.SEND;
+        };
+        if (!offered || (invalidatesRemotely && qp.type() != QpType.RC)) {
+            throw new VerbsException(
+                    Errno.EINVAL,
+                    "wr_id " + request.wrId() + ": a " + qp.type() + " QP has no " + opcode
+                            + (invalidatesRemotely ? " with invalidate" : ""));
+        }
+        if (request.destination().isPresent() != (qp.type() == QpType.UD)) {
+            String problem = qp.type() == QpType.UD
+                    ? " needs a destination on a UD QP; see SendWr.to"
+                    : " has a destination, which only a UD QP takes";
+            throw new VerbsException(Errno.EINVAL, "wr_id " + request.wrId() + problem);
+        }
+        if (request.destination().isPresent()
+                && pd.device.own(request.destination().get().address(), AddressVectorHandle.class, "the address handle")
+                                .pd
+                        != pd) {
+            throw new VerbsException(
+                    Errno.EINVAL,
+                    "the address handle of wr_id " + request.wrId() + " is in another protection domain than the QP");
+        }
+    }
+
+    private void checkBind(SendWr.Bind bind, MemoryWindow.Type windowType) {
+        pd.device.own(bind.binding().region(), MemoryRegionHandle.class, "the region");
+        if (pd.device.own(bind.window(), MemoryWindowHandle.class, "the window").type() != windowType) {
+            throw new VerbsException(
+                    Errno.EINVAL, "a type 1 window is bound by QueuePair.bindMw, and a type 2 window by SendWr.bindMw");
+        }
+    }
+
     private void checkRoom(String queue, String limitName, int held, int count, int limit) {
         if (count > limit - held) {
             throw new VerbsException(
@@ -76,7 +139,7 @@ final class PostRules {
         }
     }
 
-    private static void checkAtMost(long wrId, long value, String unit, String limitName, long limit) {
+    static void checkAtMost(long wrId, long value, String unit, String limitName, long limit) {
         if (value > limit) {
             throw new VerbsException(
                     Errno.EINVAL,

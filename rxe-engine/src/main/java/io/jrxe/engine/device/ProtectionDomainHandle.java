@@ -4,22 +4,28 @@ import io.jrxe.engine.core.memory.Domain;
 import io.jrxe.engine.core.transport.Limits;
 import io.jrxe.engine.fault.VerbsCall;
 import io.jrxe.verbs.Access;
+import io.jrxe.verbs.AddressHandle;
+import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.Device;
 import io.jrxe.verbs.Limit;
 import io.jrxe.verbs.MemoryRegion;
+import io.jrxe.verbs.MemoryWindow;
 import io.jrxe.verbs.ProtectionDomain;
 import io.jrxe.verbs.QpCapabilities;
 import io.jrxe.verbs.QpInit;
 import io.jrxe.verbs.QueuePair;
+import io.jrxe.verbs.SharedReceiveQueue;
 import java.nio.ByteBuffer;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.Supplier;
 
 final class ProtectionDomainHandle extends Handle implements ProtectionDomain {
     final Domain domain;
     final Set<QueuePairHandle> queuePairs = new LinkedHashSet<>();
+    final Set<SharedReceiveQueueHandle> sharedQueues = new LinkedHashSet<>();
 
     ProtectionDomainHandle(DeviceHandle device) {
         super(device);
@@ -48,23 +54,43 @@ final class ProtectionDomainHandle extends Handle implements ProtectionDomain {
     }
 
     @Override
+    public MemoryWindow allocMw(MemoryWindow.Type type) {
+        return create(VerbsCall.ALLOC_MW, () -> new MemoryWindowHandle(this, type));
+    }
+
+    @Override
+    public SharedReceiveQueue createSrq(int maxWr, int maxSge) {
+        return create(VerbsCall.CREATE_SRQ, () -> new SharedReceiveQueueHandle(this, maxWr, maxSge));
+    }
+
+    @Override
+    public AddressHandle createAh(AddressVector peer) {
+        return create(VerbsCall.CREATE_AH, () -> new AddressVectorHandle(this, peer));
+    }
+
+    @Override
     public QueuePair createQp(QpInit init) {
-        return driver.call(() -> {
-            begin(VerbsCall.CREATE_QP);
-            CompletionQueueHandle sendCq = device.own(init.sendCq(), CompletionQueueHandle.class, "send_cq");
-            CompletionQueueHandle receiveCq = device.own(init.recvCq(), CompletionQueueHandle.class, "recv_cq");
-            QpCapabilities asked = init.capabilities();
-            Limits limits = device.adapter.limits;
-            limits.requireWithin("max_send_wr", asked.maxSendWr(), Limit.MAX_QP_WR);
-            limits.requireWithin("max_recv_wr", asked.maxRecvWr(), Limit.MAX_QP_WR);
-            limits.requireWithin("max_send_sge", asked.maxSendSge(), Limit.MAX_SGE);
-            limits.requireWithin("max_recv_sge", asked.maxRecvSge(), Limit.MAX_SGE);
-            limits.requireWithin("max_inline_data", asked.maxInlineData(), Limit.MAX_INLINE_DATA);
-            limits.requireRoom("QPs", device.adapter.queuePairCount(), Limit.MAX_QP);
-            sendCq.checkRoomFor(asked.maxSendWr() + (sendCq == receiveCq ? asked.maxRecvWr() : 0));
-            receiveCq.checkRoomFor(asked.maxRecvWr());
-            return device.adopt(new QueuePairHandle(this, init, sendCq, receiveCq));
-        });
+        return driver.call(() -> newQueuePair(init));
+    }
+
+    QueuePairHandle newQueuePair(QpInit init) {
+        begin(VerbsCall.CREATE_QP);
+        CompletionQueueHandle sendCq = device.own(init.sendCq(), CompletionQueueHandle.class, "send_cq");
+        CompletionQueueHandle receiveCq = device.own(init.recvCq(), CompletionQueueHandle.class, "recv_cq");
+        SharedReceiveQueueHandle srq = init.srq()
+                .map(shared -> device.own(shared, SharedReceiveQueueHandle.class, "srq"))
+                .orElse(null);
+        QpCapabilities asked = init.capabilities();
+        Limits limits = device.adapter.limits;
+        limits.requireWithin("max_send_wr", asked.maxSendWr(), Limit.MAX_QP_WR);
+        limits.requireWithin("max_recv_wr", asked.maxRecvWr(), Limit.MAX_QP_WR);
+        limits.requireWithin("max_send_sge", asked.maxSendSge(), Limit.MAX_SGE);
+        limits.requireWithin("max_recv_sge", asked.maxRecvSge(), Limit.MAX_SGE);
+        limits.requireWithin("max_inline_data", asked.maxInlineData(), Limit.MAX_INLINE_DATA);
+        limits.requireRoom("QPs", device.adapter.queuePairCount(), Limit.MAX_QP);
+        sendCq.checkRoomFor(asked.maxSendWr() + (sendCq == receiveCq ? asked.maxRecvWr() : 0));
+        receiveCq.checkRoomFor(asked.maxRecvWr());
+        return device.adopt(new QueuePairHandle(this, init, sendCq, receiveCq, srq));
     }
 
     @Override
@@ -88,10 +114,15 @@ final class ProtectionDomainHandle extends Handle implements ProtectionDomain {
     }
 
     private MemoryRegion register(List<ByteBuffer> buffers, OptionalLong address, Access... access) {
+        return create(
+                VerbsCall.REG_MR,
+                () -> new MemoryRegionHandle(this, device.regions.register(domain, buffers, address, access)));
+    }
+
+    private <T extends Handle> T create(VerbsCall call, Supplier<T> maker) {
         return driver.call(() -> {
-            begin(VerbsCall.REG_MR);
-            return device.adopt(
-                    new MemoryRegionHandle(this, device.regions.register(domain, buffers, address, access)));
+            begin(call);
+            return device.adopt(maker.get());
         });
     }
 }

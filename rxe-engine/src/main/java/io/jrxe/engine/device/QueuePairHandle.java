@@ -2,14 +2,19 @@ package io.jrxe.engine.device;
 
 import io.jrxe.engine.core.queue.ReceiveRing;
 import io.jrxe.engine.core.queue.SendWqe;
+import io.jrxe.engine.core.transport.Adapter;
 import io.jrxe.engine.core.transport.AdapterSettings;
 import io.jrxe.engine.core.transport.Diagnosis;
 import io.jrxe.engine.core.transport.QueuePairContext;
+import io.jrxe.engine.core.transport.StateTable;
 import io.jrxe.engine.fault.VerbsCall;
 import io.jrxe.engine.misuse.ConnectionCheck;
 import io.jrxe.engine.misuse.PostingCheck;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.AsyncEvent;
+import io.jrxe.verbs.Errno;
+import io.jrxe.verbs.Gid;
+import io.jrxe.verbs.MemoryWindow;
 import io.jrxe.verbs.ProtectionDomain;
 import io.jrxe.verbs.QpAttribute;
 import io.jrxe.verbs.QpAttributes;
@@ -18,10 +23,16 @@ import io.jrxe.verbs.QpChange;
 import io.jrxe.verbs.QpEndpoint;
 import io.jrxe.verbs.QpInit;
 import io.jrxe.verbs.QpState;
+import io.jrxe.verbs.QpType;
 import io.jrxe.verbs.QueuePair;
 import io.jrxe.verbs.RecvWr;
+import io.jrxe.verbs.RemoteAddress;
 import io.jrxe.verbs.ResponderResources;
 import io.jrxe.verbs.SendWr;
+import io.jrxe.verbs.VerbsException;
+import io.jrxe.verbs.WindowBinding;
+import io.jrxe.verbs.WorkCompletion;
+import io.jrxe.wire.IpAddress;
 import io.jrxe.wire.Psn;
 import java.util.List;
 import java.util.function.Supplier;
@@ -34,6 +45,7 @@ final class QueuePairHandle extends Handle implements QueuePair, QueuePairContex
     private final boolean signalsAll;
     private final CompletionQueueHandle sendCq;
     private final CompletionQueueHandle receiveCq;
+    private final @Nullable SharedReceiveQueueHandle srq;
     private final ReceiveRing receives;
     private final QueuePairContext qp;
     private final PostRules rules;
@@ -41,19 +53,33 @@ final class QueuePairHandle extends Handle implements QueuePair, QueuePairContex
     private int firstPsn;
 
     QueuePairHandle(
-            ProtectionDomainHandle pd, QpInit init, CompletionQueueHandle sendCq, CompletionQueueHandle receiveCq) {
+            ProtectionDomainHandle pd,
+            QpInit init,
+            CompletionQueueHandle sendCq,
+            CompletionQueueHandle receiveCq,
+            @Nullable SharedReceiveQueueHandle srq) {
         super(pd.device);
         this.pd = pd;
         this.capabilities = init.capabilities();
         this.signalsAll = init.signalsAll();
         this.sendCq = sendCq;
         this.receiveCq = receiveCq;
+        this.srq = srq;
         this.receives = new ReceiveRing(capabilities.maxRecvWr());
-        this.qp = device.adapter.createQueuePair(
-                new QueuePairContext.Parts(pd.domain, capabilities.maxSendWr(), receives, sendCq, receiveCq, this));
-        this.rules = new PostRules(qp, capabilities, device.adapter.limits);
+        this.qp = device.adapter.createQueuePair(new QueuePairContext.Parts(
+                init.type(),
+                pd.domain,
+                capabilities.maxSendWr(),
+                srq != null ? srq : receives,
+                sendCq,
+                receiveCq,
+                this));
+        this.rules = new PostRules(qp, capabilities, pd);
         this.postingCheck = new PostingCheck(qp, signalsAll, device.warnings);
         this.firstPsn = device.random.nextInt(Psn.MASK + 1);
+        if (srq != null) {
+            srq.users++;
+        }
         pd.users++;
         pd.queuePairs.add(this);
         sendCq.attachWorkQueue(capabilities.maxSendWr());
@@ -63,6 +89,11 @@ final class QueuePairHandle extends Handle implements QueuePair, QueuePairContex
     @Override
     public int qpNumber() {
         return qp.number();
+    }
+
+    @Override
+    public QpType type() {
+        return qp.type();
     }
 
     @Override
@@ -102,7 +133,15 @@ final class QueuePairHandle extends Handle implements QueuePair, QueuePairContex
     public void connect(QpEndpoint peer, QpChange settings) {
         driver.run(() -> {
             begin(VerbsCall.MODIFY_QP);
-            Connector.steps(device.adapter, qp, firstPsn, peer, settings).forEach(this::apply);
+            applyAll(Connector.steps(device.adapter, qp, firstPsn, peer, settings));
+        });
+    }
+
+    @Override
+    public void activate(int qkey) {
+        driver.run(() -> {
+            begin(VerbsCall.MODIFY_QP);
+            startDatagrams(qkey);
         });
     }
 
@@ -119,11 +158,7 @@ final class QueuePairHandle extends Handle implements QueuePair, QueuePairContex
         driver.enter();
         try {
             beginPost(VerbsCall.POST_SEND);
-            rules.checkSendQueue(1);
-            rules.check(request);
-            postingCheck.beforePost(request);
-            enqueue(request);
-            ringSendDoorbell();
+            post(request, MemoryWindow.Type.TYPE_2);
         } finally {
             driver.leave();
         }
@@ -136,7 +171,7 @@ final class QueuePairHandle extends Handle implements QueuePair, QueuePairContex
             beginPost(VerbsCall.POST_SEND);
             rules.checkSendQueue(requests.size());
             for (SendWr request : requests) {
-                rules.check(request);
+                rules.check(request, MemoryWindow.Type.TYPE_2);
             }
             for (SendWr request : requests) {
                 postingCheck.beforePost(request);
@@ -183,6 +218,55 @@ final class QueuePairHandle extends Handle implements QueuePair, QueuePairContex
     }
 
     @Override
+    public RemoteAddress bindMw(long wrId, MemoryWindow window, WindowBinding binding) {
+        return driver.call(() -> {
+            begin(VerbsCall.BIND_MW);
+            MemoryWindowHandle handle = device.own(window, MemoryWindowHandle.class, "the window");
+            int tag = (handle.postedTag + 1) & 0xFF;
+            post(SendWr.bindMw(wrId, window, tag, binding).signaled(), MemoryWindow.Type.TYPE_1);
+            handle.postedTag = tag;
+            return new RemoteAddress(binding.address(), window.rkey(tag));
+        });
+    }
+
+    @Override
+    public void attachMulticast(Gid group) {
+        driver.run(() -> {
+            begin(VerbsCall.ATTACH_MCAST);
+            IpAddress address = Adapter.addressOf(group);
+            if (type() != QpType.UD || !address.isMulticast()) {
+                throw new VerbsException(
+                        Errno.EINVAL,
+                        "only a UD QP can be attached, and only to a multicast address; this is " + type() + " and "
+                                + address);
+            }
+            StateTable.checkAddress(device.adapter, AddressVector.to(group), true);
+            device.adapter.groups.attach(address, qp, device.adapter.limits);
+        });
+    }
+
+    @Override
+    public void detachMulticast(Gid group) {
+        driver.run(() -> {
+            requireOpen();
+            device.faults.onCall(VerbsCall.DETACH_MCAST); // like a close, this works on a removed device
+            if (!device.adapter.groups.detach(Adapter.addressOf(group), qp)) {
+                throw new VerbsException(Errno.EINVAL, this + " is not attached to " + Adapter.addressOf(group));
+            }
+        });
+    }
+
+    @Override
+    public List<WorkCompletion> drainSendQueue() {
+        return drain(sendCq, false);
+    }
+
+    @Override
+    public List<WorkCompletion> drainReceiveQueue() {
+        return drain(receiveCq, true);
+    }
+
+    @Override
     public void close() {
         close(VerbsCall.DESTROY_QP);
     }
@@ -219,11 +303,48 @@ final class QueuePairHandle extends Handle implements QueuePair, QueuePairContex
         return Stream.concat(sends, posted).findFirst().orElse(null);
     }
 
+    boolean sharesReceives() {
+        return srq != null;
+    }
+
+    /** Makes all of the changes or, if any would be refused, none. */
+    void applyAll(List<QpChange> steps) {
+        requireOpen();
+        QpState state = qp.state();
+        for (QpChange step : steps) {
+            StateTable.check(device.adapter, qp.type(), state, step);
+            state = step.state().orElse(state);
+        }
+        steps.forEach(this::apply);
+    }
+
+    void startDatagrams(int qkey) {
+        applyAll(Connector.datagramSteps(qp, firstPsn, qkey));
+    }
+
+    /** Does nothing to a QP that has no work to flush. */
+    void fail(String cause) {
+        if (qp.state() != QpState.RESET) {
+            qp.fail(cause);
+        }
+    }
+
+    @Override
+    void beforeClose() {
+        List<IpAddress> groups = device.adapter.groups.groupsOf(qp);
+        if (!groups.isEmpty()) {
+            throw new VerbsException(Errno.EBUSY, this + " cannot be closed before it is detached from " + groups);
+        }
+    }
+
     @Override
     void release() {
         device.adapter.destroy(qp);
         forgetWork();
         device.events.withdraw(this);
+        if (srq != null) {
+            srq.users--;
+        }
         pd.users--;
         pd.queuePairs.remove(this);
         sendCq.detachWorkQueue(capabilities.maxSendWr());
@@ -237,7 +358,23 @@ final class QueuePairHandle extends Handle implements QueuePair, QueuePairContex
         });
     }
 
-    private void apply(QpChange change) {
+    private List<WorkCompletion> drain(CompletionQueueHandle queue, boolean receiveSide) {
+        return driver.call(() -> {
+            requireOpen();
+            fail("the application drained it");
+            return queue.extract(qp.number(), receiveSide);
+        });
+    }
+
+    private void post(SendWr request, MemoryWindow.Type windowType) {
+        rules.checkSendQueue(1);
+        rules.check(request, windowType);
+        postingCheck.beforePost(request);
+        enqueue(request);
+        ringSendDoorbell();
+    }
+
+    void apply(QpChange change) {
         QpState before = qp.state();
         qp.modify(change);
         firstPsn = change.get(QpAttribute.SQ_PSN).orElse(firstPsn);

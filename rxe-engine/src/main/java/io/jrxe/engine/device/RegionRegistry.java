@@ -48,13 +48,17 @@ final class RegionRegistry {
         limits.requireWithin("region length", memory.length(), Limit.MAX_MR_SIZE);
         limits.requireRoom("memory regions", keys.size(), Limit.MAX_MR);
 
-        long address = chosenAddress.orElse(nextAddress);
+        if (access.contains(Access.ZERO_BASED) && chosenAddress.orElse(0) != 0) {
+            throw new VerbsException(
+                    Errno.EINVAL, String.format("a ZERO_BASED region cannot start at 0x%x", chosenAddress.orElse(0)));
+        }
+        long address = access.contains(Access.ZERO_BASED) ? 0 : chosenAddress.orElse(nextAddress);
         if (memory.length() > 0 && Long.compareUnsigned(address + memory.length() - 1, address) < 0) {
             throw new VerbsException(
                     Errno.EINVAL,
                     String.format("a region of %d B at 0x%x runs past the last address", memory.length(), address));
         }
-        if (chosenAddress.isEmpty()) {
+        if (chosenAddress.isEmpty() && address != 0) {
             // An unused page follows each region, so that an overrun never looks like an address in the next.
             nextAddress += (memory.length() + 2 * PAGE - 1) / PAGE * PAGE;
         }

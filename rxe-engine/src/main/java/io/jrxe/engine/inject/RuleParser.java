@@ -62,7 +62,7 @@ public final class RuleParser {
         return switch (key) {
             case LIMIT -> rule.withLimit(choose("limit", name, List.of(Limit.values())), RuleValues.size(name, value));
             case CALL ->
-                rule.with(key, choose("call", value.replaceFirst("(?i)^ibv_", ""), List.of(VerbsCall.values())));
+                rule.with(key, choose("call", value.replaceFirst("(?i)^(ibv|rdma)_", ""), List.of(VerbsCall.values())));
             case ERRNO -> rule.with(key, errno(value));
             case DIR -> rule.with(key, choose("direction", value, List.of(FaultRule.Direction.values())));
             case OPCODE ->

@@ -51,7 +51,7 @@ public final class SimulatedPort implements Port {
 
     @Override
     public void detach() {
-        while (device != null && device.adapter.hasPartingPackets()) {
+        while (device != null && device.adapter.hasReadyMadePackets()) {
             pullPacket();
         }
         pull.stop();
@@ -95,6 +95,10 @@ public final class SimulatedPort implements Port {
     public @Nullable Adapter deviceAt(IpAddress peer, int udpPort) {
         SimulatedPort port = network.portAt(peer, udpPort);
         return port == null || port.device == null ? null : port.device.adapter;
+    }
+
+    boolean isIn(IpAddress group) {
+        return device != null && !device.adapter.groups.membersOf(group).isEmpty();
     }
 
     void arrive(Packet packet) {

@@ -9,7 +9,7 @@ import io.jrxe.wire.Datagram;
 import io.jrxe.wire.Flow;
 import io.jrxe.wire.IpAddress;
 import java.util.ArrayDeque;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +23,7 @@ public final class Switch {
     /** Where a port builds each packet. Only one runs at a time. */
     final Packet scratch = new Packet();
 
-    private final Map<IpAddress, SimulatedPort> ports = new HashMap<>();
+    private final Map<IpAddress, SimulatedPort> ports = new LinkedHashMap<>();
     private final ArrayDeque<Flight> spare = new ArrayDeque<>();
     private int nextAddress = FIRST_ADDRESS;
 
@@ -49,18 +49,31 @@ public final class Switch {
 
     public void deliver(Datagram datagram) {
         Flow flow = datagram.flow();
-        SimulatedPort port = portAt(flow.destination(), flow.destinationPort());
-        if (port == null) {
+        if (!route(Packet.of(datagram))) {
             throw new VerbsException(
                     Errno.ENETUNREACH,
                     "no device has the address " + flow.destination() + " port " + flow.destinationPort());
         }
-        port.arrive(Packet.of(datagram));
     }
 
     @Nullable
     SimulatedPort portAt(IpAddress address, int udpPort) {
         return udpPort == Flow.ROCE_PORT ? ports.get(address) : null;
+    }
+
+    /** Hands a packet to its port, or to each port in its group. Returns false if a unicast address is nobody's. */
+    private boolean route(Packet packet) {
+        IpAddress destination = packet.flow.destination();
+        if (destination.isMulticast()) {
+            // Each gets a copy of its own, for its fault rules to change.
+            ports.values().stream().filter(port -> port.isIn(destination)).forEach(port -> port.arrive(packet.copy()));
+            return true;
+        }
+        SimulatedPort port = portAt(destination, packet.flow.destinationPort());
+        if (port != null) {
+            port.arrive(packet);
+        }
+        return port != null;
     }
 
     void remove(IpAddress address) {
@@ -85,11 +98,8 @@ public final class Switch {
         }
 
         private void land() {
-            SimulatedPort to = portAt(packet.flow.destination(), packet.flow.destinationPort());
-            if (to == null) {
+            if (!route(packet)) {
                 from.drop(packet, Counter.DROP_NO_ROUTE);
-            } else {
-                to.arrive(packet);
             }
             from.onLanded();
             if (spare.size() < MAX_SPARE_FLIGHTS) {

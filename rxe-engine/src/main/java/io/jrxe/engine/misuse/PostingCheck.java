@@ -6,9 +6,14 @@ import io.jrxe.verbs.QpState;
 import io.jrxe.verbs.SendFlag;
 import io.jrxe.verbs.SendWr;
 import io.jrxe.verbs.WrOpcode;
+import java.util.EnumSet;
+import java.util.Set;
 
 /** Watches what is posted to one send queue. Each mistake is reported once. */
 public final class PostingCheck {
+    private static final Set<WrOpcode> NEED_NO_SLOT =
+            EnumSet.of(WrOpcode.SEND, WrOpcode.RDMA_WRITE, WrOpcode.BIND_MW, WrOpcode.LOCAL_INV);
+
     private final QueuePairContext qp;
     private final Warnings warnings;
     private final boolean signalsAll;
@@ -26,7 +31,7 @@ public final class PostingCheck {
         if (qp.state() == QpState.ERR) {
             return;
         }
-        boolean needsSlot = request.opcode() != WrOpcode.SEND && request.opcode() != WrOpcode.RDMA_WRITE;
+        boolean needsSlot = !NEED_NO_SLOT.contains(request.opcode());
         if (needsSlot && qp.settings().maxRdAtomic() == 0 && !reportedOrdZero) {
             reportedOrdZero = true;
             warnings.report(

@@ -16,6 +16,6 @@ public interface Port extends Environment, Link {
      */
     void attach(Adapter adapter, Link outbound, Link inbound, Consumer<String> notices);
 
-    /** Sends the last ACKs of the device's QPs, and stops. */
+    /** Sends the last ACKs and CM messages of the device, and stops. */
     void detach();
 }

@@ -56,7 +56,7 @@ public final class UdpPort implements Port, Network {
         Throwable noEpoll = wantsEpoll ? EpollSocket.unavailability() : null;
         String notice = noEpoll == null
                 ? null
-                : "Netty's epoll is unavailable, so packets go one by one and only jrxe may accept their ICRCs: "
+                : "Netty's epoll is unavailable, so packets go one by one and only jrxe peers are sure to work: "
                         + noEpoll;
         try {
             UdpSocket socket = wantsEpoll && noEpoll == null

@@ -66,6 +66,7 @@ public enum CmField {
     /** What is acknowledged or rejected: 0 a REQ, 1 a REP, 2 neither. */
     MESSAGE(2, at(MRA, 8), at(REJ, 8)),
     SERVICE_TIMEOUT(5, at(MRA, 9)),
+    REJECT_INFORMATION_LENGTH(7, at(REJ, 9)),
     /** See {@link CmReasons#reject}. */
     REASON(16, at(REJ, 10)),
     /** See {@link CmReasons#resolution}. */

@@ -53,6 +53,14 @@ public final class CmView {
         return type;
     }
 
+    public int classVersion() {
+        return buffer.get(offset + 2) & 0xFF;
+    }
+
+    public int method() {
+        return buffer.get(offset + 3) & 0xFF;
+    }
+
     public long transactionId() {
         return buffer.getLong(offset + TRANSACTION_ID_OFFSET);
     }
@@ -87,6 +95,13 @@ public final class CmView {
     public CmView gids(IpAddress local, IpAddress remote) {
         buffer.putLong(inRequest(LOCAL_GID_OFFSET), local.high()).putLong(offset + LOCAL_GID_OFFSET + 8, local.low());
         buffer.putLong(offset + REMOTE_GID_OFFSET, remote.high()).putLong(offset + REMOTE_GID_OFFSET + 8, remote.low());
+        return this;
+    }
+
+    /** Sets a REJ's additional information to eight bytes: for a timeout, the sender's GUID. */
+    public CmView rejectInformation(long value) {
+        set(CmField.REJECT_INFORMATION_LENGTH, Long.BYTES);
+        buffer.putLong(offset + HEADER_LENGTH + 12, value);
         return this;
     }
 

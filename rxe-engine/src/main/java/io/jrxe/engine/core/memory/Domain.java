@@ -1,9 +1,14 @@
 package io.jrxe.engine.core.memory;
 
 import io.jrxe.verbs.Access;
+import io.jrxe.verbs.MemoryWindow;
+import io.jrxe.verbs.WindowBinding;
 import org.jspecify.annotations.Nullable;
 
-/** A protection domain: the only way from a key to memory. */
+/**
+ * A protection domain: the only way from a key to memory. A {@code queuePair} argument is any object that stands for the
+ * QP through which a request came, since a type 2 window works through one QP only.
+ */
 public final class Domain {
     private final KeyTable keys;
 
@@ -12,12 +17,86 @@ public final class Domain {
     }
 
     /**
-     * The region that grants this access, or null; {@link #whyNot} then has the reason.
+     * The region that grants this access by L_Key, or null; {@link #whyNot} then has the reason.
      *
-     * @param right null for a local read, which every region allows
+     * @param right null for a read, which every region allows
      */
     public @Nullable Region find(int key, long address, long length, @Nullable Access right) {
+        return granting(keys.get(key), address, length, right);
+    }
+
+    /** The region or window that grants this access by R_Key, or null; {@link #whyNotRemote} then has the reason. */
+    public @Nullable Region findRemote(int key, long address, long length, Access right, Object queuePair) {
+        return granting(resolve(key, queuePair), address, length, right);
+    }
+
+    /** What an R_Key names through this QP, before any check of domain, right or range. */
+    public @Nullable Region resolve(int key, Object queuePair) {
         Region region = keys.get(key);
+        Window window = region == null ? keys.windowAt(key) : null;
+        return window != null && window.key() == key ? window.viewThrough(queuePair) : region;
+    }
+
+    /** The end of a sentence whose subject is the access, such as "ends 256 B past region lkey 0x2a07". */
+    public String whyNot(int key, long address, long length, @Nullable Access right) {
+        String name = "lkey 0x" + Integer.toHexString(key);
+        Region region = keys.get(key);
+        if (region == null) {
+            return "uses " + name
+                    + (keys.windowAt(key) != null ? ", which is a window's and only for peers" : noRegion(key));
+        }
+        return whyNotIn(region, "region", name, address, length, right);
+    }
+
+    public String whyNotRemote(int key, long address, long length, Access right, Object queuePair) {
+        String name = "rkey 0x" + Integer.toHexString(key);
+        Region region = resolve(key, queuePair);
+        Window window = keys.windowAt(key);
+        if (region == null) {
+            return "uses " + name + (window == null ? noRegion(key) : ", whose window " + whyClosed(window, key));
+        }
+        return whyNotIn(region, window == null ? "region" : "window", name, address, length, right);
+    }
+
+    /** Carries out a bind work request. Returns why it failed, or null. */
+    public @Nullable String bind(int windowKey, int tag, WindowBinding wanted, Object queuePair) {
+        Window window = keys.windowAt(windowKey);
+        if (window == null) {
+            return "the window has been deallocated";
+        }
+        return window.domain != this
+                ? "the window is in another protection domain than the QP"
+                : window.bind(tag, wanted, queuePair);
+    }
+
+    /**
+     * Frees a type 2 window, which is harmless if it is free already. Returns why that failed, or null.
+     *
+     * @param queuePair the QP that a peer's request came through, or null for a local one
+     */
+    public @Nullable String invalidate(int key, @Nullable Object queuePair) {
+        Window window = keys.windowAt(key);
+        String name = "key 0x" + Integer.toHexString(key);
+        if (window == null) {
+            return name
+                    + (keys.get(key) != null
+                            ? " is a registered region's, which cannot be invalidated"
+                            : " names no window");
+        }
+        if (window.domain != this) {
+            return name + " is in another protection domain than the QP";
+        }
+        if (window.type() == MemoryWindow.Type.TYPE_1) {
+            return name + " is a type 1 window's, which cannot be invalidated";
+        }
+        if (window.key() != key || (queuePair != null && window.isBound() && window.viewThrough(queuePair) == null)) {
+            return name + " belongs to a window that " + whyClosed(window, key);
+        }
+        window.unbind();
+        return null;
+    }
+
+    private @Nullable Region granting(@Nullable Region region, long address, long length, @Nullable Access right) {
         boolean granted = region != null
                 && region.domain() == this
                 && (right == null || region.access().contains(right))
@@ -25,27 +104,32 @@ public final class Domain {
         return granted ? region : null;
     }
 
-    /** The end of a sentence whose subject is the access, such as "ends 256 B past region rkey 0x2a07". */
-    public String whyNot(int key, long address, long length, @Nullable Access right) {
-        String name = (right == null || right == Access.LOCAL_WRITE ? "lkey 0x" : "rkey 0x") + Integer.toHexString(key);
-        Region region = keys.get(key);
-        if (region == null) {
-            return "uses " + name
-                    + (keys.wasRevokedRecently(key) ? ", whose region was deregistered" : ", which names no region");
+    private String noRegion(int key) {
+        return keys.wasRevokedRecently(key) ? ", whose region was deregistered" : ", which names no region";
+    }
+
+    private static String whyClosed(Window window, int key) {
+        if (window.key() != key) {
+            return "now has rkey 0x" + Integer.toHexString(window.key());
         }
+        return window.isBound() ? "is bound to another QP" : "is not bound, or has been invalidated";
+    }
+
+    private String whyNotIn(Region region, String kind, String key, long address, long length, @Nullable Access right) {
+        String name = kind + " " + key;
         if (region.domain() != this) {
-            return "uses " + name + ", whose region is in another protection domain than the QP";
+            return "uses " + key + ", whose " + kind + " is in another protection domain than the QP";
         }
         if (right != null && !region.access().contains(right)) {
-            return "needs " + right + ", which is not granted by region " + name;
+            return "needs " + right + ", which is not granted by " + name;
         }
         if (Long.compareUnsigned(address, region.address()) < 0) {
-            return "starts " + Long.toUnsignedString(region.address() - address) + " B before region " + name;
+            return "starts " + Long.toUnsignedString(region.address() - address) + " B before " + name;
         }
         if (!region.contains(address, length)) {
             long excess = address - region.address() - region.memory().length() + length;
-            return "ends " + Long.toUnsignedString(excess) + " B past region " + name;
+            return "ends " + Long.toUnsignedString(excess) + " B past " + name;
         }
-        return "cannot reach the memory behind region " + name;
+        return "cannot reach the memory behind " + name;
     }
 }

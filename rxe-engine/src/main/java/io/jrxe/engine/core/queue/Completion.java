@@ -1,8 +1,14 @@
 package io.jrxe.engine.core.queue;
 
+import io.jrxe.verbs.AddressVector;
+import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.WcOpcode;
 import io.jrxe.verbs.WcStatus;
 import io.jrxe.verbs.WorkCompletion;
+import io.jrxe.wire.IpAddress;
+import java.util.Optional;
+import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
 
 /** A completion queue entry, reused in place. */
 public class Completion implements WorkCompletion {
@@ -13,6 +19,11 @@ public class Completion implements WorkCompletion {
     private int qpNumber;
     private boolean hasImmediate;
     private int immediate;
+    private boolean hasInvalidatedKey;
+    private int invalidatedKey;
+    private @Nullable IpAddress source;
+    private int sourcePort;
+    private int sourceQpNumber;
     private String explanation = "";
 
     /** Makes this a success without immediate data. */
@@ -24,13 +35,28 @@ public class Completion implements WorkCompletion {
         this.status = WcStatus.SUCCESS;
         this.hasImmediate = false;
         this.immediate = 0;
+        this.hasInvalidatedKey = false;
         this.explanation = "";
+        withSource(null, 0, 0);
         return this;
     }
 
     public final Completion withImmediate(int value) {
         hasImmediate = true;
         immediate = value;
+        return this;
+    }
+
+    public final Completion withInvalidatedKey(int key) {
+        hasInvalidatedKey = true;
+        invalidatedKey = key;
+        return this;
+    }
+
+    public final Completion withSource(@Nullable IpAddress address, int udpPort, int qpNumber) {
+        source = address;
+        sourcePort = udpPort;
+        sourceQpNumber = qpNumber;
         return this;
     }
 
@@ -42,6 +68,9 @@ public class Completion implements WorkCompletion {
 
     public final Completion copyFrom(Completion other) {
         set(other.qpNumber, other.wrId, other.opcode, other.byteLength).withFailure(other.status, other.explanation);
+        hasInvalidatedKey = other.hasInvalidatedKey;
+        invalidatedKey = other.invalidatedKey;
+        withSource(other.source, other.sourcePort, other.sourceQpNumber);
         return other.hasImmediate ? withImmediate(other.immediate) : this;
     }
 
@@ -82,6 +111,23 @@ public class Completion implements WorkCompletion {
     @Override
     public final int immediate() {
         return immediate;
+    }
+
+    @Override
+    public final OptionalInt invalidatedKey() {
+        return hasInvalidatedKey ? OptionalInt.of(invalidatedKey) : OptionalInt.empty();
+    }
+
+    @Override
+    public final Optional<AddressVector> source() {
+        return Optional.ofNullable(source)
+                .map(address ->
+                        AddressVector.to(new Gid(address.high(), address.low())).udpPort(sourcePort));
+    }
+
+    @Override
+    public final int sourceQpNumber() {
+        return sourceQpNumber;
     }
 
     @Override

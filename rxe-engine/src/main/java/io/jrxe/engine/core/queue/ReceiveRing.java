@@ -3,9 +3,9 @@ package io.jrxe.engine.core.queue;
 import io.jrxe.verbs.RecvWr;
 import java.util.stream.Stream;
 
-/** The receive queue of a QP that is used from Java. */
+/** Receives that are posted from Java. */
 public final class ReceiveRing implements ReceiveQueue {
-    private final Ring<ReceiveWqe> posted;
+    private Ring<ReceiveWqe> posted;
 
     public ReceiveRing(int capacity) {
         posted = new Ring<>(capacity, ReceiveWqe::new);
@@ -14,6 +14,15 @@ public final class ReceiveRing implements ReceiveQueue {
     /** There must be room. */
     public void post(RecvWr request) {
         posted.add().set(request.wrId(), request.sges());
+    }
+
+    public int capacity() {
+        return posted.capacity();
+    }
+
+    /** The posted receives must fit. */
+    public void resize(int capacity) {
+        posted = posted.rebuilt(capacity, wqe -> true);
     }
 
     public Stream<ReceiveWqe> stream() {

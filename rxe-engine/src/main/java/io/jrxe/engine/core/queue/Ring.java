@@ -2,6 +2,7 @@ package io.jrxe.engine.core.queue;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -64,5 +65,13 @@ public final class Ring<T> {
 
     public Stream<T> stream() {
         return LongStream.range(head, tail).mapToObj(this::get);
+    }
+
+    /** A ring to replace this one, which takes over the entries that pass the test. They must fit. */
+    public Ring<T> rebuilt(int newCapacity, Predicate<T> keep) {
+        Ring<T> ring = new Ring<>(newCapacity, factory);
+        stream().filter(keep).forEach(ring.entries::add);
+        ring.tail = ring.entries.size();
+        return ring;
     }
 }

@@ -5,6 +5,7 @@ import io.jrxe.engine.core.memory.ScatterList;
 import io.jrxe.verbs.SendFlag;
 import io.jrxe.verbs.SendWr;
 import io.jrxe.verbs.WcOpcode;
+import io.jrxe.verbs.WrOpcode;
 import io.jrxe.wire.Operation;
 import io.jrxe.wire.PacketView;
 import java.nio.ByteBuffer;
@@ -15,18 +16,24 @@ public final class SendWqe {
     private static final byte[] NO_BYTES = {};
 
     public final ScatterList memory = new ScatterList();
+    public SendWr request = SendWr.send(0);
     public long wrId;
+
+    /** What goes on the wire. It means nothing for {@linkplain #isLocal local} work. */
     public Operation operation = Operation.SEND;
+
+    /** The bytes that move, in either direction. */
     public long length;
+
     public boolean signaled;
     public boolean fenced;
     public boolean solicited;
     public boolean hasImmediate;
-    public int immediate;
     public long remoteAddress;
     public int remoteKey;
-    public long swapOrAdd;
-    public long compare;
+
+    /** How many earlier requests were messages, which is what an MSN counts. */
+    public long messagesBefore;
 
     /** How many earlier messages took one of the peer's receives. Credits are counted in these. */
     public long receivesBefore;
@@ -39,32 +46,30 @@ public final class SendWqe {
     /** A local fault, to be reported once all earlier work has finished. */
     public @Nullable String localFault;
 
-    private boolean inline;
     private byte[] inlineData = NO_BYTES;
 
     public void set(SendWr request, boolean signalAll) {
+        this.request = request;
         wrId = request.wrId();
         operation = switch (request.opcode()) {
-            case SEND -> Operation.SEND;
+            case SEND, BIND_MW, LOCAL_INV -> Operation.SEND;
             case RDMA_WRITE -> Operation.RDMA_WRITE;
             case RDMA_READ -> Operation.RDMA_READ_REQUEST;
             case ATOMIC_CMP_AND_SWP -> Operation.COMPARE_SWAP;
             case ATOMIC_FETCH_AND_ADD -> Operation.FETCH_ADD;
+            case FLUSH -> Operation.FLUSH;
+            case ATOMIC_WRITE -> Operation.ATOMIC_WRITE;
         };
         signaled = signalAll || request.has(SendFlag.SIGNALED);
         fenced = request.has(SendFlag.FENCE);
         solicited = request.has(SendFlag.SOLICITED);
         hasImmediate = request.immediate().isPresent();
-        immediate = request.immediate().orElse(0);
         remoteAddress = request.remote().address();
         remoteKey = request.remote().rkey();
-        swapOrAdd = operation == Operation.COMPARE_SWAP ? request.swap() : request.compareOrAdd();
-        compare = operation == Operation.COMPARE_SWAP ? request.compareOrAdd() : 0;
         localFault = null;
         memory.set(request.sges());
         length = memory.length();
-        inline = request.inlineData().isPresent();
-        if (inline) {
+        if (request.inlineData().isPresent()) {
             copyInline(request.inlineData().get());
         }
     }
@@ -74,28 +79,41 @@ public final class SendWqe {
         return firstPsn + packets;
     }
 
+    /** Whether it is a bind or an invalidation, which sends nothing and takes no PSN. */
+    public boolean isLocal() {
+        return request.opcode() == WrOpcode.BIND_MW || request.opcode() == WrOpcode.LOCAL_INV;
+    }
+
     /** Whether only its own response can complete it, as for a READ or atomic. */
     public boolean needsResponse() {
         return operation.needsResponderResource();
     }
 
     public boolean takesReceive() {
-        return operation == Operation.SEND || hasImmediate;
+        return request.opcode() == WrOpcode.SEND || hasImmediate;
+    }
+
+    public <T extends SendWr.Operands> T operands(Class<T> type) {
+        return type.cast(request.operands().orElseThrow());
     }
 
     public WcOpcode completionOpcode() {
-        return switch (operation) {
+        return switch (request.opcode()) {
+            case SEND -> WcOpcode.SEND;
             case RDMA_WRITE -> WcOpcode.RDMA_WRITE;
-            case RDMA_READ_REQUEST -> WcOpcode.RDMA_READ;
-            case COMPARE_SWAP -> WcOpcode.COMP_SWAP;
-            case FETCH_ADD -> WcOpcode.FETCH_ADD;
-            default -> WcOpcode.SEND;
+            case RDMA_READ -> WcOpcode.RDMA_READ;
+            case ATOMIC_CMP_AND_SWP -> WcOpcode.COMP_SWAP;
+            case ATOMIC_FETCH_AND_ADD -> WcOpcode.FETCH_ADD;
+            case FLUSH -> WcOpcode.FLUSH;
+            case ATOMIC_WRITE -> WcOpcode.ATOMIC_WRITE;
+            case BIND_MW -> WcOpcode.BIND_MW;
+            case LOCAL_INV -> WcOpcode.LOCAL_INV;
         };
     }
 
     /** Fills a packet's payload from this offset in the message. */
     public boolean gather(Domain domain, long offset, PacketView packet) {
-        if (inline) {
+        if (request.inlineData().isPresent()) {
             packet.buffer().put(packet.payloadOffset(), inlineData, (int) offset, packet.payloadLength());
             return true;
         }

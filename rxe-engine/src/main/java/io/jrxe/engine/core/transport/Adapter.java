@@ -5,8 +5,16 @@ import io.jrxe.engine.core.Packet;
 import io.jrxe.engine.core.Timeline;
 import io.jrxe.engine.core.Tracer;
 import io.jrxe.engine.core.queue.Completion;
+import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.Counter;
+import io.jrxe.verbs.Gid;
+import io.jrxe.verbs.UdDestination;
+import io.jrxe.wire.Flow;
+import io.jrxe.wire.Framing;
 import io.jrxe.wire.Icrc;
+import io.jrxe.wire.IpAddress;
+import io.jrxe.wire.Opcode;
+import io.jrxe.wire.Psn;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -32,14 +40,16 @@ public final class Adapter {
     /** Numbers below this are special, or reserved by Linux. */
     private static final int LOWEST_QP_NUMBER = 2;
 
-    private static final int MULTICAST_QP_NUMBER = 0xFF_FFFF;
-    private static final int MAX_PARTING_PACKETS = 65_536;
+    private static final int MULTICAST_QP_NUMBER = UdDestination.MULTICAST_QP_NUMBER;
 
     public final AdapterSettings settings;
     public final Timeline timeline;
     public final Tracer tracer;
     public final Counters counters = new Counters();
     public final Limits limits = new Limits();
+
+    public final GeneralServicesQp generalServices = new GeneralServicesQp(this);
+    public final MulticastGroups groups = new MulticastGroups();
 
     final Rules rules;
     final Environment environment;
@@ -49,11 +59,13 @@ public final class Adapter {
     final Completion completion = new Completion();
     final ByteBuffer word = ByteBuffer.allocate(Long.BYTES);
 
+    final ByteBuffer routeHeader = ByteBuffer.allocate(Framing.ipAndUdpLength(false));
+
     private final Icrc icrc = new Icrc();
     private final PacketScreen screen;
     private final Int2ObjectHashMap<QueuePairContext> queuePairs = new Int2ObjectHashMap<>();
     private final ArrayDeque<QueuePairContext> ready = new ArrayDeque<>();
-    private final ArrayDeque<Packet> parting = new ArrayDeque<>();
+    private final ArrayDeque<Packet> readyMade = new ArrayDeque<>();
     private IntPredicate stalled = qpNumber -> false;
     private int sentThisTurn;
     private int nextQpNumber;
@@ -77,18 +89,27 @@ public final class Adapter {
             drop(packet, fault);
             return;
         }
-        QueuePairContext qp = queuePair(packet.view().bth().destinationQp());
-        if (qp == null) {
-            drop(packet, Counter.DROP_UNKNOWN_QP);
-        } else {
+        int number = packet.view().bth().destinationQp();
+        QueuePairContext qp = packet.flow.destination().isMulticast() ? null : queuePair(number);
+        if (packet.view().opcode() == Opcode.CNP) {
+            counters.increment(Counter.RP_CNP_HANDLED);
+        } else if (qp != null) {
             qp.receive(packet);
+        } else if (number == generalServices.number()
+                && !packet.flow.destination().isMulticast()) {
+            generalServices.receive(packet);
+        } else if (number == MULTICAST_QP_NUMBER
+                && !groups.membersOf(packet.flow.destination()).isEmpty()) {
+            groups.membersOf(packet.flow.destination()).forEach(member -> member.receive(packet));
+        } else {
+            drop(packet, Counter.DROP_UNKNOWN_QP);
         }
     }
 
     /** Builds the next packet, if there is one to send now. */
     public boolean transmit(Packet packet) {
-        if (!parting.isEmpty()) {
-            packet.copyFrom(parting.removeFirst());
+        if (!readyMade.isEmpty()) {
+            packet.copyFrom(readyMade.removeFirst());
             return seal(packet);
         }
         while (!ready.isEmpty()) {
@@ -104,22 +125,22 @@ public final class Adapter {
             sentThisTurn = 0;
         }
         // A QP that failed just now may have left an ACK behind.
-        return !parting.isEmpty() && transmit(packet);
+        return !readyMade.isEmpty() && transmit(packet);
     }
 
     /** Whether {@link #transmit} is worth calling. */
     public boolean mayHaveOutput() {
-        return !ready.isEmpty() || !parting.isEmpty();
+        return !ready.isEmpty() || !readyMade.isEmpty();
     }
 
     /** Whether all there is to send is one plain ACK, which a fabric may hold for a moment to share a batch. */
     public boolean hasOnlyAnAck() {
-        return parting.isEmpty() && ready.size() == 1 && ready.getFirst().hasOnlyAnAck();
+        return readyMade.isEmpty() && ready.size() == 1 && ready.getFirst().hasOnlyAnAck();
     }
 
-    /** Whether a QP that has stopped left an ACK to send. */
-    public boolean hasPartingPackets() {
-        return !parting.isEmpty();
+    /** Whether a CM message, or the last ACK of a QP that has stopped, has yet to leave. */
+    public boolean hasReadyMadePackets() {
+        return !readyMade.isEmpty();
     }
 
     /** Counts a packet that goes no further. Every drop, anywhere in the device or its links, comes through here. */
@@ -152,6 +173,7 @@ public final class Adapter {
 
     public void destroy(QueuePairContext qp) {
         qp.reset();
+        groups.groupsOf(qp).forEach(group -> groups.detach(group, qp));
         queuePairs.remove(qp.number());
     }
 
@@ -176,6 +198,31 @@ public final class Adapter {
         queuePairs().forEach(this::schedule);
     }
 
+    /** Whether it is certain that nobody is there, as when ARP gets no answer. */
+    public boolean knowsNoDeviceAt(IpAddress address, int udpPort) {
+        return environment.isClosedWorld() && environment.deviceAt(address, udpPort) == null;
+    }
+
+    public static IpAddress addressOf(Gid gid) {
+        return new IpAddress(gid.subnetPrefix(), gid.interfaceId());
+    }
+
+    Flow flowTo(AddressVector peer, int qpNumber) {
+        return new Flow(settings.address(), environment.sourcePort(qpNumber), addressOf(peer.gid()), peer.udpPort());
+    }
+
+    /** Fills in what every packet has, once it has been begun. */
+    void address(Packet packet, Packet.Sender sender, Flow flow, int trafficClass, int destinationQp, long psn) {
+        packet.sender = sender;
+        packet.flow = flow;
+        packet.trafficClass = trafficClass;
+        packet.view()
+                .bth()
+                .migrationRequest(rules.migrationRequest())
+                .destinationQp(destinationQp)
+                .psn(Psn.of(psn));
+    }
+
     boolean isStalled(int qpNumber) {
         return stalled.test(qpNumber);
     }
@@ -188,10 +235,10 @@ public final class Adapter {
         }
     }
 
-    /** Sends a packet on behalf of a QP that will not be asked again. */
-    void sendParting(Packet packet) {
-        if (parting.size() < MAX_PARTING_PACKETS) {
-            parting.addLast(packet);
+    /** Queues a packet that no QP will be asked for, unless {@code limit} such packets are waiting already. */
+    void sendReadyMade(Packet packet, int limit) {
+        if (readyMade.size() < limit) {
+            readyMade.addLast(packet);
             environment.onOutputReady();
         } else {
             drop(packet, Counter.SEND_ERR);

@@ -19,7 +19,12 @@ public record AdapterSettings(
         long ackTimeoutFloorNanos,
         int firstQpNumber) {
 
-    /** The largest path MTU whose packets fit a link, allowing 96 bytes for headers. */
+    /** Locally administered, and different for devices that differ in address or port. */
+    public long nodeGuid() {
+        return 0x0200L << 48 | (long) udpPort << 32 | (address.low() & 0xFFFF_FFFFL);
+    }
+
+    /** The largest path MTU whose packets fit a link, with 96 bytes allowed for headers. */
     public static Mtu activeMtu(int linkMtu) {
         Mtu active = Mtu.MTU_256;
         for (Mtu mtu : Mtu.values()) {

@@ -8,6 +8,7 @@ import io.jrxe.engine.core.queue.SendWqe;
 import io.jrxe.engine.trace.TraceEvent.Role;
 import io.jrxe.verbs.Counter;
 import io.jrxe.verbs.WcStatus;
+import io.jrxe.verbs.WrOpcode;
 import io.jrxe.wire.Header;
 import io.jrxe.wire.Operation;
 import io.jrxe.wire.PacketView;
@@ -67,19 +68,36 @@ final class Completer {
         }
     }
 
-    /** Fails the oldest work request if the requester stopped at it. A later one must wait its turn. */
-    void reportLocalFault() {
+    /** Acknowledges the oldest message up to this PSN, and completes it if that is all of it. */
+    void advanceTo(long psn) {
+        requester.acknowledgeBefore(psn);
+        recovery.onProgress();
+        if (psn == oldest().endPsn()) {
+            succeedOldest();
+            retireWhatNeedsNoResponse();
+        }
+        if (requester.hasMoreToSend()) {
+            qp.schedule();
+        }
+    }
+
+    /** Work that sent no packet, and work that the requester stopped at, completes as soon as it is the oldest. */
+    void retireWhatNeedsNoResponse() {
+        while (qp.maySend() && requester.hasUnfinishedMessage() && oldest().packets == 0) {
+            succeedOldest();
+        }
         String fault = queue.isEmpty() ? null : oldest().localFault;
         if (fault != null) {
-            failLocalAccess(fault);
+            failLocally(fault);
         }
+        qp.checkDrained();
     }
 
     /** Completes the oldest work request with an error, signaled or not, and flushes the rest. */
     void failOldest(WcStatus status, String explanation) {
         long wrId = oldest().wrId;
         completeWithError(status, explanation);
-        qp.fail("wr_id " + wrId + " failed with " + status + ": " + explanation);
+        qp.failSending("wr_id " + wrId + " failed with " + status + ": " + explanation);
     }
 
     void flush(String explanation) {
@@ -131,11 +149,13 @@ final class Completer {
 
     private Step takeReadData(PacketView response, long psn) {
         SendWqe wqe = oldest();
-        if (wqe.operation != Operation.RDMA_READ_REQUEST) {
+        if (!wqe.needsResponse() || wqe.operation.isAtomic()) {
             return badResponse(response);
         }
+        // FLUSH and ATOMIC WRITE are answered like a READ of nothing.
+        long length = wqe.memory.length();
         long offset = (psn - wqe.firstPsn) * qp.settings.mtu();
-        int expected = (int) Math.min(qp.settings.mtu(), wqe.length - offset);
+        int expected = (int) Math.min(qp.settings.mtu(), length - offset);
         if (response.payloadLength() != expected) {
             failOldest(WcStatus.LOC_LEN_ERR, Diagnosis.wrongReadLength(qp, response, expected));
             return Step.DONE;
@@ -148,7 +168,7 @@ final class Completer {
         }
         Domain domain = qp.parts.domain();
         boolean stored = wqe.memory.scatter(domain, offset, response.buffer(), response.payloadOffset(), expected);
-        return finishResponse(stored && (!last || wqe.memory.finish(domain, wqe.length)), psn);
+        return finishResponse(stored && (!last || wqe.memory.finish(domain, length)), psn);
     }
 
     private Step takeAtomicResult(PacketView response, long psn) {
@@ -163,7 +183,7 @@ final class Completer {
 
     private Step finishResponse(boolean stored, long psn) {
         if (!stored) {
-            failLocalAccess(oldest().memory.problem());
+            failLocally(oldest().memory.problem());
             return Step.DONE;
         }
         advanceTo(psn + 1);
@@ -197,26 +217,24 @@ final class Completer {
         return Step.DONE;
     }
 
-    /** Acknowledges the oldest message up to this PSN, and completes it if that is all of it. */
-    private void advanceTo(long psn) {
-        requester.acknowledgeBefore(psn);
-        recovery.onProgress();
-        if (psn < oldest().endPsn()) {
-            return;
-        }
+    private void succeedOldest() {
         SendWqe wqe = retire(true);
-        if (wqe.operation == Operation.SEND) {
+        requester.onRetired(wqe);
+        if (wqe.request.opcode() == WrOpcode.SEND) {
             qp.adapter.counters.increment(Counter.RDMA_SENDS);
         }
         if (wqe.signaled) {
             qp.complete(qp.parts.sendCq(), completionOf(wqe, wqe.length), false);
         }
-        reportLocalFault();
-        qp.checkDrained();
     }
 
-    private void failLocalAccess(String problem) {
-        failOldest(WcStatus.LOC_PROT_ERR, Diagnosis.describe(oldest()) + " cannot use its local memory: " + problem);
+    private void failLocally(String problem) {
+        if (oldest().isLocal()) {
+            failOldest(WcStatus.MW_BIND_ERR, Diagnosis.describe(oldest()) + " failed: " + problem);
+        } else {
+            failOldest(
+                    WcStatus.LOC_PROT_ERR, Diagnosis.describe(oldest()) + " cannot use its local memory: " + problem);
+        }
     }
 
     private void completeWithError(WcStatus status, String explanation) {

@@ -21,6 +21,7 @@ final class Credits {
     /** Like {@code limit}, this counts messages that take a receive, since the connection began. */
     private long posted;
 
+    private long messages;
     private long limit = UNLIMITED;
     private long probePsn = -1;
     private long receivesBeforeProbe;
@@ -30,7 +31,11 @@ final class Credits {
     }
 
     void onPosted(SendWqe wqe) {
+        wqe.messagesBefore = messages;
         wqe.receivesBefore = posted;
+        if (!wqe.isLocal()) {
+            messages++;
+        }
         if (wqe.takesReceive()) {
             posted++;
         }
@@ -40,13 +45,18 @@ final class Credits {
         if (syndrome == Syndrome.ACK_WITHOUT_CREDITS) {
             limit = UNLIMITED;
         } else if (limit != UNLIMITED || syndrome != 0) {
-            // Queue indices count messages from 0, so an MSN is the index of the first message that it does not cover.
-            long index = Psn.atOrAfter(queue.head(), msn);
-            if (index > queue.tail()) {
-                index = queue.head();
-            }
-            limit = (index == queue.tail() ? posted : queue.get(index).receivesBefore) + Syndrome.credits(syndrome);
+            limit = receivesCoveredBy(msn) + Syndrome.credits(syndrome);
         }
+    }
+
+    /** An MSN from before the oldest unfinished message, or for one never posted, covers just what has finished. */
+    private long receivesCoveredBy(int msn) {
+        long index = queue.head();
+        long covered = index == queue.tail() ? messages : Psn.atOrAfter(queue.get(index).messagesBefore, msn);
+        while (covered <= messages && index < queue.tail() && queue.get(index).messagesBefore < covered) {
+            index++;
+        }
+        return index == queue.tail() ? posted : queue.get(index).receivesBefore;
     }
 
     /** Whether the packet that takes this message's receive lacks a credit, and so is now the probe. */

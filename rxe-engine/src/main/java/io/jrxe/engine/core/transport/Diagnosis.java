@@ -55,6 +55,9 @@ public final class Diagnosis {
 
     /** Such as "WRITE of 512 B at 0x10f00". */
     public static String describe(SendWqe wqe) {
+        if (wqe.isLocal()) {
+            return wqe.request.opcode().toString();
+        }
         return wqe.operation == Operation.SEND
                 ? "SEND of " + wqe.length + " B"
                 : describe(wqe.operation, wqe.length, wqe.remoteAddress);

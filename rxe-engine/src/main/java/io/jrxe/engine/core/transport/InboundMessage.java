@@ -7,10 +7,26 @@ import io.jrxe.wire.Header;
 import io.jrxe.wire.Operation;
 import io.jrxe.wire.PacketView;
 import io.jrxe.wire.RethView;
+import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The request that the responder is working on. Only a SEND or WRITE lasts longer than one packet. */
 final class InboundMessage {
+    private static final int GLOBAL_VISIBILITY = 1;
+    private static final int PERSISTENCE = 2;
+
+    /** Constant lists, by a FETH's placement bits, so that looking at rights allocates nothing. */
+    private static final List<List<Access>> FLUSH_RIGHTS = List.of(
+            List.of(),
+            List.of(Access.FLUSH_GLOBAL),
+            List.of(Access.FLUSH_PERSISTENT),
+            List.of(Access.FLUSH_GLOBAL, Access.FLUSH_PERSISTENT));
+
+    private static final List<Access> WRITE_RIGHTS = List.of(Access.REMOTE_WRITE);
+    private static final List<Access> READ_RIGHTS = List.of(Access.REMOTE_READ);
+    private static final List<Access> ATOMIC_RIGHTS = List.of(Access.REMOTE_ATOMIC);
+
     Operation operation = Operation.SEND;
 
     /** Whether a FIRST has been executed and its LAST has not. */
@@ -24,8 +40,16 @@ final class InboundMessage {
     int key;
     long length;
 
+    /** What both the QP and the region must grant. */
+    List<Access> rights = List.of();
+
     private final ReceiveWqe receive = new ReceiveWqe();
     private boolean hasReceive;
+
+    static int placementBits(Set<Access> placement) {
+        return (placement.contains(Access.FLUSH_GLOBAL) ? GLOBAL_VISIBILITY : 0)
+                | (placement.contains(Access.FLUSH_PERSISTENT) ? PERSISTENCE : 0);
+    }
 
     void begin(Operation operation, PacketView first) {
         this.operation = operation;
@@ -38,21 +62,18 @@ final class InboundMessage {
         } else {
             target(0, 0, 0);
         }
-    }
-
-    /** The right that both the QP and the region must grant, or null for a SEND. */
-    @Nullable
-    Access right() {
-        return switch (operation) {
-            case SEND -> null;
-            case RDMA_WRITE -> Access.REMOTE_WRITE;
-            case RDMA_READ_REQUEST -> Access.REMOTE_READ;
-            default -> Access.REMOTE_ATOMIC;
+        rights = switch (operation) {
+            case SEND -> List.of();
+            case RDMA_WRITE, ATOMIC_WRITE -> WRITE_RIGHTS;
+            case RDMA_READ_REQUEST -> READ_RIGHTS;
+            case FLUSH -> FLUSH_RIGHTS.get(first.feth().placement() & (GLOBAL_VISIBILITY | PERSISTENCE));
+            default -> ATOMIC_RIGHTS;
         };
     }
 
+    /** A receive that an abandoned UC message has left in use serves the next. */
     boolean takeReceive(ReceiveQueue queue) {
-        hasReceive = queue.take(receive);
+        hasReceive = hasReceive || queue.take(receive);
         return hasReceive;
     }
 

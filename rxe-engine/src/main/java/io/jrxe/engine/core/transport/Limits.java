@@ -13,10 +13,11 @@ public final class Limits {
     /** The value that a limit has unless it is lowered. */
     public static long highest(Limit limit) {
         return switch (limit) {
-            case MAX_PD, MAX_MR, MAX_CQ, MAX_QP, MAX_QP_WR -> 1 << 20;
+            case MAX_PD, MAX_MR, MAX_MW, MAX_AH, MAX_CQ, MAX_QP, MAX_QP_WR, MAX_SRQ, MAX_SRQ_WR -> 1 << 20;
             case MAX_CQE -> 1 << 22;
             case MAX_MR_SIZE -> 1L << 48;
-            case MAX_SGE -> 32;
+            case MAX_SGE, MAX_SRQ_SGE -> 32;
+            case MAX_MCAST_GRP -> 8192;
             case MAX_INLINE_DATA -> 1024;
             case MAX_QP_RD_ATOM, MAX_QP_INIT_RD_ATOM -> 128;
             case MAX_MSG_SZ -> 1L << 31;

@@ -5,6 +5,7 @@ import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.Mtu;
 import io.jrxe.verbs.QpAttribute;
 import io.jrxe.verbs.QpChange;
+import io.jrxe.verbs.QpType;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.Optional;
@@ -16,6 +17,7 @@ public record QpSettings(
         Optional<AddressVector> addressVector,
         Mtu pathMtu,
         int destQpNumber,
+        int qkey,
         int minRnrTimer,
         int timeout,
         int retryCount,
@@ -23,7 +25,11 @@ public record QpSettings(
         int maxRdAtomic,
         int maxDestRdAtomic) {
 
-    static final QpSettings UNSET = new QpSettings(Set.of(), Optional.empty(), Mtu.MTU_256, 0, 0, 0, 0, 0, 0, 0);
+    /** A datagram has no path, and is limited by the port. */
+    static QpSettings unset(QpType type, Mtu activeMtu) {
+        return new QpSettings(
+                Set.of(), Optional.empty(), type == QpType.UD ? activeMtu : Mtu.MTU_256, 0, 0, 0, 0, 0, 0, 0, 0);
+    }
 
     QpSettings with(QpChange change, Rules rules) {
         return new QpSettings(
@@ -31,6 +37,7 @@ public record QpSettings(
                 change.get(QpAttribute.ADDRESS_VECTOR).or(() -> addressVector),
                 change.get(QpAttribute.PATH_MTU).orElse(pathMtu),
                 change.get(QpAttribute.DEST_QP_NUMBER).orElse(destQpNumber),
+                change.get(QpAttribute.QKEY).orElse(qkey),
                 change.get(QpAttribute.MIN_RNR_TIMER).orElse(minRnrTimer),
                 change.get(QpAttribute.TIMEOUT).orElse(timeout),
                 change.get(QpAttribute.RETRY_COUNT).orElse(retryCount),

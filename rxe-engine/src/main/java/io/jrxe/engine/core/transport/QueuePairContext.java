@@ -15,11 +15,11 @@ import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.QpAttribute;
 import io.jrxe.verbs.QpChange;
 import io.jrxe.verbs.QpState;
+import io.jrxe.verbs.QpType;
 import io.jrxe.verbs.ResponderResources;
 import io.jrxe.verbs.SendWr;
 import io.jrxe.verbs.VerbsException;
 import io.jrxe.wire.Flow;
-import io.jrxe.wire.IpAddress;
 import io.jrxe.wire.Opcode;
 import io.jrxe.wire.Operation;
 import io.jrxe.wire.PacketView;
@@ -43,6 +43,7 @@ public final class QueuePairContext implements Packet.Sender {
 
     /** What a QP is made from. */
     public record Parts(
+            QpType type,
             Domain domain,
             int sendCapacity,
             ReceiveQueue receiveQueue,
@@ -52,6 +53,9 @@ public final class QueuePairContext implements Packet.Sender {
 
     final Adapter adapter;
     final Parts parts;
+    final Service service;
+    final Pacer pacer;
+    final DatagramAddressing datagrams = new DatagramAddressing(this);
     final LossRecord losses = new LossRecord();
 
     // RESET makes these anew, so none of them can carry anything into the next connection.
@@ -59,7 +63,7 @@ public final class QueuePairContext implements Packet.Sender {
     Completer completer;
     Responder responder;
 
-    QpSettings settings = QpSettings.UNSET;
+    QpSettings settings;
     boolean scheduled;
 
     /** Completes "The QP is in ERR because". For explanations. */
@@ -80,6 +84,9 @@ public final class QueuePairContext implements Packet.Sender {
         this.adapter = adapter;
         this.number = number;
         this.parts = parts;
+        this.service = Service.valueOf(parts.type.name());
+        this.settings = QpSettings.unset(parts.type, adapter.settings.activeMtu());
+        this.pacer = new Pacer(this);
         this.requester = new Requester(this);
         this.completer = new Completer(this, requester);
         this.responder = new Responder(this);
@@ -89,7 +96,7 @@ public final class QueuePairContext implements Packet.Sender {
 
     /** Makes a change, or throws and changes nothing. */
     public void modify(QpChange change) {
-        StateTable.check(adapter, state, change);
+        StateTable.check(adapter, parts.type, state, change);
         QpState next = change.state().orElse(state);
         if (next == QpState.RESET) {
             reset();
@@ -109,6 +116,8 @@ public final class QueuePairContext implements Packet.Sender {
     public void ringDoorbell() {
         if (state == QpState.ERR) {
             flush();
+        } else if (state == QpState.SQE) {
+            completer.flush(flushExplanation);
         } else {
             schedule();
         }
@@ -122,6 +131,11 @@ public final class QueuePairContext implements Packet.Sender {
             flushExplanation = "flushed, as QP " + number + " is in ERR because " + cause;
             enter(QpState.ERR);
             flush();
+            if (sharesReceives()) {
+                parts.owner.onEvent(
+                        AsyncEvent.Type.QP_LAST_WQE_REACHED,
+                        "QP " + number + " is in ERR and will take no more receives");
+            }
         }
     }
 
@@ -136,6 +150,10 @@ public final class QueuePairContext implements Packet.Sender {
     @Override
     public int number() {
         return number;
+    }
+
+    public QpType type() {
+        return parts.type;
     }
 
     public QpState state() {
@@ -200,22 +218,15 @@ public final class QueuePairContext implements Packet.Sender {
     // ---- From the network
 
     void receive(Packet packet) {
-        PacketView view = packet.view();
-        if (view.opcode() == Opcode.CNP) {
-            adapter.counters.increment(Counter.RP_CNP_HANDLED);
-        } else if (Service.of(view.bth().opcode()) != Service.RC) {
-            adapter.drop(packet, Counter.DROP_WRONG_SERVICE);
-        } else if (!(packet.isResponse() ? maySend() : mayRespond())) {
-            adapter.drop(packet, Counter.DROP_WRONG_STATE);
-        } else if (!flow().destination().equals(packet.flow.source())) {
-            adapter.drop(packet, Counter.DROP_WRONG_ADDRESS);
-        } else if (view.opcode() == null && adapter.rules.dropsReservedOpcodes()) {
-            adapter.drop(packet, Counter.DROP_RESERVED_OPCODE);
-        } else if (packet.isResponse()) {
-            adapter.counters.increment(Counter.RCVD_PKTS);
+        Counter fault = Admission.check(this, packet);
+        if (fault != null) {
+            adapter.drop(packet, fault);
+            return;
+        }
+        adapter.counters.increment(Counter.RCVD_PKTS);
+        if (packet.isResponse()) {
             completer.onResponse(packet);
         } else {
-            adapter.counters.increment(Counter.RCVD_PKTS);
             noteEstablished();
             responder.onRequest(packet);
         }
@@ -246,15 +257,33 @@ public final class QueuePairContext implements Packet.Sender {
 
     /** Starts a packet to the peer. */
     PacketView begin(Packet packet, Opcode opcode, long psn, int payloadLength) {
-        packet.flow = flow();
-        packet.trafficClass = trafficClass;
-        packet.sender = this;
         PacketView view = packet.begin(opcode, payloadLength);
-        view.bth()
-                .migrationRequest(adapter.rules.migrationRequest())
-                .destinationQp(settings.destQpNumber())
-                .psn(Psn.of(psn));
+        adapter.address(packet, this, flow(), trafficClass, settings.destQpNumber(), psn);
         return view;
+    }
+
+    /** A send has failed. That ends a reliable connection, but on UC and UD only the sending. */
+    void failSending(String cause) {
+        if (isReliable() || !adapter.rules.hasSendQueueErrorState()) {
+            fail(cause);
+        } else if (state != QpState.ERR) {
+            draining = false;
+            flushExplanation = "flushed, as QP " + number + " is in SQE because " + cause;
+            enter(QpState.SQE);
+            completer.flush(flushExplanation);
+        }
+    }
+
+    boolean isReliable() {
+        return service == Service.RC;
+    }
+
+    public boolean sharesReceives() {
+        return parts.receiveQueue.sharedDomain() != null;
+    }
+
+    Domain receiveDomain() {
+        return Objects.requireNonNullElse(parts.receiveQueue.sharedDomain(), parts.domain);
     }
 
     /** Adds a completion. If the queue overruns, the QP fails and the result is false. */
@@ -286,10 +315,10 @@ public final class QueuePairContext implements Packet.Sender {
     }
 
     boolean mayRespond() {
-        return state == QpState.RTR || maySend();
+        return state == QpState.RTR || state == QpState.SQE || maySend();
     }
 
-    /** Exists from RTR on. */
+    /** Exists from RTR on, except for UD. */
     Flow flow() {
         return Objects.requireNonNull(flow);
     }
@@ -305,15 +334,11 @@ public final class QueuePairContext implements Packet.Sender {
         requester = new Requester(this);
         completer = new Completer(this, requester);
         responder = new Responder(this);
-        settings = QpSettings.UNSET;
+        settings = QpSettings.unset(parts.type, adapter.settings.activeMtu());
         flow = null;
         established = false;
         losses.clear();
         enter(QpState.RESET);
-    }
-
-    static IpAddress addressOf(AddressVector vector) {
-        return new IpAddress(vector.gid().subnetPrefix(), vector.gid().interfaceId());
     }
 
     // ---- Private
@@ -330,6 +355,9 @@ public final class QueuePairContext implements Packet.Sender {
         change.get(QpAttribute.ADDRESS_VECTOR).ifPresent(this::route);
         change.get(QpAttribute.RQ_PSN).ifPresent(responder::start);
         change.get(QpAttribute.SQ_PSN).ifPresent(requester::start);
+        if (state == QpState.SQE) {
+            requester.start(requester.nextUnused());
+        }
         draining = state == QpState.RTS && next == QpState.SQD;
         reportsDrain = change.get(QpAttribute.NOTIFY_WHEN_DRAINED).orElse(false) || adapter.rules.alwaysReportsDrain();
         enter(next);
@@ -340,21 +368,22 @@ public final class QueuePairContext implements Packet.Sender {
     }
 
     private void route(AddressVector peer) {
-        flow = new Flow(
-                adapter.settings.address(), adapter.environment.sourcePort(number), addressOf(peer), peer.udpPort());
+        flow = adapter.flowTo(peer, number);
         trafficClass = peer.trafficClass();
-        requester.window.join(flow);
+        if (isReliable()) {
+            requester.window.join(flow);
+        }
     }
 
     private void noteEstablished() {
-        if (state == QpState.RTR && !established) {
+        if (state == QpState.RTR && !established && service != Service.UD) {
             established = true;
             parts.owner.onEvent(AsyncEvent.Type.COMM_EST, "QP " + number + " got its first request while in RTR");
         }
     }
 
     private boolean transmitRequest(Packet packet) {
-        if (!maySend() || !requester.transmit(packet)) {
+        if (!requester.transmit(packet)) {
             return false;
         }
         respondedLast = false;
@@ -376,6 +405,7 @@ public final class QueuePairContext implements Packet.Sender {
             responder.responses.stop();
         }
         completer.recovery.stopTimers();
+        pacer.stop();
         requester.window.leave();
         draining = false;
     }

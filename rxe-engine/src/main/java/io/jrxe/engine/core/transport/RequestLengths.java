@@ -26,7 +26,10 @@ final class RequestLengths {
         if (position == Position.LAST && payload == 0) {
             return opcode + " is empty";
         }
-        if (Math.max(message.length, total) > maxMessage) {
+        if (message.operation == Operation.ATOMIC_WRITE && (payload != Long.BYTES || message.length != Long.BYTES)) {
+            return opcode + " carries " + payload + " B and names " + message.length + " B, but both must be 8";
+        }
+        if (message.operation != Operation.FLUSH && Math.max(message.length, total) > maxMessage) {
             return message + " exceeds the max_msg_sz of " + maxMessage;
         }
         if (message.operation == Operation.RDMA_WRITE

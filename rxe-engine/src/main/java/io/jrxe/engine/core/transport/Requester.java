@@ -8,14 +8,13 @@ import io.jrxe.verbs.Access;
 import io.jrxe.verbs.Counter;
 import io.jrxe.verbs.QpState;
 import io.jrxe.verbs.SendWr;
-import io.jrxe.wire.Header;
-import io.jrxe.wire.Opcode;
+import io.jrxe.verbs.WrOpcode;
 import io.jrxe.wire.Operation;
 import io.jrxe.wire.PacketView;
-import io.jrxe.wire.Position;
 import io.jrxe.wire.Psn;
 import io.jrxe.wire.Service;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns the send queue into request packets. It keeps three marks in the stream of PSNs:
@@ -25,7 +24,8 @@ import java.util.Objects;
  *         oldestUnacknowledged  nextToSend          nextUnused
  * </pre>
  *
- * Going back lowers only {@code nextToSend}, because a resent packet can draw an ACK for anything ever sent.
+ * Going back lowers only {@code nextToSend}, because a resent packet can draw an ACK for anything ever sent. On UC and UD
+ * a packet counts as acknowledged when it leaves, so the three marks move as one.
  */
 final class Requester {
     /** Why no request can leave now. */
@@ -45,6 +45,7 @@ final class Requester {
     private enum Step {
         SEND_REQUEST,
         RESEND_REQUEST,
+        EXECUTE_LOCALLY,
         GO_BACK
     }
 
@@ -74,10 +75,13 @@ final class Requester {
         this.credits = new Credits(queue);
     }
 
-    void start(int psn) {
+    /** Starts, or after SQE starts again, with whatever is posted next. */
+    void start(long psn) {
         oldestUnacknowledged = psn;
         nextToSend = psn;
         nextUnused = psn;
+        current = queue.tail();
+        firstUnbegun = queue.tail();
     }
 
     SendWqe enqueue(SendWr request, boolean signalAll) {
@@ -87,25 +91,34 @@ final class Requester {
         return wqe;
     }
 
-    /** Builds the next request packet, unless something holds it back. */
+    /** Builds the next request packet, unless something holds it back. Work that needs no packet is done on the way. */
     boolean transmit(Packet packet) {
-        Hold hold = hold();
-        traceHold(hold);
-        if (hold != Hold.NONE) {
-            window.setWaiting(hold == Hold.PEER_WINDOW);
-            return false;
+        while (qp.maySend()) {
+            Hold hold = hold();
+            traceHold(hold);
+            if (hold != Hold.NONE) {
+                window.setWaiting(hold == Hold.PEER_WINDOW);
+                return false;
+            }
+            SendWqe wqe = queue.get(current);
+            if (current == firstUnbegun) {
+                wqe.localFault = begin(wqe);
+            }
+            if (wqe.localFault == null && wqe.packets == 0) {
+                current++;
+            } else if (wqe.localFault == null) {
+                if (!qp.isReliable() && !qp.pacer.admits(Math.min(wqe.length, qp.settings.mtu()))) {
+                    return false;
+                }
+                if (RequestBuilder.build(qp, wqe, nextToSend, packet)) {
+                    onSent(wqe, packet.view());
+                    return true;
+                }
+                wqe.localFault = wqe.memory.problem();
+            }
+            qp.completer.retireWhatNeedsNoResponse();
         }
-        SendWqe wqe = queue.get(current);
-        if (current == firstUnbegun && !begin(wqe)) {
-            return stopAtLocalFault(wqe);
-        }
-        if (wqe.needsResponse()) {
-            buildReadOrAtomic(wqe, packet);
-        } else if (!buildSendOrWrite(wqe, packet)) {
-            return stopAtLocalFault(wqe);
-        }
-        onSent(wqe, packet.view());
-        return true;
+        return false;
     }
 
     Hold hold() {
@@ -123,13 +136,16 @@ final class Requester {
             if (qp.state() == QpState.SQD) {
                 return Hold.SEND_QUEUE_DRAIN;
             }
-            if (wqe.fenced && outstandingReadsAndAtomics > 0) {
+            if (isFencedOff(wqe)) {
                 return Hold.FENCE;
             }
             // The only place where max_rd_atomic matters. It stalls the whole queue, as order must be kept.
             if (wqe.needsResponse() && outstandingReadsAndAtomics >= qp.settings.maxRdAtomic()) {
                 return Hold.MAX_RD_ATOMIC;
             }
+        }
+        if (wqe.isLocal()) {
+            return Hold.NONE;
         }
         if (credits.awaitsProbe(oldestUnacknowledged, nextToSend)) {
             return Hold.CREDIT_PROBE;
@@ -156,15 +172,14 @@ final class Requester {
         SendWqe wqe = queue.get(queue.head());
         window.release(cost(wqe, (int) (Math.min(psn, nextToSend) - oldestUnacknowledged)));
         oldestUnacknowledged = psn;
-        if (nextToSend <= psn) {
-            nextToSend = psn;
-            current = psn == wqe.endPsn() ? queue.head() + 1 : queue.head();
-        }
-        if (psn == wqe.endPsn() && wqe.needsResponse()) {
+        nextToSend = Math.max(nextToSend, psn);
+    }
+
+    /** Notes that the oldest work request has finished and left the queue. */
+    void onRetired(SendWqe wqe) {
+        current = Math.max(current, queue.head());
+        if (wqe.needsResponse()) {
             outstandingReadsAndAtomics--;
-        }
-        if (current != queue.tail()) {
-            qp.schedule();
         }
     }
 
@@ -188,44 +203,48 @@ final class Requester {
         return queue.head() < firstUnbegun;
     }
 
-    /** Checks a message's memory and gives it its PSNs. */
-    private boolean begin(SendWqe wqe) {
-        if (!wqe.memory.prepare(qp.parts.domain(), wqe.needsResponse() ? Access.LOCAL_WRITE : null)) {
-            return false;
+    boolean hasMoreToSend() {
+        return current != queue.tail();
+    }
+
+    /** An invalidation's fence waits for all earlier work, and any other only for READs and atomics. */
+    private boolean isFencedOff(SendWqe wqe) {
+        if (wqe.request.opcode() == WrOpcode.LOCAL_INV) {
+            return (wqe.fenced || qp.adapter.rules.alwaysFencesInvalidation()) && hasUnfinishedMessage();
         }
+        return wqe.fenced && outstandingReadsAndAtomics > 0;
+    }
+
+    /** Does what is done once for a work request, and gives it its PSNs. Returns a local fault, or null. */
+    private @Nullable String begin(SendWqe wqe) {
+        String fault = wqe.isLocal() ? executeLocally(wqe) : checkMemory(wqe);
+        if (fault != null) {
+            return fault;
+        }
+        // A datagram that is too long for the port succeeds without being sent (C10-93.1.1).
+        boolean silent = wqe.isLocal() || (qp.service == Service.UD && wqe.length > qp.settings.mtu());
         wqe.firstPsn = nextToSend;
-        wqe.packets = Psn.packets(wqe.length, qp.settings.mtu());
+        wqe.packets = silent ? 0 : Psn.packets(wqe.length, qp.settings.mtu());
         firstUnbegun++;
         if (wqe.needsResponse()) {
             outstandingReadsAndAtomics++;
         }
-        return true;
+        return null;
     }
 
-    private void buildReadOrAtomic(SendWqe wqe, Packet packet) {
-        PacketView view = qp.begin(packet, Opcode.of(Service.RC, wqe.operation, Position.ONLY, false), nextToSend, 0);
-        if (wqe.operation.isAtomic()) {
-            view.atomicEth().set(wqe.remoteAddress, wqe.remoteKey, wqe.swapOrAdd, wqe.compare);
-        } else {
-            // A resumed READ asks only for what is missing, with PSN, address and length in step.
-            long offset = offsetOfNextPacket(wqe);
-            view.reth().set(wqe.remoteAddress + offset, wqe.remoteKey, wqe.length - offset);
-        }
+    private @Nullable String checkMemory(SendWqe wqe) {
+        return wqe.memory.prepare(qp.parts.domain(), wqe.needsResponse() ? Access.LOCAL_WRITE : null)
+                ? null
+                : wqe.memory.problem();
     }
 
-    private boolean buildSendOrWrite(SendWqe wqe, Packet packet) {
-        long offset = offsetOfNextPacket(wqe);
-        Position position = Position.of(nextToSend == wqe.firstPsn, nextToSend + 1 == wqe.endPsn());
-        Opcode opcode = Opcode.of(Service.RC, wqe.operation, position, wqe.hasImmediate);
-        PacketView view = qp.begin(packet, opcode, nextToSend, (int) Math.min(qp.settings.mtu(), wqe.length - offset));
-        view.bth().solicitedEvent(wqe.solicited && wqe.takesReceive() && position.ends());
-        if (opcode.has(Header.RETH)) {
-            view.reth().set(wqe.remoteAddress, wqe.remoteKey, wqe.length);
+    private @Nullable String executeLocally(SendWqe wqe) {
+        trace(Step.EXECUTE_LOCALLY, nextToSend);
+        if (wqe.request.opcode() == WrOpcode.LOCAL_INV) {
+            return qp.parts.domain().invalidate(wqe.request.invalidateKey().orElseThrow(), null);
         }
-        if (opcode.has(Header.IMMDT)) {
-            view.immediateData(wqe.immediate);
-        }
-        return wqe.gather(qp.parts.domain(), offset, view);
+        SendWr.Bind bind = wqe.operands(SendWr.Bind.class);
+        return qp.parts.domain().bind(bind.window().rkey(), bind.tag(), bind.binding(), qp);
     }
 
     /** Moves the marks past a packet, and decides whether it asks for an acknowledgement. */
@@ -243,6 +262,10 @@ final class Requester {
         if (ends) {
             current++;
         }
+        if (!qp.isReliable()) {
+            qp.completer.advanceTo(nextToSend);
+            return;
+        }
         boolean windowNeedsAck = window.charge(cost(wqe, psns), ends);
         if (ends || probe || windowNeedsAck || ++packetsSinceAckRequest >= qp.adapter.rules.ackRequestInterval()) {
             view.bth().ackRequest(true);
@@ -252,17 +275,6 @@ final class Requester {
         } else {
             window.reserve(cost(wqe, 1));
         }
-    }
-
-    private boolean stopAtLocalFault(SendWqe wqe) {
-        wqe.localFault = wqe.memory.problem();
-        window.setWaiting(false);
-        qp.completer.reportLocalFault();
-        return false;
-    }
-
-    private long offsetOfNextPacket(SendWqe wqe) {
-        return (nextToSend - wqe.firstPsn) * qp.settings.mtu();
     }
 
     /** A READ request takes one PSN for each response that it asks for. */

@@ -1,41 +1,36 @@
 package io.jrxe.engine.core.transport;
 
 import io.jrxe.engine.core.Packet;
-import io.jrxe.engine.core.memory.Domain;
-import io.jrxe.engine.core.memory.Region;
 import io.jrxe.engine.core.queue.Completion;
-import io.jrxe.engine.core.queue.ReceiveWqe;
 import io.jrxe.engine.trace.TraceEvent.Role;
-import io.jrxe.verbs.Access;
 import io.jrxe.verbs.Counter;
 import io.jrxe.verbs.Limit;
 import io.jrxe.verbs.WcOpcode;
 import io.jrxe.verbs.WcStatus;
-import io.jrxe.wire.AtomicEthView;
 import io.jrxe.wire.Header;
 import io.jrxe.wire.Opcode;
 import io.jrxe.wire.Operation;
 import io.jrxe.wire.PacketView;
 import io.jrxe.wire.Psn;
-import java.nio.ByteBuffer;
+import io.jrxe.wire.Service;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Checks and executes request packets, each exactly once and in PSN order. A refused packet never advances the expected
- * PSN. What goes back on the wire is left to {@link ResponseSender}.
+ * Checks and executes request packets. On RC each runs exactly once and in PSN order, and a refused one never advances
+ * the expected PSN; what goes back on the wire is left to {@link ResponseSender}. UC and UD take the same steps, but
+ * abandon the message wherever RC would send a NAK.
  */
 final class Responder {
     private enum Step {
         CHECK_SEQUENCE,
+        RESYNCHRONIZE,
         CHECK_OPCODE_ORDER,
         CHECK_OPERATION,
         CHECK_RESOURCES,
         CHECK_LENGTH,
-        EXECUTE_SEND,
-        EXECUTE_WRITE,
-        EXECUTE_READ,
-        EXECUTE_ATOMIC,
+        EXECUTE,
+        TAKE_SLOT,
         COMPLETE,
         REPLAY,
         NAK_SEQUENCE_ERROR,
@@ -48,6 +43,7 @@ final class Responder {
     final ResponseSender responses;
 
     private final QueuePairContext qp;
+    private final RequestExecutor executor;
     private long expectedPsn;
     private long newestPsnBeforeReads;
     private int msn;
@@ -57,6 +53,7 @@ final class Responder {
 
     Responder(QueuePairContext qp) {
         this.qp = qp;
+        this.executor = new RequestExecutor(qp, message);
         this.ring = new ResponderRing(qp);
         this.responses = new ResponseSender(qp, this);
     }
@@ -67,22 +64,26 @@ final class Responder {
     }
 
     void onRequest(Packet packet) {
-        PacketView request = packet.view();
-        Step step = responses.refusal() == null ? Step.CHECK_SEQUENCE : drop(packet, Counter.DROP_AFTER_FATAL_REQUEST);
+        Step first = qp.isReliable() ? Step.CHECK_SEQUENCE : Step.RESYNCHRONIZE;
+        Step step = responses.refusal() == null ? first : drop(packet, Counter.DROP_AFTER_FATAL_REQUEST);
         while (step != Step.DONE) {
             qp.adapter.tracer.step(
-                    qp.number(), Role.RESPONDER, step, request.bth().psn());
+                    qp.number(), Role.RESPONDER, step, packet.view().bth().psn());
             step = switch (step) {
                 case CHECK_SEQUENCE -> checkSequence(packet);
-                case CHECK_OPCODE_ORDER -> checkOpcodeOrder(request);
-                case CHECK_OPERATION -> checkOperation(request);
+                case RESYNCHRONIZE -> resynchronize(packet);
+                case CHECK_OPCODE_ORDER ->
+                    unlessViolated(checkOpcodeOrder(packet.view()), packet, Step.CHECK_OPERATION);
+                case CHECK_OPERATION -> unlessViolated(checkOperation(packet.view()), packet, Step.CHECK_RESOURCES);
                 case CHECK_RESOURCES -> checkResources(packet);
-                case CHECK_LENGTH -> checkLength(request);
-                case EXECUTE_SEND -> executeSend(request);
-                case EXECUTE_WRITE -> executeWrite(request);
-                case EXECUTE_READ -> executeRead();
-                case EXECUTE_ATOMIC -> executeAtomic(request);
-                case COMPLETE -> complete(request);
+                case CHECK_LENGTH -> unlessViolated(checkLength(packet.view()), packet, Step.EXECUTE);
+                case EXECUTE ->
+                    unlessViolated(
+                            execute(packet),
+                            packet,
+                            message.operation.needsResponderResource() ? Step.TAKE_SLOT : Step.COMPLETE);
+                case TAKE_SLOT -> takeSlot();
+                case COMPLETE -> complete(packet);
                 case REPLAY -> replay(packet);
                 case NAK_SEQUENCE_ERROR -> nakSequenceError();
                 case NAK_RECEIVER_NOT_READY -> nakReceiverNotReady();
@@ -115,8 +116,9 @@ final class Responder {
         qp.complete(qp.parts.receiveCq(), completion.withFailure(status, explanation), false);
     }
 
+    /** The receives of a shared queue stay for its other QPs. */
     void flush(String explanation) {
-        while (message.receive() != null || message.takeReceive(qp.parts.receiveQueue())) {
+        while (message.receive() != null || (!qp.sharesReceives() && message.takeReceive(qp.parts.receiveQueue()))) {
             failReceive(WcStatus.WR_FLUSH_ERR, explanation);
         }
     }
@@ -142,38 +144,58 @@ final class Responder {
         };
     }
 
-    private Step checkOpcodeOrder(PacketView request) {
+    /** Nothing unreliable is ever resent, so the start of any message sets the expected PSN. */
+    private Step resynchronize(Packet packet) {
+        int psn = packet.view().bth().psn();
+        boolean starts = opcode(packet.view()).position().starts();
+        if (!starts && message.open && psn == Psn.of(expectedPsn)) {
+            return Step.CHECK_OPCODE_ORDER;
+        }
+        if (message.open) {
+            abandon(
+                    WcStatus.REM_INV_REQ_ERR,
+                    message + " was abandoned, as PSN " + psn + " came in place of " + Psn.of(expectedPsn));
+        }
+        if (!starts || !qp.mayRespond()) {
+            return drop(packet, Counter.DROP_BROKEN_MESSAGE);
+        }
+        expectedPsn = psn;
+        return Step.CHECK_OPCODE_ORDER;
+    }
+
+    private @Nullable Violation checkOpcodeOrder(PacketView request) {
         Opcode opcode = request.opcode();
         if (opcode == null) {
-            return refuse(
+            return new Violation(
                     ResponderFault.UNSUPPORTED_OPERATION,
                     String.format("opcode 0x%02x is reserved", request.bth().opcode()));
         }
         if (message.open && (opcode.position().starts() || opcode.operation() != message.operation)) {
-            return refuse(ResponderFault.OPCODE_OUT_OF_ORDER, opcode + " came in the middle of a " + message);
+            return new Violation(ResponderFault.OPCODE_OUT_OF_ORDER, opcode + " came in the middle of a " + message);
         }
         if (!message.open && !opcode.position().starts()) {
-            return refuse(ResponderFault.OPCODE_OUT_OF_ORDER, opcode + " came with no FIRST before it");
+            return new Violation(ResponderFault.OPCODE_OUT_OF_ORDER, opcode + " came with no FIRST before it");
         }
         if (!message.open) {
             message.begin(opcode.operation(), request);
         }
-        return Step.CHECK_OPERATION;
+        return null;
     }
 
-    private Step checkOperation(PacketView request) {
-        if (request.has(Header.IETH)
-                || message.operation == Operation.FLUSH
-                || message.operation == Operation.ATOMIC_WRITE) {
-            return refuse(ResponderFault.UNSUPPORTED_OPERATION, request.opcode() + " is not supported");
+    private @Nullable Violation checkOperation(PacketView request) {
+        if (request.has(Header.FETH)
+                && (request.feth().selectivity() > 1 || request.feth().placement() > 3 || message.rights.isEmpty())) {
+            return new Violation(
+                    ResponderFault.UNSUPPORTED_OPERATION, message + " has a reserved selectivity or placement");
         }
-        Access right = message.right();
-        if (right != null && !qp.settings.access().contains(right)) {
-            return refuse(
-                    ResponderFault.UNSUPPORTED_OPERATION,
-                    message + " needs " + right + ", which is not in qp_access_flags");
+        for (int i = 0; i < message.rights.size(); i++) {
+            if (!qp.settings.access().contains(message.rights.get(i))) {
+                return new Violation(
+                        ResponderFault.UNSUPPORTED_OPERATION,
+                        message + " needs " + message.rights.get(i) + ", which is not in qp_access_flags");
+            }
         }
-        return Step.CHECK_RESOURCES;
+        return null;
     }
 
     private Step checkResources(Packet packet) {
@@ -181,133 +203,97 @@ final class Responder {
             if (!ring.hasRoom()) {
                 return ring.mayOverwrite()
                         ? drop(packet, Counter.DROP_RESPONDER_BACKLOG)
-                        : refuse(ResponderFault.TOO_MANY_READS_AND_ATOMICS, Diagnosis.noSlot(qp, message));
+                        : refuse(
+                                new Violation(ResponderFault.TOO_MANY_READS_AND_ATOMICS, Diagnosis.noSlot(qp, message)),
+                                packet);
             }
-            if (message.operation.isAtomic() && (message.address & 7) != 0) {
-                return refuse(ResponderFault.MISALIGNED_ATOMIC, message + " is not aligned to 8 bytes");
+            if ((message.operation.isAtomic() || message.operation == Operation.ATOMIC_WRITE)
+                    && (message.address & 7) != 0) {
+                return refuse(
+                        new Violation(ResponderFault.MISALIGNED_ATOMIC, message + " is not aligned to 8 bytes"),
+                        packet);
             }
         } else if (opcode(packet.view()).takesReceive() && !message.takeReceive(qp.parts.receiveQueue())) {
-            return Step.NAK_RECEIVER_NOT_READY;
+            if (qp.isReliable()) {
+                return Step.NAK_RECEIVER_NOT_READY;
+            }
+            message.open = false;
+            return drop(packet, Counter.DROP_NO_RECEIVE);
         }
         return Step.CHECK_LENGTH;
     }
 
-    private Step checkLength(PacketView request) {
+    private @Nullable Violation checkLength(PacketView request) {
         String problem =
                 RequestLengths.problem(request, message, qp.settings.mtu(), qp.adapter.limits.get(Limit.MAX_MSG_SZ));
-        if (problem != null) {
-            return refuse(ResponderFault.WRONG_LENGTH, problem);
-        }
+        return problem == null ? null : new Violation(ResponderFault.WRONG_LENGTH, problem);
+    }
+
+    private @Nullable Violation execute(Packet packet) {
         return switch (message.operation) {
-            case SEND -> Step.EXECUTE_SEND;
-            case RDMA_WRITE -> Step.EXECUTE_WRITE;
-            case RDMA_READ_REQUEST -> Step.EXECUTE_READ;
-            default -> Step.EXECUTE_ATOMIC;
+            case SEND -> executor.send(packet);
+            case RDMA_WRITE, ATOMIC_WRITE -> executor.write(packet.view());
+            case RDMA_READ_REQUEST -> executor.read();
+            case FLUSH -> executor.flush(packet.view().feth().selectivity() == 1);
+            default -> executor.atomic(packet.view().atomicEth());
         };
     }
 
-    private Step executeSend(PacketView request) {
-        ReceiveWqe receive = Objects.requireNonNull(message.receive());
-        boolean last = opcode(request).position().ends();
-        long total = message.received + request.payloadLength();
-        if (total > receive.memory.length()) {
-            return refuse(ResponderFault.RECEIVE_TOO_SMALL, Diagnosis.receiveTooSmall(receive, total, last));
+    /** Accounts for a request that is answered from the ring. */
+    private Step takeSlot() {
+        boolean read = message.operation == Operation.RDMA_READ_REQUEST;
+        int packets = read ? Psn.packets(message.length, qp.settings.mtu()) : 1;
+        ring.take(message, expectedPsn, packets, ++msn).originalValue = executor.originalValue();
+        if (!read) {
+            newestPsnBeforeReads = expectedPsn;
         }
-        Domain domain = qp.parts.domain();
-        if (!receive.memory.scatter(
-                        domain, message.received, request.buffer(), request.payloadOffset(), request.payloadLength())
-                || (last && !receive.memory.finish(domain, total))) {
-            return refuse(
-                    ResponderFault.BAD_RECEIVE_MEMORY,
-                    "SEND cannot use the memory of receive wr_id " + receive.wrId + ": " + receive.memory.problem());
-        }
-        return Step.COMPLETE;
-    }
-
-    /** The whole range is checked at every packet: nothing is written if its end is bad, or once its key is gone. */
-    private Step executeWrite(PacketView request) {
-        if (message.length == 0) {
-            return Step.COMPLETE; // it touches no memory, so its key is not looked at
-        }
-        Region region = findRegion();
-        if (region == null) {
-            return refuseAccess(ResponderFault.ACCESS_VIOLATION);
-        }
-        if (!region.write(
-                        message.address + message.received,
-                        request.buffer(),
-                        request.payloadOffset(),
-                        request.payloadLength())
-                || (opcode(request).position().ends() && !region.memory().flush())) {
-            return refuseAccess(ResponderFault.UNREACHABLE_MEMORY);
-        }
-        return Step.COMPLETE;
-    }
-
-    /** Only takes a slot. The data is read as each response packet leaves. */
-    private Step executeRead() {
-        if (message.length > 0 && findRegion() == null) {
-            return refuseAccess(ResponderFault.ACCESS_VIOLATION);
-        }
-        takeSlot(Psn.packets(message.length, qp.settings.mtu()));
-        return Step.DONE;
-    }
-
-    private Step executeAtomic(PacketView request) {
-        Region region = findRegion();
-        if (region == null) {
-            return refuseAccess(ResponderFault.ACCESS_VIOLATION);
-        }
-        ByteBuffer word = qp.adapter.word.order(region.memory().order());
-        if (!region.memory().flush() || !region.read(message.address, word, 0, Long.BYTES)) {
-            return refuseAccess(ResponderFault.UNREACHABLE_MEMORY);
-        }
-        long original = word.getLong(0);
-        AtomicEthView operands = request.atomicEth();
-        boolean adds = message.operation == Operation.FETCH_ADD;
-        if (adds || original == operands.compare()) {
-            word.putLong(0, adds ? original + operands.swapOrAdd() : operands.swapOrAdd());
-            if (!region.write(message.address, word, 0, Long.BYTES)
-                    || !region.memory().flush()) {
-                return refuseAccess(ResponderFault.UNREACHABLE_MEMORY);
-            }
-        }
-        newestPsnBeforeReads = expectedPsn;
-        takeSlot(1).originalValue = original;
-        return Step.DONE;
-    }
-
-    private ResponderSlot takeSlot(int packets) {
-        msn++;
-        ResponderSlot slot = ring.take(message, expectedPsn, packets, msn);
         expectedPsn += packets;
         responses.onSlotTaken();
-        return slot;
+        return Step.DONE;
     }
 
     /** Accounts for an executed SEND or WRITE packet. */
-    private Step complete(PacketView request) {
+    private Step complete(Packet packet) {
+        PacketView request = packet.view();
         message.received += request.payloadLength();
         message.open = !opcode(request).position().ends();
+        String badKey = request.has(Header.IETH) ? qp.parts.domain().invalidate(request.invalidateKey(), qp) : null;
         if (!message.open) {
-            if (message.receive() != null && !completeReceive(request)) {
+            boolean tookReceive = message.operation == Operation.SEND || request.has(Header.IMMDT);
+            if (tookReceive && badKey == null && !completeReceive(packet)) {
                 return Step.DONE; // the completion is lost, so the message must not be acknowledged
             }
             msn++;
         }
         newestPsnBeforeReads = expectedPsn++;
-        if (request.bth().ackRequest()) {
+        if (request.bth().ackRequest() && qp.isReliable()) {
             responses.oweAck();
+        }
+        if (badKey != null) {
+            // The SEND itself ran, so there is no NAK (class J).
+            String explanation = "SEND cannot invalidate: " + badKey;
+            failReceive(qp.adapter.rules.badInvalidationStatus(), explanation);
+            qp.fail("a " + explanation);
         }
         return Step.DONE;
     }
 
-    private boolean completeReceive(PacketView request) {
+    private boolean completeReceive(Packet packet) {
+        PacketView request = packet.view();
         WcOpcode opcode = message.operation == Operation.SEND ? WcOpcode.RECV : WcOpcode.RECV_RDMA_WITH_IMM;
         Completion completion =
                 qp.adapter.completion.set(qp.number(), message.releaseReceive().wrId, opcode, message.received);
         if (request.has(Header.IMMDT)) {
             completion.withImmediate(request.immediateData());
+        }
+        if (request.has(Header.IETH)) {
+            completion.withInvalidatedKey(request.invalidateKey());
+        }
+        if (request.has(Header.DETH)) {
+            completion.withSource(
+                    packet.flow.source(),
+                    DatagramAddressing.replyPort(packet),
+                    request.deth().sourceQp());
         }
         qp.adapter.counters.increment(Counter.RDMA_RECVS);
         return qp.complete(qp.parts.receiveCq(), completion, request.bth().solicitedEvent());
@@ -335,7 +321,10 @@ final class Responder {
         if (!slot.matches(request, psn, qp.settings.mtu())) {
             return drop(packet, Counter.DROP_BAD_DUPLICATE);
         }
-        ring.replay(slot, psn, request.has(Header.RETH) ? request.reth().length() : Long.BYTES);
+        ring.replay(
+                slot,
+                psn,
+                slot.operation == Operation.RDMA_READ_REQUEST ? request.reth().length() : 0);
         responses.onReplay(slot);
         return Step.DONE;
     }
@@ -354,20 +343,39 @@ final class Responder {
         return Step.DONE;
     }
 
-    private @Nullable Region findRegion() {
-        return qp.parts.domain().find(message.key, message.address, message.length, message.right());
+    private Step unlessViolated(@Nullable Violation violation, Packet packet, Step next) {
+        return violation == null ? next : refuse(violation, packet);
     }
 
-    private Step refuseAccess(ResponderFault fault) {
-        return refuse(
-                fault,
-                message + " "
-                        + qp.parts.domain().whyNot(message.key, message.address, message.length, message.right()));
-    }
-
-    private Step refuse(ResponderFault fault, String explanation) {
-        responses.refuse(new Refusal(fault, expectedPsn, message.receive() != null, explanation));
+    private Step refuse(Violation violation, Packet packet) {
+        ResponderFault fault = violation.fault();
+        if (qp.isReliable()) {
+            responses.refuse(new Refusal(fault, expectedPsn, message.receive() != null, violation.explanation()));
+            return Step.DONE;
+        }
+        qp.adapter.tracer.step(qp.number(), Role.RESPONDER, fault, expectedPsn);
+        WcStatus status = qp.adapter.rules.outcomeOf(fault).receiveStatus();
+        if (fault == ResponderFault.BAD_RECEIVE_MEMORY) {
+            // This fault is our own, and would meet every later message too.
+            failReceive(status, violation.explanation());
+            qp.fail("a " + violation.explanation());
+        } else if (qp.service == Service.UD
+                && fault == ResponderFault.RECEIVE_TOO_SMALL
+                && qp.adapter.rules.reportsShortDatagramBuffer()) {
+            failReceive(status, violation.explanation());
+        } else {
+            abandon(status, violation.explanation());
+        }
+        qp.adapter.drop(packet, Counter.DROP_REFUSED_UNRELIABLE, violation.explanation());
         return Step.DONE;
+    }
+
+    /** Bytes already written stay. The receive waits for the next message, but one from a shared queue cannot go back. */
+    private void abandon(WcStatus status, String explanation) {
+        message.open = false;
+        if (qp.service == Service.UC && qp.sharesReceives() && message.receive() != null) {
+            failReceive(status, explanation);
+        }
     }
 
     private Step drop(Packet packet, Counter reason) {

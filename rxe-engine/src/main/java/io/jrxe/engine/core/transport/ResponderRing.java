@@ -116,7 +116,7 @@ final class ResponderRing {
 
     boolean owesDataFrom(int key) {
         return Stream.concat(Stream.of(slots), overwritten.stream())
-                .anyMatch(slot -> slot.isBusy() && !slot.operation.isAtomic() && slot.length > 0 && slot.key == key);
+                .anyMatch(slot -> slot.isBusy() && slot.length > 0 && slot.key == key);
     }
 
     /** The oldest slot with something to send, so that responses leave in PSN order. One must be owed. */
@@ -154,6 +154,8 @@ final class ResponderRing {
             WrOpcode opcode = switch (slot.operation) {
                 case COMPARE_SWAP -> WrOpcode.ATOMIC_CMP_AND_SWP;
                 case FETCH_ADD -> WrOpcode.ATOMIC_FETCH_AND_ADD;
+                case FLUSH -> WrOpcode.FLUSH;
+                case ATOMIC_WRITE -> WrOpcode.ATOMIC_WRITE;
                 default -> WrOpcode.RDMA_READ;
             };
             inUse.add(new ResponderResources.Slot(

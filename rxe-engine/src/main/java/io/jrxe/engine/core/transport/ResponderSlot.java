@@ -8,7 +8,7 @@ import io.jrxe.wire.RethView;
 import java.util.Objects;
 
 /**
- * What the responder remembers of one READ or atomic. Its response is sent once in full, and again, from any packet,
+ * What the responder remembers of one READ, atomic, FLUSH or ATOMIC WRITE. Its response is sent once in full, and again, from any packet,
  * for each duplicate request.
  */
 final class ResponderSlot {
@@ -17,7 +17,10 @@ final class ResponderSlot {
     int packets;
     long address;
     int key;
+
+    /** The data in the response, which only a READ has. */
     long length;
+
     int msn;
 
     /** An atomic's result. Replaying this, and not the operation, is what makes an atomic run exactly once. */
@@ -36,7 +39,7 @@ final class ResponderSlot {
         this.operation = request.operation;
         this.address = request.address;
         this.key = request.key;
-        this.length = request.length;
+        this.length = operation == Operation.RDMA_READ_REQUEST ? request.length : 0;
         this.firstPsn = psn;
         this.packets = packets;
         this.msn = msn;
@@ -59,10 +62,12 @@ final class ResponderSlot {
 
     /** Whether a duplicate repeats this request, or for a READ a part of it with PSN and address in step. */
     boolean matches(PacketView duplicate, long psn, int mtu) {
-        if (Objects.requireNonNull(duplicate.opcode()).operation() != operation || duplicate.payloadLength() != 0) {
+        int payload = operation == Operation.ATOMIC_WRITE ? Long.BYTES : 0;
+        if (Objects.requireNonNull(duplicate.opcode()).operation() != operation
+                || duplicate.payloadLength() != payload) {
             return false;
         }
-        if (operation.isAtomic()) {
+        if (operation != Operation.RDMA_READ_REQUEST) {
             return true;
         }
         long offset = (psn - firstPsn) * mtu;

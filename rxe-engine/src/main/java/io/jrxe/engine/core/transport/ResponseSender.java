@@ -22,10 +22,11 @@ import org.jspecify.annotations.Nullable;
  * response acknowledges all that came before it, so however many ACKs fall due while the link is busy, one is sent.
  */
 final class ResponseSender {
+    private static final int MAX_PARTING_ACKS = 65_536;
+
     private final QueuePairContext qp;
     private final Responder responder;
     private final ResponderRing ring;
-    private final ReadPacer pacer;
 
     private boolean ackOwed;
     private boolean rnrNakOwed;
@@ -36,7 +37,6 @@ final class ResponseSender {
         this.qp = qp;
         this.responder = responder;
         this.ring = responder.ring;
-        this.pacer = new ReadPacer(qp);
     }
 
     void oweAck() {
@@ -67,7 +67,7 @@ final class ResponseSender {
     }
 
     void onReplay(ResponderSlot slot) {
-        pacer.onLoss(slot.packets);
+        qp.pacer.onLoss(slot.packets);
         qp.schedule();
     }
 
@@ -115,12 +115,11 @@ final class ResponseSender {
 
     /** An application may close a QP as soon as it has its last receive. Hardware would have sent the ACK by then. */
     void stop() {
-        pacer.stop();
         Packet packet = hasOnlyAnAck()
                 ? new Packet(ByteBuffer.allocate(Opcode.RC_ACKNOWLEDGE.headersLength() + Icrc.LENGTH))
                 : null;
         if (packet != null && transmit(packet)) {
-            qp.adapter.sendParting(packet);
+            qp.adapter.sendReadyMade(packet, MAX_PARTING_ACKS);
         }
     }
 
@@ -137,7 +136,7 @@ final class ResponseSender {
     }
 
     private boolean sendReadData(ResponderSlot slot, Packet packet) {
-        if (!pacer.admits(slot.packets)) {
+        if (!qp.pacer.admitsResponse(slot.packets)) {
             return false;
         }
         Position position = slot.nextPosition(qp.adapter.rules.replayResumesMidMessage());
@@ -149,7 +148,7 @@ final class ResponseSender {
         }
         if (view.payloadLength() > 0) {
             // The key is checked and the memory read afresh for each packet, replays included.
-            Region region = qp.parts.domain().find(slot.key, slot.address, slot.length, Access.REMOTE_READ);
+            Region region = qp.parts.domain().findRemote(slot.key, slot.address, slot.length, Access.REMOTE_READ, qp);
             if (region == null) {
                 return failRead(slot, ResponderFault.ACCESS_VIOLATION, packet);
             }
@@ -170,7 +169,7 @@ final class ResponseSender {
             ring.abandonReplay(slot);
             return transmit(packet);
         }
-        String problem = qp.parts.domain().whyNot(slot.key, slot.address, slot.length, Access.REMOTE_READ);
+        String problem = qp.parts.domain().whyNotRemote(slot.key, slot.address, slot.length, Access.REMOTE_READ, qp);
         String explanation = Diagnosis.describe(slot.operation, slot.length, slot.address) + " " + problem;
         Refusal midRead = new Refusal(fault, slot.firstPsn + slot.nextPacket(), false, explanation);
         refuse(midRead);
@@ -197,7 +196,9 @@ final class ResponseSender {
     }
 
     private int ackSyndrome() {
-        return qp.adapter.rules.usesCredits() ? Syndrome.ack(responder.credits()) : Syndrome.ACK_WITHOUT_CREDITS;
+        return qp.adapter.rules.usesCredits() && !qp.sharesReceives()
+                ? Syndrome.ack(responder.credits())
+                : Syndrome.ACK_WITHOUT_CREDITS;
     }
 
     /** A first response counts messages up to its own. A replay carries the present count. */

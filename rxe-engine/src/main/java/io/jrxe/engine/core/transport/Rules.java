@@ -25,6 +25,11 @@ import org.jspecify.annotations.Nullable;
  * @param badResponseStatus the failure for the wrong kind of response
  * @param alwaysReportsDrain {@code SQ_DRAINED} is raised even unasked
  * @param migrationRequest the MigReq bit of every packet
+ * @param hasSendQueueErrorState a send error on UC or UD leads to SQE, and not to ERR
+ * @param alwaysFencesInvalidation a local invalidation waits for all earlier work, fenced or not
+ * @param badInvalidationStatus the failure of a receive whose SEND names a key that cannot be invalidated
+ * @param substitutesQueueKey a Q_Key with its top bit set stands for the QP's own
+ * @param reportsShortDatagramBuffer a datagram that does not fit fails its receive, and is not just dropped
  * @param refusals what differs from the table in {@link ResponderFault}
  */
 public record Rules(
@@ -44,6 +49,11 @@ public record Rules(
         WcStatus badResponseStatus,
         boolean alwaysReportsDrain,
         boolean migrationRequest,
+        boolean hasSendQueueErrorState,
+        boolean alwaysFencesInvalidation,
+        WcStatus badInvalidationStatus,
+        boolean substitutesQueueKey,
+        boolean reportsShortDatagramBuffer,
         Map<ResponderFault, ResponderFault.Outcome> refusals) {
 
     /** The specification. */
@@ -64,6 +74,11 @@ public record Rules(
             /* badResponseStatus= */ WcStatus.BAD_RESP_ERR,
             /* alwaysReportsDrain= */ false,
             /* migrationRequest= */ true,
+            /* hasSendQueueErrorState= */ true,
+            /* alwaysFencesInvalidation= */ false,
+            /* badInvalidationStatus= */ WcStatus.MW_BIND_ERR,
+            /* substitutesQueueKey= */ true,
+            /* reportsShortDatagramBuffer= */ true,
             Map.of());
 
     /** Linux 6.12's rxe at 250 ticks a second, without its plain bugs and missing features. */
@@ -84,6 +99,11 @@ public record Rules(
             /* badResponseStatus= */ WcStatus.FATAL_ERR,
             /* alwaysReportsDrain= */ true,
             /* migrationRequest= */ false,
+            /* hasSendQueueErrorState= */ false,
+            /* alwaysFencesInvalidation= */ true,
+            /* badInvalidationStatus= */ WcStatus.REM_INV_REQ_ERR,
+            /* substitutesQueueKey= */ false,
+            /* reportsShortDatagramBuffer= */ false,
             Map.of(
                     ResponderFault.ACCESS_VIOLATION,
                     new ResponderFault.Outcome(Syndrome.REMOTE_ACCESS_ERROR, WcStatus.REM_ACCESS_ERR),

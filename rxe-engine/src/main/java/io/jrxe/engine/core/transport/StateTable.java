@@ -10,6 +10,7 @@ import static io.jrxe.verbs.QpAttribute.NOTIFY_WHEN_DRAINED;
 import static io.jrxe.verbs.QpAttribute.PATH_MTU;
 import static io.jrxe.verbs.QpAttribute.PKEY_INDEX;
 import static io.jrxe.verbs.QpAttribute.PORT;
+import static io.jrxe.verbs.QpAttribute.QKEY;
 import static io.jrxe.verbs.QpAttribute.RETRY_COUNT;
 import static io.jrxe.verbs.QpAttribute.RNR_RETRY;
 import static io.jrxe.verbs.QpAttribute.RQ_PSN;
@@ -21,6 +22,7 @@ import static io.jrxe.verbs.QpState.RESET;
 import static io.jrxe.verbs.QpState.RTR;
 import static io.jrxe.verbs.QpState.RTS;
 import static io.jrxe.verbs.QpState.SQD;
+import static io.jrxe.verbs.QpState.SQE;
 
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.Errno;
@@ -29,6 +31,7 @@ import io.jrxe.verbs.Mtu;
 import io.jrxe.verbs.QpAttribute;
 import io.jrxe.verbs.QpChange;
 import io.jrxe.verbs.QpState;
+import io.jrxe.verbs.QpType;
 import io.jrxe.verbs.VerbsException;
 import io.jrxe.wire.IpAddress;
 import io.jrxe.wire.Psn;
@@ -38,25 +41,28 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** The transitions of an RC QP, the attributes that each needs or takes, and the values that those may have. */
+/**
+ * The transitions of a QP, the attributes that each needs or takes, and the values that those may have. One table serves
+ * all services: each simply lacks the attributes that mean nothing to it.
+ */
 public final class StateTable {
     private record Transition(
             Set<QpState> from, QpState to, List<QpAttribute<?>> required, List<QpAttribute<?>> optional) {}
 
     private static final List<Transition> TRANSITIONS = List.of(
-            new Transition(Set.of(RESET), INIT, List.of(PKEY_INDEX, PORT, ACCESS_FLAGS), List.of()),
-            new Transition(Set.of(INIT), INIT, List.of(), List.of(PKEY_INDEX, PORT, ACCESS_FLAGS)),
+            new Transition(Set.of(RESET), INIT, List.of(PKEY_INDEX, PORT, ACCESS_FLAGS, QKEY), List.of()),
+            new Transition(Set.of(INIT), INIT, List.of(), List.of(PKEY_INDEX, PORT, ACCESS_FLAGS, QKEY)),
             new Transition(
                     Set.of(INIT),
                     RTR,
                     List.of(ADDRESS_VECTOR, PATH_MTU, DEST_QP_NUMBER, RQ_PSN, MAX_DEST_RD_ATOMIC, MIN_RNR_TIMER),
-                    List.of(PKEY_INDEX, ACCESS_FLAGS)),
+                    List.of(PKEY_INDEX, ACCESS_FLAGS, QKEY)),
             new Transition(
                     Set.of(RTR),
                     RTS,
                     List.of(SQ_PSN, TIMEOUT, RETRY_COUNT, RNR_RETRY, MAX_RD_ATOMIC),
-                    List.of(ACCESS_FLAGS, MIN_RNR_TIMER)),
-            new Transition(Set.of(RTS, SQD), RTS, List.of(), List.of(ACCESS_FLAGS, MIN_RNR_TIMER)),
+                    List.of(ACCESS_FLAGS, MIN_RNR_TIMER, QKEY)),
+            new Transition(Set.of(RTS, SQD, SQE), RTS, List.of(), List.of(ACCESS_FLAGS, MIN_RNR_TIMER, QKEY)),
             new Transition(Set.of(RTS), SQD, List.of(), List.of(NOTIFY_WHEN_DRAINED)),
             new Transition(
                     Set.of(SQD),
@@ -66,6 +72,7 @@ public final class StateTable {
                             PKEY_INDEX,
                             PORT,
                             ACCESS_FLAGS,
+                            QKEY,
                             ADDRESS_VECTOR,
                             TIMEOUT,
                             RETRY_COUNT,
@@ -76,29 +83,70 @@ public final class StateTable {
             new Transition(EnumSet.allOf(QpState.class), RESET, List.of(), List.of()),
             new Transition(EnumSet.complementOf(EnumSet.of(RESET)), ERR, List.of(), List.of()));
 
+    private static final Set<QpAttribute<?>> CONNECTED_ONLY =
+            Set.of(ACCESS_FLAGS, ADDRESS_VECTOR, PATH_MTU, DEST_QP_NUMBER, RQ_PSN);
+    private static final Set<QpAttribute<?>> RELIABLE_ONLY =
+            Set.of(MAX_DEST_RD_ATOMIC, MIN_RNR_TIMER, TIMEOUT, RETRY_COUNT, RNR_RETRY, MAX_RD_ATOMIC);
+
     private StateTable() {}
 
-    /** Throws unless a QP of this device, in this state, may make the change. */
-    public static void check(Adapter device, QpState from, QpChange change) {
+    /** Whether QPs of this type have the attribute at all. */
+    public static boolean has(QpType type, QpAttribute<?> attribute) {
+        if (RELIABLE_ONLY.contains(attribute)) {
+            return type == QpType.RC;
+        }
+        return attribute == QKEY ? type == QpType.UD : !CONNECTED_ONLY.contains(attribute) || type != QpType.UD;
+    }
+
+    /** Throws unless a QP of this device and type, in this state, may make the change. */
+    public static void check(Adapter device, QpType type, QpState from, QpChange change) {
         QpState to = change.state().orElse(from);
         Transition transition = TRANSITIONS.stream()
                 .filter(candidate -> candidate.to == to && candidate.from.contains(from))
                 .findFirst()
                 .orElseThrow(
                         () -> invalid("a QP cannot go from " + from + " to " + to + ", only to " + successors(from)));
+        String name = from + " -> " + to + (type == QpType.RC ? "" : " of a " + type + " QP");
 
         List<QpAttribute<?>> missing = new ArrayList<>(transition.required);
-        missing.removeAll(change.attributes());
+        missing.removeIf(
+                attribute -> !has(type, attribute) || change.attributes().contains(attribute));
         if (!missing.isEmpty()) {
-            throw invalid(from + " -> " + to + " needs " + names(missing));
+            throw invalid(name + " needs " + names(missing));
         }
         List<QpAttribute<?>> surplus = new ArrayList<>(change.attributes());
-        surplus.removeAll(transition.required);
-        surplus.removeAll(transition.optional);
+        surplus.removeIf(attribute -> has(type, attribute)
+                && (transition.required.contains(attribute) || transition.optional.contains(attribute)));
+        if (from == SQD && to == SQD && type != QpType.RC && change.attributes().contains(PORT)) {
+            surplus.add(PORT); // the one cell of the table that does not follow from the attribute alone
+        }
         if (!surplus.isEmpty()) {
-            throw invalid(from + " -> " + to + " does not take " + names(surplus));
+            throw invalid(name + " does not take " + names(surplus));
         }
         checkValues(device, change);
+    }
+
+    /** Throws unless packets from this device can take the way. */
+    public static void checkAddress(Adapter device, AddressVector peer, boolean mayBeMulticast) {
+        Limits.requireRange(ADDRESS_VECTOR + " UDP port", peer.udpPort(), 1, 65_535);
+        Limits.requireRange(ADDRESS_VECTOR + " traffic_class", peer.trafficClass(), 0, 255);
+        IpAddress own = device.settings.address();
+        IpAddress address = Adapter.addressOf(peer.gid());
+        if (address.equals(new IpAddress(0, 0)) || address.equals(IpAddress.ipv4(0))) {
+            throw invalid(ADDRESS_VECTOR + " has the unspecified address " + address);
+        }
+        if (address.isIpv4() != own.isIpv4()) {
+            throw new VerbsException(
+                    Errno.ENETUNREACH,
+                    ADDRESS_VECTOR + " " + address + " is of another IP version than the device's " + own);
+        }
+        if (address.isMulticast() && !mayBeMulticast) {
+            throw invalid(ADDRESS_VECTOR + " " + address + " is a multicast group, which only datagrams can reach");
+        }
+        if (address.isMulticast() && !device.environment.isClosedWorld()) {
+            throw new VerbsException(
+                    Errno.EOPNOTSUPP, "multicast to " + address + " works only on the in-process fabric");
+        }
     }
 
     private static void checkValues(Adapter device, QpChange change) {
@@ -113,26 +161,12 @@ public final class StateTable {
         range(change, RNR_RETRY, 0, 7);
         depth(device, change, MAX_RD_ATOMIC, Limit.MAX_QP_INIT_RD_ATOM);
         depth(device, change, MAX_DEST_RD_ATOMIC, Limit.MAX_QP_RD_ATOM);
-        change.get(ADDRESS_VECTOR).ifPresent(peer -> checkAddress(device.settings.address(), peer));
+        change.get(ADDRESS_VECTOR).ifPresent(peer -> checkAddress(device, peer, false));
 
         Mtu active = device.settings.activeMtu();
         int asked = change.get(PATH_MTU).orElse(active).bytes();
         if (asked > active.bytes()) {
             throw invalid(PATH_MTU + " " + asked + " exceeds the port's active_mtu of " + active.bytes());
-        }
-    }
-
-    private static void checkAddress(IpAddress own, AddressVector peer) {
-        Limits.requireRange(ADDRESS_VECTOR + " UDP port", peer.udpPort(), 1, 65_535);
-        Limits.requireRange(ADDRESS_VECTOR + " traffic_class", peer.trafficClass(), 0, 255);
-        IpAddress address = QueuePairContext.addressOf(peer);
-        if (address.equals(new IpAddress(0, 0)) || address.equals(IpAddress.ipv4(0))) {
-            throw invalid(ADDRESS_VECTOR + " has the unspecified address " + address);
-        }
-        if (address.isIpv4() != own.isIpv4()) {
-            throw new VerbsException(
-                    Errno.ENETUNREACH,
-                    ADDRESS_VECTOR + " " + address + " is of another IP version than the device's " + own);
         }
     }
 

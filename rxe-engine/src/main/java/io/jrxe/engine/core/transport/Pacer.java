@@ -3,11 +3,13 @@ package io.jrxe.engine.core.transport;
 import io.jrxe.engine.core.Timeline;
 
 /**
- * Spreads out the responses to a READ that is larger than a {@link PeerWindow}. Nothing acknowledges responses, so the
- * only sign that they came too fast is a duplicate request. The gap between bursts doubles at that, and else shrinks.
- * Once the gap is at its longest, the bursts halve instead.
+ * Spreads out packets that no {@link PeerWindow} can limit, because nothing acknowledges them: UC and UD requests, and
+ * the responses to a READ that is larger than a window.
+ *
+ * <p>The only sign that responses came too fast is a duplicate request. The gap between bursts doubles at that, and else
+ * shrinks. Once the gap is at its longest, the bursts halve instead. UC and UD get no sign, and keep the first pace.
  */
-final class ReadPacer {
+final class Pacer {
     private static final long SHORTEST_GAP_NANOS = 20_000;
     private static final long LONGEST_GAP_NANOS = 8_000_000;
     private static final int SMALLEST_BURST_PACKETS = 32;
@@ -19,17 +21,19 @@ final class ReadPacer {
     private long burst;
     private long leftInBurst;
 
-    ReadPacer(QueuePairContext qp) {
+    Pacer(QueuePairContext qp) {
         this.qp = qp;
         this.burst = largestBurst();
         this.pause = qp.adapter.timeline.newTimer(qp::schedule);
     }
 
     /** Whether one more packet of a response with this many may leave now. */
-    boolean admits(int packets) {
-        if (!isPaced(packets)) {
-            return true;
-        }
+    boolean admitsResponse(int packets) {
+        return !isPaced(packets) || admits(qp.settings.mtu());
+    }
+
+    /** Whether a packet with this payload may leave now. If not, the QP is scheduled when it may. */
+    boolean admits(long payloadLength) {
         if (leftInBurst <= 0) {
             long now = qp.adapter.timeline.now();
             if (now < burstStart + gapNanos) {
@@ -38,9 +42,11 @@ final class ReadPacer {
             }
             burstStart = now;
             leftInBurst = burst;
-            speedUp();
+if (qp.isReliable()) {
+speedUp();
+}
         }
-        leftInBurst -= packetCost();
+        leftInBurst -= PeerWindow.cost(payloadLength);
         return true;
     }
 

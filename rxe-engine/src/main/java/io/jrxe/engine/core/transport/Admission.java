@@ -1,0 +1,30 @@
+package io.jrxe.engine.core.transport;
+
+import io.jrxe.engine.core.Packet;
+import io.jrxe.verbs.Counter;
+import io.jrxe.wire.PacketView;
+import io.jrxe.wire.Service;
+import org.jspecify.annotations.Nullable;
+
+/** The checks that a packet must pass at its QP before any state machine sees it. One that fails is dropped in silence. */
+final class Admission {
+    private Admission() {}
+
+    /** The reason to drop the packet, or null. */
+    static @Nullable Counter check(QueuePairContext qp, Packet packet) {
+        PacketView view = packet.view();
+        if (Service.of(view.bth().opcode()) != qp.service) {
+            return Counter.DROP_WRONG_SERVICE;
+        }
+        if (!(packet.isResponse() ? qp.maySend() : qp.mayRespond())) {
+            return Counter.DROP_WRONG_STATE;
+        }
+        if (qp.service != Service.UD && !qp.flow().destination().equals(packet.flow.source())) {
+            return Counter.DROP_WRONG_ADDRESS;
+        }
+        if (view.opcode() == null && (!qp.isReliable() || qp.adapter.rules.dropsReservedOpcodes())) {
+            return Counter.DROP_RESERVED_OPCODE;
+        }
+        return qp.service == Service.UD && view.deth().queueKey() != qp.settings.qkey() ? Counter.DROP_BAD_QKEY : null;
+    }
+}

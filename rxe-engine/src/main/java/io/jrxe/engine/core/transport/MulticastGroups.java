@@ -1,0 +1,43 @@
+package io.jrxe.engine.core.transport;
+
+import io.jrxe.verbs.Limit;
+import io.jrxe.wire.IpAddress;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** The multicast groups that a device's UD QPs are attached to. */
+public final class MulticastGroups {
+    private final Map<IpAddress, Set<QueuePairContext>> members = new HashMap<>();
+
+    /** Attaching twice is the same as attaching once. */
+    public void attach(IpAddress group, QueuePairContext qp, Limits limits) {
+        if (!members.containsKey(group)) {
+            limits.requireRoom("multicast groups", members.size(), Limit.MAX_MCAST_GRP);
+        }
+        members.computeIfAbsent(group, key -> new LinkedHashSet<>()).add(qp);
+    }
+
+    /** Returns false if the QP was not attached. */
+    public boolean detach(IpAddress group, QueuePairContext qp) {
+        Set<QueuePairContext> attached = members.get(group);
+        boolean removed = attached != null && attached.remove(qp);
+        if (attached != null && attached.isEmpty()) {
+            members.remove(group);
+        }
+        return removed;
+    }
+
+    public List<IpAddress> groupsOf(QueuePairContext qp) {
+        return members.entrySet().stream()
+                .filter(entry -> entry.getValue().contains(qp))
+                .map(Map.Entry::getKey)
+                .toList();
+    }
+
+    public Set<QueuePairContext> membersOf(IpAddress group) {
+        return members.getOrDefault(group, Set.of());
+    }
+}

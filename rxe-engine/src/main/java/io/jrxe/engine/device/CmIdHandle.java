@@ -1,0 +1,458 @@
+package io.jrxe.engine.device;
+
+import io.jrxe.engine.core.cm.Addressing;
+import io.jrxe.engine.core.cm.ConnectionExchange;
+import io.jrxe.engine.core.cm.ConnectionManager;
+import io.jrxe.engine.core.cm.Exchange;
+import io.jrxe.engine.core.cm.Offer;
+import io.jrxe.engine.core.cm.Outcome;
+import io.jrxe.engine.core.cm.ResolutionExchange;
+import io.jrxe.engine.core.transport.Adapter;
+import io.jrxe.engine.core.transport.Limits;
+import io.jrxe.engine.core.transport.StateTable;
+import io.jrxe.engine.fault.VerbsCall;
+import io.jrxe.verbs.AddressVector;
+import io.jrxe.verbs.Device;
+import io.jrxe.verbs.Errno;
+import io.jrxe.verbs.Gid;
+import io.jrxe.verbs.ProtectionDomain;
+import io.jrxe.verbs.QpChange;
+import io.jrxe.verbs.QpInit;
+import io.jrxe.verbs.QpState;
+import io.jrxe.verbs.QpType;
+import io.jrxe.verbs.QueuePair;
+import io.jrxe.verbs.VerbsException;
+import io.jrxe.verbs.cm.CmEvent;
+import io.jrxe.verbs.cm.CmId;
+import io.jrxe.verbs.cm.ConnParam;
+import io.jrxe.verbs.cm.EventChannel;
+import io.jrxe.verbs.cm.PortSpace;
+import io.jrxe.wire.Flow;
+import io.jrxe.wire.IpAddress;
+import io.jrxe.wire.Psn;
+import java.net.InetSocketAddress;
+import java.util.EnumSet;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** An id: an address and port, then either a listener or one exchange, whose outcomes move the id's QP. */
+final class CmIdHandle extends Handle implements CmId, ConnectionManager.Acceptor {
+    private static final int MAX_BACKLOG = 1024;
+
+    private enum Phase {
+        IDLE,
+        BOUND,
+        LISTENING,
+        ADDRESS_RESOLVED,
+        ROUTE_RESOLVED,
+        IN_EXCHANGE
+    }
+
+    private final PortSpace space;
+    private final int startingPsn;
+    private EventChannelHandle channel;
+    private Phase phase = Phase.IDLE;
+    private int port;
+    private boolean ownsPort;
+    private @Nullable AddressVector peer;
+    private int peerPort;
+    private @Nullable QueuePairHandle qp;
+    private @Nullable Exchange exchange;
+    private Negotiation negotiation;
+
+    // A listener counts its unanswered requests. Each of those points to it until the application has answered.
+    private int backlog;
+    private int unanswered;
+    private @Nullable CmIdHandle waitsOn;
+
+    CmIdHandle(EventChannelHandle channel, PortSpace space) {
+        super(channel.device);
+        this.channel = channel;
+        this.space = space;
+        this.startingPsn = device.cmRandom.nextInt(Psn.MASK + 1);
+        this.negotiation = new Negotiation(device.adapter, ConnParam.defaults(), startingPsn);
+        channel.users++;
+    }
+
+    @Override
+    public Device device() {
+        return device;
+    }
+
+    @Override
+    public PortSpace portSpace() {
+        return space;
+    }
+
+    @Override
+    public void bind(int wanted) {
+        step(VerbsCall.BIND_ADDR, EnumSet.of(Phase.IDLE), () -> takePort(wanted));
+    }
+
+    @Override
+    public void listen(int wantedBacklog) {
+        step(VerbsCall.LISTEN, EnumSet.of(Phase.IDLE, Phase.BOUND), () -> {
+            Limits.requireRange("backlog", wantedBacklog, 0, Integer.MAX_VALUE);
+            takePort(0);
+            backlog = wantedBacklog == 0 ? MAX_BACKLOG : Math.min(wantedBacklog, MAX_BACKLOG);
+            phase = Phase.LISTENING;
+            device.connections.listen(space, port, this);
+        });
+    }
+
+    @Override
+    public void resolveAddress(InetSocketAddress destination) {
+        resolveAddress(destination, Flow.ROCE_PORT);
+    }
+
+    @Override
+    public void resolveAddress(InetSocketAddress destination, int udpPort) {
+        step(VerbsCall.RESOLVE_ADDR, EnumSet.of(Phase.IDLE, Phase.BOUND), () -> {
+            if (destination.isUnresolved()) {
+                throw new VerbsException(Errno.EINVAL, destination.getHostString() + " has no IP address");
+            }
+            AddressVector vector =
+                    AddressVector.to(Gid.of(destination.getAddress())).udpPort(udpPort);
+            StateTable.checkAddress(device.adapter, vector, false);
+            takePort(0);
+            IpAddress address = IpAddress.of(destination.getAddress());
+            if (device.adapter.knowsNoDeviceAt(address, udpPort)) {
+                raise(new Outcome(
+                        CmEvent.Type.ADDR_ERROR,
+                        -Errno.EHOSTUNREACH.number(),
+                        "no device of this fabric has the address " + address));
+                return;
+            }
+            peer = vector;
+            peerPort = destination.getPort();
+            phase = Phase.ADDRESS_RESOLVED;
+            raise(new Outcome(CmEvent.Type.ADDR_RESOLVED, 0, address + " is reached through " + device.name()));
+        });
+    }
+
+    @Override
+    public void resolveRoute() {
+        step(VerbsCall.RESOLVE_ROUTE, EnumSet.of(Phase.ADDRESS_RESOLVED), () -> {
+            phase = Phase.ROUTE_RESOLVED;
+            raise(new Outcome(CmEvent.Type.ROUTE_RESOLVED, 0, "the route is resolved"));
+        });
+    }
+
+    @Override
+    public QueuePair createQp(ProtectionDomain pd, QpInit init) {
+        return driver.call(() -> {
+            requireOpen();
+            QpType type = space == PortSpace.TCP ? QpType.RC : QpType.UD;
+            if (qp != null || init.type() != type) {
+                throw new VerbsException(
+                        Errno.EINVAL,
+                        qp != null
+                                ? this + " already has " + qp
+                                : this + " needs a " + type + " QP, not " + init.type());
+            }
+            QueuePairHandle made = device.own(pd, ProtectionDomainHandle.class, "the protection domain")
+                    .newQueuePair(init);
+            if (type == QpType.UD) {
+                made.startDatagrams(PortSpace.UDP_QKEY);
+            } else {
+                made.apply(QpChange.init());
+            }
+            qp = made;
+            return made;
+        });
+    }
+
+    @Override
+    public Optional<QueuePair> qp() {
+        return driver.read(() -> Optional.ofNullable(qp));
+    }
+
+    @Override
+    public void connect(ConnParam parameters) {
+        step(VerbsCall.CONNECT, EnumSet.of(Phase.ROUTE_RESOLVED), () -> {
+            Negotiation ours = new Negotiation(device.adapter, parameters, startingPsn);
+            Addressing addressing = new Addressing(space, port, peerPort);
+            AddressVector to = Objects.requireNonNull(peer);
+            adopt(
+                    space == PortSpace.TCP
+                            ? device.connections.connect(
+                                    to,
+                                    addressing,
+                                    ours.path(),
+                                    offer(ours, parameters, null),
+                                    parameters.privateData())
+                            : device.connections.resolve(to, addressing, ours.path(), parameters.privateData()));
+            negotiation = ours;
+        });
+    }
+
+    @Override
+    public void accept(ConnParam parameters) {
+        step(VerbsCall.ACCEPT, EnumSet.of(Phase.IN_EXCHANGE), () -> {
+            if (exchange instanceof ResolutionExchange resolution) {
+                resolution.accept(qpNumber(parameters), parameters.privateData());
+            } else {
+                ConnectionExchange connection = connection();
+                Negotiation ours = new Negotiation(device.adapter, parameters, startingPsn);
+                connection.requireRequest();
+                Offer offer = offer(ours, parameters, connection.peerOffer());
+                connection.checkAcceptable(offer, parameters.privateData());
+                startQp(ours);
+                connection.accept(offer, parameters.privateData());
+                negotiation = ours;
+            }
+            leaveBacklog();
+        });
+    }
+
+    @Override
+    public void reject(byte[] privateData) {
+        step(VerbsCall.REJECT, EnumSet.of(Phase.IN_EXCHANGE), () -> {
+            Objects.requireNonNull(exchange).reject(privateData);
+            leaveBacklog();
+        });
+    }
+
+    @Override
+    public void disconnect() {
+        step(VerbsCall.DISCONNECT, EnumSet.of(Phase.IN_EXCHANGE), () -> {
+            ConnectionExchange connection = connection();
+            connection.checkDisconnectable();
+            failQp("its connection was disconnected"); // first, so that the last ACK leaves before the DREQ
+            connection.disconnect();
+        });
+    }
+
+    @Override
+    public QpChange initQpAttr(QpState state) {
+        return driver.call(() -> {
+            requireOpen();
+            Offer theirs = exchange instanceof ConnectionExchange connection ? connection.peerOffer() : null;
+            if (theirs != null) {
+                return negotiation.change(state, connection(), theirs);
+            }
+            if (state != QpState.INIT || space != PortSpace.TCP) {
+                throw new VerbsException(
+                        Errno.EINVAL, "only INIT of an RC QP is known before the peer's request or answer has come");
+            }
+            return QpChange.init();
+        });
+    }
+
+    @Override
+    public void establish() {
+        step(
+                VerbsCall.ESTABLISH,
+                EnumSet.of(Phase.IN_EXCHANGE),
+                () -> connection().establish());
+    }
+
+    @Override
+    public void notifyEstablished() {
+        step(VerbsCall.NOTIFY, EnumSet.of(Phase.IN_EXCHANGE), () -> connection().notifyEstablished());
+    }
+
+    @Override
+    public void migrate(EventChannel target) {
+        driver.run(() -> {
+            begin(VerbsCall.MIGRATE_ID);
+            EventChannelHandle next = device.own(target, EventChannelHandle.class, "the event channel");
+            for (CmEventEntry event : channel.withdraw(this)) {
+                event.subject().moveTo(next);
+                next.add(event);
+            }
+            moveTo(next);
+        });
+    }
+
+    @Override
+    public InetSocketAddress localAddress() {
+        return driver.read(() -> new InetSocketAddress(device.gids().get(0).toInetAddress(), port));
+    }
+
+    @Override
+    public Optional<InetSocketAddress> peerAddress() {
+        return driver.read(() -> Optional.ofNullable(peer)
+                .map(vector -> new InetSocketAddress(vector.gid().toInetAddress(), peerPort)));
+    }
+
+    @Override
+    public void close() {
+        close(VerbsCall.DESTROY_ID);
+    }
+
+    @Override
+    public boolean hasRoom() {
+        return unanswered < backlog;
+    }
+
+    @Override
+    public void onRequest(Exchange request, byte[] privateData) {
+        CmIdHandle id = device.adopt(new CmIdHandle(channel, space));
+        id.port = port;
+        id.peer = request.peer();
+        id.peerPort = request.addressing().sourcePort();
+        id.waitsOn = this;
+        id.adopt(request);
+        unanswered++;
+        String from = Adapter.addressOf(request.peer().gid()) + " port " + id.peerPort;
+        channel.add(id.eventFor(
+                new Outcome(CmEvent.Type.CONNECT_REQUEST, 0, privateData, from + " asks for port " + port), this));
+    }
+
+    @Override
+    public String toString() {
+        return "a CM id" + (port == 0 ? "" : " on " + space + " port " + port);
+    }
+
+    void onDeviceRemoved(String cause) {
+        raise(new Outcome(CmEvent.Type.DEVICE_REMOVAL, 0, cause));
+    }
+
+    @Override
+    void release() {
+        if (qp != null) {
+            qp.destroy();
+        }
+        if (phase == Phase.LISTENING) {
+            device.connections.stopListening(space, port);
+        }
+        if (exchange != null && !device.faults.isRemoved()) {
+            exchange.abandon();
+        }
+        leaveBacklog();
+        // Nobody else knows of the ids in requests that were never read.
+        channel.withdraw(this).forEach(event -> event.subject().destroy());
+        channel.users--;
+        if (ownsPort) {
+            device.cmPorts.release(space, port);
+        }
+    }
+
+    private void step(VerbsCall call, Set<Phase> allowed, Runnable body) {
+        driver.run(() -> {
+            begin(call);
+            if (!allowed.contains(phase)) {
+                throw new VerbsException(
+                        Errno.EINVAL, call + " needs an id that is in " + allowed + ", but this one is " + phase);
+            }
+            body.run();
+        });
+    }
+
+    /** Does nothing if the id has a port. */
+    private void takePort(int wanted) {
+        if (!ownsPort) {
+            port = device.cmPorts.bind(space, wanted);
+            ownsPort = true;
+            phase = Phase.BOUND;
+        }
+    }
+
+    private void adopt(Exchange begun) {
+        exchange = begun;
+        phase = Phase.IN_EXCHANGE;
+        begun.observe(this::onOutcome);
+    }
+
+    private void onOutcome(Outcome outcome) {
+        if (outcome.type() == CmEvent.Type.CONNECT_RESPONSE && qp != null) {
+            outcome = completeConnection(outcome);
+        }
+        if (outcome.type() == CmEvent.Type.REJECTED || outcome.type() == CmEvent.Type.CONNECT_ERROR) {
+            failQp(outcome.explanation());
+        }
+        raise(outcome);
+    }
+
+    /** What librdmacm does with a response when the id has a QP. */
+    private Outcome completeConnection(Outcome response) {
+        try {
+            startQp(negotiation);
+        } catch (VerbsException e) {
+            connection().reject(new byte[0]);
+            return new Outcome(
+                    CmEvent.Type.CONNECT_ERROR,
+                    -e.errno().number(),
+                    response.explanation() + ", but the QP cannot follow: " + e.getMessage());
+        }
+        connection().establish();
+        return new Outcome(CmEvent.Type.ESTABLISHED, 0, response.privateData(), response.explanation());
+    }
+
+    private void startQp(Negotiation terms) {
+        if (qp != null) {
+            Offer theirs = Objects.requireNonNull(connection().peerOffer());
+            qp.applyAll(Stream.of(QpState.INIT, QpState.RTR, QpState.RTS)
+                    .map(state -> terms.change(state, connection(), theirs))
+                    .toList());
+        }
+    }
+
+    private void failQp(String cause) {
+        if (qp != null) {
+            qp.fail(cause);
+        }
+    }
+
+    private Offer offer(Negotiation terms, ConnParam parameters, @Nullable Offer request) {
+        return terms.offer(qpNumber(parameters), qp != null && qp.sharesReceives(), request);
+    }
+
+    private int qpNumber(ConnParam parameters) {
+        if (qp != null) {
+            qp.requireOpen();
+            return qp.qpNumber();
+        }
+        return parameters
+                .get(ConnParam.Field.QP_NUMBER)
+                .orElseThrow(() -> new VerbsException(
+                        Errno.EINVAL,
+                        this + " has no QP: call createQp first, or name your own with ConnParam.qpNumber"));
+    }
+
+    private ConnectionExchange connection() {
+        if (exchange instanceof ConnectionExchange connection) {
+            return connection;
+        }
+        throw new VerbsException(Errno.EINVAL, "an id in the UDP port space has no connection");
+    }
+
+    private void leaveBacklog() {
+        if (waitsOn != null) {
+            waitsOn.unanswered--;
+            waitsOn = null;
+        }
+    }
+
+    private void moveTo(EventChannelHandle next) {
+        channel.users--;
+        channel = next;
+        next.users++;
+    }
+
+    private void raise(Outcome outcome) {
+        channel.add(eventFor(outcome, null));
+    }
+
+    private CmEventEntry eventFor(Outcome outcome, @Nullable CmIdHandle listener) {
+        Optional<CmEvent.Terms> terms = Optional.empty();
+        Optional<CmEvent.DatagramPeer> datagramPeer = Optional.empty();
+        if (exchange instanceof ResolutionExchange resolution && outcome.type() == CmEvent.Type.ESTABLISHED) {
+            datagramPeer = Optional.ofNullable(resolution.result());
+        } else if (exchange instanceof ConnectionExchange connection && carriesTerms(outcome.type(), connection)) {
+            terms = Optional.ofNullable(connection.peerOffer())
+                    .map(theirs -> Negotiation.seenFromHere(theirs, connection.path()));
+        }
+        return new CmEventEntry(this, listener, outcome, terms, datagramPeer);
+    }
+
+    private static boolean carriesTerms(CmEvent.Type type, ConnectionExchange connection) {
+        return connection.isPassive()
+                ? type == CmEvent.Type.CONNECT_REQUEST
+                : type == CmEvent.Type.CONNECT_RESPONSE || type == CmEvent.Type.ESTABLISHED;
+    }
+}

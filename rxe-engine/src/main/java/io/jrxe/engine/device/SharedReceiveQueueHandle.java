@@ -1,0 +1,173 @@
+package io.jrxe.engine.device;
+
+import io.jrxe.engine.core.memory.Domain;
+import io.jrxe.engine.core.queue.ReceiveQueue;
+import io.jrxe.engine.core.queue.ReceiveRing;
+import io.jrxe.engine.core.queue.ReceiveWqe;
+import io.jrxe.engine.core.transport.Limits;
+import io.jrxe.engine.fault.VerbsCall;
+import io.jrxe.verbs.AsyncEvent;
+import io.jrxe.verbs.Errno;
+import io.jrxe.verbs.Limit;
+import io.jrxe.verbs.RecvWr;
+import io.jrxe.verbs.SharedReceiveQueue;
+import io.jrxe.verbs.VerbsException;
+import java.util.List;
+
+final class SharedReceiveQueueHandle extends Handle implements SharedReceiveQueue, ReceiveQueue {
+    private final ProtectionDomainHandle pd;
+    private final int maxSge;
+    private final ReceiveRing receives;
+    private int limit;
+
+    SharedReceiveQueueHandle(ProtectionDomainHandle pd, int maxWr, int maxSge) {
+        super(pd.device);
+        checkCapacity(maxWr);
+        device.adapter.limits.requireWithin("max_sge", maxSge, Limit.MAX_SRQ_SGE);
+        device.adapter.limits.requireRoom("shared receive queues", device.sharedReceiveQueues, Limit.MAX_SRQ);
+        this.pd = pd;
+        this.maxSge = maxSge;
+        this.receives = new ReceiveRing(maxWr);
+        device.sharedReceiveQueues++;
+        pd.users++;
+        pd.sharedQueues.add(this);
+    }
+
+    @Override
+    public int maxWr() {
+        return driver.read(receives::capacity);
+    }
+
+    @Override
+    public int maxSge() {
+        return maxSge;
+    }
+
+    @Override
+    public int limit() {
+        return driver.read(() -> limit);
+    }
+
+    @Override
+    public void postRecv(RecvWr request) {
+        driver.enter();
+        try {
+            beginPost(1);
+            check(request);
+            receives.post(request);
+        } finally {
+            driver.leave();
+        }
+    }
+
+    @Override
+    public void postRecv(List<RecvWr> requests) {
+        driver.enter();
+        try {
+            beginPost(requests.size());
+            requests.forEach(this::check);
+            requests.forEach(receives::post);
+        } finally {
+            driver.leave();
+        }
+    }
+
+    @Override
+    public void armLimit(int newLimit) {
+        driver.run(() -> {
+            begin(VerbsCall.MODIFY_SRQ);
+            Limits.requireRange("srq_limit", newLimit, 0, receives.capacity());
+            limit = newLimit;
+        });
+    }
+
+    @Override
+    public void resize(int maxWr) {
+        driver.run(() -> {
+            begin(VerbsCall.MODIFY_SRQ);
+            checkCapacity(maxWr);
+            if (maxWr < Math.max(receives.available(), limit)) {
+                throw new VerbsException(
+                        Errno.EINVAL,
+                        "max_wr " + maxWr + " is below the " + receives.available()
+                                + " posted receives or the srq_limit of " + limit);
+            }
+            receives.resize(maxWr);
+        });
+    }
+
+    @Override
+    public void close() {
+        close(VerbsCall.DESTROY_SRQ);
+    }
+
+    @Override
+    public int available() {
+        return receives.available();
+    }
+
+    @Override
+    public boolean take(ReceiveWqe target) {
+        boolean taken = receives.take(target);
+        if (taken && receives.available() < limit) {
+            device.events.raise(
+                    AsyncEvent.Type.SRQ_LIMIT_REACHED,
+                    this,
+                    this + " has " + receives.available() + " receives left, below its limit of " + limit);
+            limit = 0;
+        }
+        return taken;
+    }
+
+    /** One QP's reset takes nothing from the others. */
+    @Override
+    public void clear() {}
+
+    @Override
+    public Domain sharedDomain() {
+        return pd.domain;
+    }
+
+    @Override
+    public String toString() {
+        return "a shared receive queue of " + receives.capacity();
+    }
+
+    /** Whether a QP could still take a receive that needs this key. */
+    boolean needs(int key) {
+        return users > 0 && receives.stream().anyMatch(wqe -> wqe.memory.uses(key));
+    }
+
+    @Override
+    String usersName() {
+        return "QPs";
+    }
+
+    @Override
+    void release() {
+        device.events.withdraw(this);
+        device.sharedReceiveQueues--;
+        pd.users--;
+        pd.sharedQueues.remove(this);
+    }
+
+    private void beginPost(int count) {
+        driver.throwDeferred();
+        begin(VerbsCall.POST_SRQ_RECV);
+        if (count > receives.capacity() - receives.available()) {
+            throw new VerbsException(
+                    Errno.ENOMEM, this + " holds " + receives.available() + " and cannot take " + count + " more");
+        }
+    }
+
+    private void check(RecvWr request) {
+        PostRules.checkAtMost(request.wrId(), request.sges().size(), "SGEs", "max_sge", maxSge);
+    }
+
+    private void checkCapacity(int maxWr) {
+        if (maxWr == 0) {
+            throw new VerbsException(Errno.EINVAL, "max_wr 0 is below 1");
+        }
+        device.adapter.limits.requireWithin("max_wr", maxWr, Limit.MAX_SRQ_WR);
+    }
+}

@@ -1,0 +1,72 @@
+package io.jrxe.verbs.cm;
+
+import io.jrxe.verbs.Device;
+import io.jrxe.verbs.Errno;
+import io.jrxe.verbs.ProtectionDomain;
+import io.jrxe.verbs.QpInit;
+import io.jrxe.verbs.VerbsException;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+
+/**
+ * The short way to take connections.
+ *
+ * <pre>{@code
+ * try (Listener listener = Listener.listen(device, 7471);
+ *         Connection connection = listener.getRequest(pd, QpInit.rc(cq), timeout)) {
+ *     connection.qp().postRecv(receive);
+ *     connection.accept();
+ * }
+ * }</pre>
+ */
+public final class Listener implements AutoCloseable {
+    private final EventChannel channel;
+    private final CmId id;
+
+    private Listener(EventChannel channel, CmId id) {
+        this.channel = channel;
+        this.id = id;
+    }
+
+    /** Listens in {@link PortSpace#TCP}, with the largest backlog. Port 0 picks a free one. */
+    public static Listener listen(Device device, int port) {
+        EventChannel channel = device.createEventChannel();
+        CmId id = null;
+        try {
+            id = channel.createId(PortSpace.TCP);
+            id.bind(port);
+            id.listen(0);
+            return new Listener(channel, id);
+        } catch (RuntimeException e) {
+            Connection.release(id, channel);
+            throw e;
+        }
+    }
+
+    public InetSocketAddress address() {
+        return id.localAddress();
+    }
+
+    /**
+     * {@code rdma_get_request}: waits for a request and gives it a QP in INIT. Post receives, and then {@linkplain
+     * Connection#accept accept} or {@linkplain Connection#reject reject} it.
+     *
+     * @throws VerbsException {@code ETIMEDOUT} or {@code ENODEV}
+     */
+    public Connection getRequest(ProtectionDomain pd, QpInit init, Duration timeout) {
+        CmEvent event = channel.getEvent(timeout)
+                .orElseThrow(() -> new VerbsException(
+                        Errno.ETIMEDOUT,
+                        "no connection request came to port " + address().getPort() + " within " + timeout));
+        if (event.type() != CmEvent.Type.CONNECT_REQUEST) {
+            throw Connection.failure(event);
+        }
+        return Connection.forRequest(event, pd, init);
+    }
+
+    /** Rejects the requests that have not been fetched. Connections go on. */
+    @Override
+    public void close() {
+        Connection.release(id, channel);
+    }
+}
