@@ -22,6 +22,7 @@ import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.Mtu;
 import io.jrxe.verbs.QpChange;
 import io.jrxe.verbs.QpState;
+import io.jrxe.verbs.QpType;
 import io.jrxe.verbs.RemoteAddress;
 import io.jrxe.verbs.SendWr;
 import io.jrxe.verbs.Sge;
@@ -166,7 +167,7 @@ final class Cores {
             CompletionSink sink =
                     (completion, solicited) -> outcomes.add(completion.wrId() + " " + completion.status());
             return adapter.createQueuePair(
-                    new QueuePairContext.Parts(region.domain(), 256, receives, sink, sink, this));
+                    new QueuePairContext.Parts(QpType.RC, region.domain(), 256, receives, sink, sink, this));
         }
 
         @Override

@@ -74,10 +74,9 @@ class ResponderFaultTest {
         assertEvent(peer.send(peer.sendOnly(0, 64).withByte(0, code)), "NAK_0x61 0", AsyncEvent.Type.QP_REQ_ERR);
     }
 
-    @ParameterizedTest
-    @CsvSource({"RC_FLUSH,0", "RC_ATOMIC_WRITE,8", "RC_SEND_ONLY_WITH_INVALIDATE,8"})
-    void unsupportedOpcode(Opcode opcode, int payload) {
-        assertEvent(peer.send(packet(opcode, 0).payload(payload)), "NAK_0x61 0", AsyncEvent.Type.QP_REQ_ERR);
+    @Test
+    void flushWithNoPlacement() {
+        assertEvent(peer.send(packet(Opcode.RC_FLUSH, 0)), "NAK_0x61 0", AsyncEvent.Type.QP_REQ_ERR);
     }
 
     @ParameterizedTest

@@ -74,6 +74,7 @@ class StateTableTest {
 
     static Stream<Arguments> transitions() {
         return Stream.of(QpState.values())
+                .filter(from -> from != QpState.SQE) // RC never gets there
                 .flatMap(from -> Stream.of(QpState.values()).map(to -> arguments(from, to)));
     }
 

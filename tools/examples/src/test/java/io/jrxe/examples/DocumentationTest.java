@@ -7,22 +7,24 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.platform.commons.support.ReflectionSupport;
 
 /** Keeps the code on the pages from drifting away from code that is compiled and run. */
 class DocumentationTest {
     private static final Path ROOT = Path.of("..", "..");
     private static final Pattern JAVA_BLOCK = Pattern.compile("(?ms)^ *```java\\s*$(.*?)^ *```");
 
+    private static final Pattern METHOD_NAME = Pattern.compile("`([A-Z]\\w+)\\.([a-z]\\w+)[`(]");
+
     static Stream<String> pages() {
-        return Stream.concat(
-                Stream.of("README.md").filter(page -> Files.exists(ROOT.resolve(page))),
-                Stream.of("docs/testing-guide.md", "docs/faults.md"));
+        return Stream.of("README.md", "docs/testing-guide.md", "docs/faults.md", "docs/verbs.md");
     }
 
     @ParameterizedTest
@@ -53,6 +55,27 @@ class DocumentationTest {
         assertThat(version.find()).isTrue();
         assertThat(withoutLayout(Files.readString(ROOT.resolve("docs/testing-guide.md"))))
                 .contains("rxe-verbs-api</artifactId>" + version.group(), "rxe-junit</artifactId>" + version.group());
+    }
+
+    @Test
+    void everyMethodInTheTablesOfCallsExists() throws IOException {
+        List<MatchResult> names = METHOD_NAME
+                .matcher(Files.readString(ROOT.resolve("docs/verbs.md")))
+                .results()
+                .toList();
+
+        assertThat(names).hasSizeGreaterThan(70);
+        assertThat(names)
+                .filteredOn(name -> !hasMethod(name.group(1), name.group(2)))
+                .map(MatchResult::group)
+                .isEmpty();
+    }
+
+    private static boolean hasMethod(String type, String method) {
+        return Stream.of("io.jrxe.verbs.", "io.jrxe.verbs.cm.", "io.jrxe.engine.")
+                .flatMap(prefix -> ReflectionSupport.tryToLoadClass(prefix + type).toOptional().stream())
+                .flatMap(found -> Stream.of(found.getMethods()))
+                .anyMatch(found -> found.getName().equals(method));
     }
 
     /** A page may indent and break lines as it likes. */

@@ -15,6 +15,7 @@ class ProgramsTest {
     void eachProgramPrintsItsResult() {
         assertThat(outputOf(Hello::main)).isEqualTo("hello");
         assertThat(outputOf(ConnectByHand::main)).isEqualTo("the counter went from 40 to 42");
+        assertThat(outputOf(ConnectByAddress::main)).isEqualTo("hello");
         assertThat(outputOf(OverUdp::main)).isEqualTo("hello over UDP");
     }
 

@@ -42,9 +42,9 @@ final class Pacer {
             }
             burstStart = now;
             leftInBurst = burst;
-if (qp.isReliable()) {
-speedUp();
-}
+            if (qp.isReliable()) {
+                speedUp();
+            }
         }
         leftInBurst -= PeerWindow.cost(payloadLength);
         return true;

@@ -1,0 +1,73 @@
+package io.jrxe.cli;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import org.junit.jupiter.api.Test;
+
+/** The rules of docs/architecture.md. They are checked here because this module has the others on its class path. */
+class ArchitectureTest {
+    private static final JavaClasses CLASSES = new ClassFileImporter()
+            .withImportOption(location -> !location.contains("test-classes"))
+            .importPackages("io.jrxe");
+
+    private static void forbid(String[] from, String pattern) {
+        noClasses()
+                .that()
+                .resideInAnyPackage(from)
+                .should()
+                .dependOnClassesThat()
+                .haveNameMatching(pattern)
+                .check(CLASSES);
+    }
+
+    private static String[] in(String... packages) {
+        return packages;
+    }
+
+    @Test
+    void wireAndVerbsStandAlone() {
+        forbid(in("io.jrxe.wire.."), "io\\.jrxe\\.(?!wire\\.).*");
+        forbid(in("io.jrxe.verbs.."), "io\\.jrxe\\.(?!verbs\\.).*");
+    }
+
+    @Test
+    void analyzerNeverUsesTheEngine() {
+        forbid(in("io.jrxe.analyzer.."), "io\\.jrxe\\.(engine|verbs)\\..*");
+    }
+
+    @Test
+    void commandUsesOnlyWhatTheEngineExports() {
+        forbid(in("io.jrxe.cli.."), "io\\.jrxe\\.engine\\.(?!fault\\.|trace\\.)[a-z]+\\..*");
+    }
+
+    @Test
+    void coreHasNoSocketThreadLockOrClock() {
+        String[] core = in("io.jrxe.engine.core..");
+        forbid(core, "(io\\.netty|java\\.net|java\\.nio\\.(channels|file)|java\\.util\\.concurrent)\\..*");
+        forbid(core, "java\\.lang\\.(Thread|System)|java\\.time\\.(Clock|Instant)");
+        forbid(core, "io\\.jrxe\\.engine\\.(device|inject|inprocess|misuse|runtime|udp)\\..*");
+    }
+
+    @Test
+    void onlyTheUdpFabricLoadsNetty() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("io.jrxe.engine.udp")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("io.netty..")
+                .check(CLASSES);
+    }
+
+    @Test
+    void responderNeverReadsTheRequestersDepth() {
+        noClasses()
+                .that()
+                .haveNameMatching("io\\.jrxe\\.engine\\.core\\.transport\\.Respon.*")
+                .should()
+                .callMethod("io.jrxe.engine.core.transport.QpSettings", "maxRdAtomic")
+                .check(CLASSES);
+    }
+}
