@@ -11,6 +11,7 @@ import io.jrxe.interop.support.RcPeer.Reply;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -20,6 +21,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class RefusalsIT {
     private static final String SETUPS = "io.jrxe.interop.kernel.Setup#rolesAndProfiles";
     private static final Duration DEADLINE = Duration.ofMinutes(1);
+    private static final Duration POLL_INTERVAL = Duration.ofMillis(10);
 
     @ParameterizedTest(name = "{0}")
     @MethodSource(SETUPS)
@@ -133,6 +135,7 @@ class RefusalsIT {
         long end = System.nanoTime() + DEADLINE.toNanos();
         while (!condition.holds()) {
             assertThat(end - System.nanoTime()).as("time left for %s", what).isPositive();
+            LockSupport.parkNanos(POLL_INTERVAL.toNanos());
         }
     }
 }

@@ -66,9 +66,7 @@ public final class Running implements AutoCloseable {
             throw failure("could not be waited for", e);
         }
         await("the end of its output", this::outputEnded);
-        if (out.overflowed || err.overflowed) {
-            throw failure("printed more than " + MAX_CHARACTERS + " characters", null);
-        }
+        requireAllOutputKept();
         return new Result(command, process.exitValue(), out(), err());
     }
 
@@ -111,6 +109,7 @@ public final class Running implements AutoCloseable {
         long end = System.nanoTime() + command.deadline().toNanos();
         while (!condition.getAsBoolean()) {
             long left = end - System.nanoTime();
+            requireAllOutputKept();
             if (outputEnded()) {
                 throw failure("ended without " + what, null);
             }
@@ -123,6 +122,12 @@ public final class Running implements AutoCloseable {
             } catch (InterruptedException e) {
                 throw failure("could not be waited for", e);
             }
+        }
+    }
+
+    private void requireAllOutputKept() {
+        if (out.overflowed || err.overflowed) {
+            throw failure("printed more than " + MAX_CHARACTERS + " characters", null);
         }
     }
 
