@@ -122,6 +122,7 @@ class FieldCasesTest {
         assertThat(pair.b.sent.lines()).containsExactly("RNR_NAK 0", "ACK 0");
         assertThat(pair.a.sent.lines()).containsExactly("SEND_ONLY 0", "SEND_ONLY 0");
         assertThat(pair.a.sent.timeNanos(1) - pair.b.sent.timeNanos(0)).isBetween(81_920_000L, 81_930_000L);
+        assertThat(pair.a.counter(Counter.LOCAL_ACK_TIMEOUT_ERR)).isZero();
         assertThat(pair.a.outcomes()).containsExactly("1 SUCCESS");
     }
 

@@ -1,14 +1,17 @@
 package io.jrxe.engine.transport;
 
+import static io.jrxe.wire.Opcode.RC_RDMA_READ_RESPONSE_MIDDLE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jrxe.engine.core.transport.QueuePairContext;
 import io.jrxe.engine.core.transport.Rules;
 import io.jrxe.verbs.AsyncEvent;
+import io.jrxe.verbs.Counter;
 import io.jrxe.verbs.RecvWr;
 import io.jrxe.verbs.SendWr;
 import java.time.Duration;
 import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -38,6 +41,19 @@ class MemoryAccessTest {
             assertThat(failed.b.outcomes).containsExactly(send ? "9 LOC_PROT_ERR" : "9 WR_FLUSH_ERR");
             assertThat(failed.b.events).isEqualTo(send ? List.of() : List.of(AsyncEvent.Type.QP_FATAL));
         }
+    }
+
+    @Test
+    void aReplayFlushesFirstAndSendsNothingIfThatFails() {
+        Cores cores = new Cores(40, Rules.STRICT);
+        cores.lose = packet -> packet.view().opcode() == RC_RDMA_READ_RESPONSE_MIDDLE;
+        cores.b.failingAccess = 4;
+        cores.post(cores.connect(14), cores.read(1, 3));
+
+        cores.run(Duration.ofMillis(1));
+
+        assertThat(cores.b.accesses).containsExactly("flush", "read", "read", "read", "flush");
+        assertThat(cores.b.adapter.counters.get(Counter.SENT_PKTS)).isEqualTo(3);
     }
 
     private static Cores run(String operation, int failingAtA, int failingAtB) {

@@ -296,6 +296,15 @@ class ResponderFaultTest {
         assertThat(end.events()).containsExactly(AsyncEvent.Type.QP_ACCESS_ERR);
     }
 
+    @Test
+    void aSendIsNotJudgedByTheLengthOfTheRequestBeforeIt() {
+        peer.send(peer.write(0, 64));
+        end.device.inject(FaultRule.limit(Limit.MAX_MSG_SZ, 8));
+        end.postReceives(1, 1, 8);
+
+        assertThat(peer.send(peer.sendOnly(1, 8))).containsExactly("ACK 1");
+    }
+
     private void assertEvent(List<String> replies, String nakLine, AsyncEvent.Type event) {
         assertThat(replies).containsExactly(nakLine);
         assertThat(end.events()).containsExactly(event);
