@@ -160,6 +160,9 @@ public final class WallClockDriver extends Driver {
     private void progress(boolean byCaller) {
         long signalsBefore = signals;
         boolean worked = network.receive(now);
+        if (worked) {
+            readClock(); // on a cold JVM that can take longer than the timers that sending is about to start
+        }
         // A caller that has just been given a completion is likely to post a reply, and the ACK can ride with it.
         if (!(byCaller && signals != signalsBefore && network.canPostponeOutput())) {
             worked |= network.transmit();
