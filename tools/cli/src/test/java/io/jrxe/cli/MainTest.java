@@ -1,0 +1,91 @@
+package io.jrxe.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.jrxe.cli.support.Syntax;
+import java.io.IOException;
+import java.net.DatagramSocket;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class MainTest {
+    @Test
+    void withoutArgumentsItPrintsItsHelp() {
+        assertThat(Invocation.of("").exits(0).out())
+                .contains("Usage: jrxe", "demo", "serve", "request", "pingpong", "perf");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"demo", "serve", "request", "pingpong", "perf"})
+    void helpHasTheDeviceFlagsAndAnExample(String command) {
+        assertThat(Invocation.of(command + " --help").exits(0).out())
+                .contains(
+                        "--bind",
+                        "--profile",
+                        "--pcap",
+                        "--trace",
+                        "--fault",
+                        "--limit",
+                        "--seed",
+                        "--icrc",
+                        "--no-offload")
+                .containsSubsequence("Examples:", "jrxe " + command);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            nonsense | nonsense
+            pingpong --bind 0.0.0.0:0 | name one address
+            serve --bind 0.0.0.0:0 --peer 127.0.0.1:1 | name one address
+            serve --bind 127.0.0.1:0 --peer 0.0.0.0 | does not name one device
+            pingpong --bind 203.0.113.9:0 | not an address of this machine
+            pingpong --bind 127.0.0.1:65536 | port 65536
+            pingpong --bind 127.0.0.1:0 --listen 203.0.113.9 -p 0 --fault drop | cannot listen
+            pingpong -m 1000 | not one of 256
+            pingpong -n 0 | --iters 0
+            pingpong -i 2 | --ib-port 2
+            pingpong --timeout 32 | --timeout 32
+            demo --fault explode | explode
+            demo --limit max_fun=1 | max_qp_rd_atom
+            demo --limit max_sge=33 | 33 is outside
+            demo --pcap no/such/folder.pcap --fault drop | cannot write
+            demo --bind 127.0.0.1:0 | needs --udp
+            serve | --peer
+            serve --bind 127.0.0.1:0 --peer 127.0.0.1:1 --addr 0x1004 | multiple of 8
+            serve --bind 127.0.0.1:0 --peer 127.0.0.1:1 --rkey 0x100000000 | 32 bits
+            serve --bind 127.0.0.1:0 --peer 127.0.0.1:1 --rq-psn 0x1000000 | --rq-psn 16777216
+            serve --bind 127.0.0.1:0 --peer 127.0.0.1:1 --max-dest-rd-atomic 129 | 129
+            serve --bind 127.0.0.1:0 --peer ::1 | another IP version
+            request --bind 127.0.0.1:0 --peer 127.0.0.1:1 write:8 | needs --remote-addr
+            request --peer 127.0.0.1:1 cmp-swap:1 | COMPARE:SWAP
+            request --peer 127.0.0.1:1 send:8@8 | is not send:SIZE
+            perf fast | write-bw
+            perf write-bw --in-process --seconds 0 | more than 0
+            perf write-bw --in-process --size 1G --qps 2 | --size
+            """)
+    void badUsageGetsOneLine(String line, String cause) {
+        Invocation run = Invocation.of(line).exits(2);
+        assertThat(run.err()).hasLineCount(1).contains(cause);
+        assertThat(run.out()).isEmpty();
+    }
+
+    @Test
+    void aTakenPortGetsOneLine() throws IOException {
+        try (DatagramSocket taken = new DatagramSocket(Syntax.deviceAddress("127.0.0.1:0"))) {
+            assertThat(Invocation.of("pingpong --bind 127.0.0.1:" + taken.getLocalPort())
+                            .exits(2)
+                            .err())
+                    .hasLineCount(1)
+                    .contains("port " + taken.getLocalPort(), "EADDRINUSE");
+        }
+    }
+
+    @Test
+    void anArgumentCannotSteerTheTerminal() {
+        assertThat(Invocation.of("demo --seed", "1\n\033[2J").exits(2).err())
+                .hasLineCount(1)
+                .doesNotContain("\033");
+    }
+}
