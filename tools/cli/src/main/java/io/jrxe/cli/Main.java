@@ -1,5 +1,6 @@
 package io.jrxe.cli;
 
+import io.jrxe.analyzer.text.Words;
 import io.jrxe.cli.capture.AnalyzeCommand;
 import io.jrxe.cli.capture.DecodeCommand;
 import io.jrxe.cli.demo.DemoCommand;
@@ -66,7 +67,7 @@ public final class Main {
 
     private static int report(CommandLine command, Exception cause, int exitStatus) {
         // A message may quote an argument, which must neither start a second line nor steer the terminal.
-        String message = String.valueOf(cause.getMessage()).replaceAll("[\\p{Cc}\\p{Cf}]", "?");
+        String message = Words.printable(String.valueOf(cause.getMessage()));
         command.getErr().println(command.getCommandSpec().qualifiedName() + ": " + message);
         return exitStatus;
     }

@@ -120,7 +120,8 @@ final class Tour {
     }
 
     private String send() {
-        String text = "Hello, RDMA!";
+        // Wireshark tries a SEND as RPC over RDMA, and calls a very short one malformed.
+        String text = "Hello from the other queue pair!";
         byte[] message = text.getBytes(StandardCharsets.US_ASCII);
         requester.memory.put(0, message);
         responder.qp.postRecv(RecvWr.of(1, responder.region.sge()));

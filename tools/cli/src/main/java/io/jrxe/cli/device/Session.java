@@ -1,5 +1,6 @@
 package io.jrxe.cli.device;
 
+import io.jrxe.analyzer.text.Words;
 import io.jrxe.cli.support.CommandException;
 import io.jrxe.cli.support.ExitStatus;
 import io.jrxe.cli.support.JsonLine;
@@ -118,7 +119,7 @@ public final class Session implements AutoCloseable {
     /** Prints a line on standard error. */
     public void note(String text) {
         if (!silenced) {
-            err.println(commandName + ": " + text);
+            err.println(commandName + ": " + Words.printable(text));
             err.flush();
         }
     }

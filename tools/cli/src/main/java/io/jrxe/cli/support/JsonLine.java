@@ -1,7 +1,6 @@
 package io.jrxe.cli.support;
 
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonGenerator;
+import io.jrxe.analyzer.output.Json;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
@@ -12,13 +11,19 @@ import java.util.Map;
 
 /** One object of JSON Lines output, whose fields keep their order. */
 public final class JsonLine {
-    private static final JsonFactory FACTORY = new JsonFactory();
+    private static final MathContext SIX_DIGITS = new MathContext(6);
 
     private final Map<String, Object> fields = new LinkedHashMap<>();
 
     /** The value is a number, a boolean or another object; anything else is written as its text. */
     public JsonLine put(String name, Object value) {
-        fields.put(name, value);
+        if (value instanceof JsonLine nested) {
+            fields.put(name, nested.fields);
+        } else if (value instanceof Double real) {
+            fields.put(name, new BigDecimal(real, SIX_DIGITS));
+        } else {
+            fields.put(name, value instanceof Number || value instanceof Boolean ? value : value.toString());
+        }
         return this;
     }
 
@@ -30,31 +35,11 @@ public final class JsonLine {
     @Override
     public String toString() {
         StringWriter text = new StringWriter();
-        try (JsonGenerator json = FACTORY.createGenerator(text)) {
-            write(json);
+        try {
+            new Json(text).line(fields);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        return text.toString();
-    }
-
-    private void write(JsonGenerator json) throws IOException {
-        json.writeStartObject();
-        for (Map.Entry<String, Object> field : fields.entrySet()) {
-            json.writeFieldName(field.getKey());
-            Object value = field.getValue();
-            if (value instanceof JsonLine nested) {
-                nested.write(json);
-            } else if (value instanceof Double real) {
-                json.writeNumber(new BigDecimal(real, new MathContext(6)).toPlainString());
-            } else if (value instanceof Number whole) {
-                json.writeNumber(whole.longValue());
-            } else if (value instanceof Boolean truth) {
-                json.writeBoolean(truth);
-            } else {
-                json.writeString(value.toString());
-            }
-        }
-        json.writeEndObject();
+        return text.toString().strip();
     }
 }
