@@ -2,6 +2,7 @@ package io.jrxe.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jrxe.cli.support.StopSignal;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.Arrays;
@@ -81,12 +82,12 @@ public final class Invocation implements AutoCloseable {
     }
 
     public Invocation signal() {
-        thread.interrupt();
+        StopSignal.raiseOn(thread);
         return this;
     }
 
     @Override
     public void close() {
-        thread.interrupt();
+        StopSignal.raiseOn(thread);
     }
 }

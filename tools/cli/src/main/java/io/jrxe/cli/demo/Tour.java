@@ -100,7 +100,7 @@ final class Tour {
                         """
                         The requester names a remote address, and a key (rkey) that proves its right to
                         it. At 1024 bytes a packet (the path MTU), 3000 bytes take FIRST, MIDDLE and
-                        LAST. An ACK covers every PSN up to its own. The responder's program is not told.
+                        LAST. One ACK covers all PSNs up to its own. The other program is not told.
                         """,
                         () -> write(2, MESSAGE_BYTES)),
                 new Step("read", "RDMA READ: fetching it back", """
@@ -113,7 +113,7 @@ final class Tour {
                         """, this::fetchAdd),
                 new Step("loss", "A lost packet, and the recovery", """
                         The link now loses the second packet of a WRITE. The responder sees a gap in the
-                        PSNs, sends one NAK with the PSN that it expects, and drops what is out of order.
+                        PSNs, sends one NAK with the PSN it expects, and drops what is out of order.
                         The requester goes back and sends everything from there again (go-back-N). Its
                         program sees only success.
                         """, this::loseAPacket));

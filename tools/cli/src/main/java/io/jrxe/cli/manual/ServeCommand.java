@@ -14,14 +14,12 @@ import io.jrxe.verbs.AsyncEvent;
 import io.jrxe.verbs.CompletionCursor;
 import io.jrxe.verbs.CompletionQueue;
 import io.jrxe.verbs.Device;
-import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.MemoryRegion;
 import io.jrxe.verbs.ProtectionDomain;
 import io.jrxe.verbs.QpChange;
 import io.jrxe.verbs.QpInit;
 import io.jrxe.verbs.QueuePair;
 import io.jrxe.verbs.RecvWr;
-import io.jrxe.verbs.VerbsException;
 import io.jrxe.verbs.WcOpcode;
 import io.jrxe.verbs.WorkCompletion;
 import java.nio.ByteBuffer;
@@ -130,7 +128,7 @@ public final class ServeCommand extends DeviceCommand {
         // After the signal, what had completed before it is still reported, and nothing is posted again.
         for (boolean stopping = false, busy = true; busy || !stopping; ) {
             stopping = StopSignal.isRaised();
-            busy = stopping ? completion.next() : awaitCompletion(completion);
+            busy = completion.next(stopping ? Duration.ZERO : EVENT_DELAY);
             if (busy) {
                 int slot = (int) completion.wrId();
                 report(session, completion, inboxes.get(slot));
@@ -141,17 +139,6 @@ public final class ServeCommand extends DeviceCommand {
             busy |= reportEvent(session, device);
         }
         reportStopped(session, device, qp);
-    }
-
-    private static boolean awaitCompletion(CompletionCursor completion) {
-        try {
-            return completion.next(EVENT_DELAY);
-        } catch (VerbsException e) {
-            if (e.errno() == Errno.EINTR) {
-                return false;
-            }
-            throw e;
-        }
     }
 
     private static void reportReady(Session session, UdpFabric fabric, QueuePair qp, MemoryRegion region) {

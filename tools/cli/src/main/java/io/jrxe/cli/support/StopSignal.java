@@ -1,6 +1,8 @@
 package io.jrxe.cli.support;
 
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
@@ -9,6 +11,7 @@ public final class StopSignal {
     private static final long GRACE_SECONDS = 5;
 
     private static final CompletableFuture<Integer> EXIT_STATUS = new CompletableFuture<>();
+    private static final Set<Thread> RAISED_ON = ConcurrentHashMap.newKeySet();
     private static volatile boolean heeded;
     private static volatile boolean raised;
 
@@ -32,9 +35,13 @@ public final class StopSignal {
         heeded = true;
     }
 
-    /** Interrupting the thread stands for a signal when the command runs inside another program. */
+    /** Stands in for a signal to a command that runs on a thread of another program. */
+    public static void raiseOn(Thread thread) {
+        RAISED_ON.add(thread);
+    }
+
     public static boolean isRaised() {
-        return raised || Thread.currentThread().isInterrupted();
+        return raised || RAISED_ON.contains(Thread.currentThread());
     }
 
     /** Ends a command that a signal has cut short. */

@@ -35,7 +35,7 @@ class DemoCommandTest {
 
     @Test
     void aRuleThatNeverMatchedIsReported() {
-        assertThat(Invocation.of("demo --fault", "drop psn=5").exits(0).err()).contains("warning", "drop psn=5");
+        assertThat(Invocation.of("demo --fault", "drop psn=5").exits(0).err()).contains("psn=5' never acted");
     }
 
     @Test
