@@ -22,7 +22,7 @@ record Card(
         return new Card(
                 new Gid(bytes.getLong(), bytes.getLong()),
                 field(bytes, "UDP port", 0xFFFF),
-                Mtu.values()[field(bytes, "MTU", Mtu.values().length - 1)],
+                Mtu.of(Mtu.MTU_256.bytes() << field(bytes, "MTU", Mtu.values().length - 1)),
                 field(bytes, "IRD", 0xFF),
                 new RemoteAddress(bytes.getLong(), bytes.getInt()),
                 new RemoteAddress(bytes.getLong(), bytes.getInt()),
