@@ -70,7 +70,7 @@ final class MemoryRegionHandle extends Handle implements MemoryRegion {
                     this + " is deregistered while a receive in a shared queue still uses it");
         }
         for (QueuePairHandle qp : pd.queuePairs) {
-            String user = reportedInUse ? null : qp.workUsing(region.key());
+            String user = reportedInUse ? null : qp.queues.workUsing(region.key());
             if (user != null) {
                 reportedInUse = true;
                 device.warnings.report(

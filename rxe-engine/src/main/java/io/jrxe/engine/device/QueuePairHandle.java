@@ -4,12 +4,10 @@ import io.jrxe.engine.core.queue.ReceiveRing;
 import io.jrxe.engine.core.queue.SendWqe;
 import io.jrxe.engine.core.transport.Adapter;
 import io.jrxe.engine.core.transport.AdapterSettings;
-import io.jrxe.engine.core.transport.Diagnosis;
 import io.jrxe.engine.core.transport.QueuePairContext;
 import io.jrxe.engine.core.transport.StateTable;
 import io.jrxe.engine.fault.VerbsCall;
 import io.jrxe.engine.misuse.ConnectionCheck;
-import io.jrxe.engine.misuse.PostingCheck;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.AsyncEvent;
 import io.jrxe.verbs.Errno;
@@ -36,20 +34,17 @@ import io.jrxe.wire.IpAddress;
 import io.jrxe.wire.Psn;
 import java.util.List;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 final class QueuePairHandle extends Handle implements QueuePair, QueuePairContext.Owner {
+    final WorkQueues queues;
+
     private final ProtectionDomainHandle pd;
     private final QpCapabilities capabilities;
-    private final boolean signalsAll;
     private final CompletionQueueHandle sendCq;
     private final CompletionQueueHandle receiveCq;
     private final @Nullable SharedReceiveQueueHandle srq;
-    private final ReceiveRing receives;
     private final QueuePairContext qp;
-    private final PostRules rules;
-    private final PostingCheck postingCheck;
     private int firstPsn;
 
     QueuePairHandle(
@@ -61,11 +56,10 @@ final class QueuePairHandle extends Handle implements QueuePair, QueuePairContex
         super(pd.device);
         this.pd = pd;
         this.capabilities = init.capabilities();
-        this.signalsAll = init.signalsAll();
         this.sendCq = sendCq;
         this.receiveCq = receiveCq;
         this.srq = srq;
-        this.receives = new ReceiveRing(capabilities.maxRecvWr());
+        ReceiveRing receives = new ReceiveRing(capabilities.maxRecvWr());
         this.qp = device.adapter.createQueuePair(new QueuePairContext.Parts(
                 init.type(),
                 pd.domain,
@@ -74,8 +68,7 @@ final class QueuePairHandle extends Handle implements QueuePair, QueuePairContex
                 sendCq,
                 receiveCq,
                 this));
-        this.rules = new PostRules(qp, capabilities, pd);
-        this.postingCheck = new PostingCheck(qp, signalsAll, device.warnings);
+        this.queues = new WorkQueues(qp, receives, pd, init);
         this.firstPsn = device.random.nextInt(Psn.MASK + 1);
         if (srq != null) {
             srq.users++;
@@ -158,7 +151,7 @@ final class QueuePairHandle extends Handle implements QueuePair, QueuePairContex
         driver.enter();
         try {
             beginPost(VerbsCall.POST_SEND);
-            post(request, MemoryWindow.Type.TYPE_2);
+            queues.postSend(request, MemoryWindow.Type.TYPE_2);
         } finally {
             driver.leave();
         }
@@ -169,17 +162,7 @@ final class QueuePairHandle extends Handle implements QueuePair, QueuePairContex
         driver.enter();
         try {
             beginPost(VerbsCall.POST_SEND);
-            rules.checkSendQueue(requests.size());
-            for (SendWr request : requests) {
-                rules.check(request, MemoryWindow.Type.TYPE_2);
-            }
-            for (SendWr request : requests) {
-                postingCheck.beforePost(request);
-            }
-            for (SendWr request : requests) {
-                enqueue(request);
-            }
-            ringSendDoorbell();
+            queues.postSends(requests);
         } finally {
             driver.leave();
         }
@@ -190,10 +173,7 @@ final class QueuePairHandle extends Handle implements QueuePair, QueuePairContex
         driver.enter();
         try {
             beginPost(VerbsCall.POST_RECV);
-            rules.checkReceiveQueue(receives.available(), 1);
-            rules.check(request);
-            receives.post(request);
-            flushLateReceives();
+            queues.postReceive(request);
         } finally {
             driver.leave();
         }
@@ -204,14 +184,7 @@ final class QueuePairHandle extends Handle implements QueuePair, QueuePairContex
         driver.enter();
         try {
             beginPost(VerbsCall.POST_RECV);
-            rules.checkReceiveQueue(receives.available(), requests.size());
-            for (RecvWr request : requests) {
-                rules.check(request);
-            }
-            for (RecvWr request : requests) {
-                receives.post(request);
-            }
-            flushLateReceives();
+            queues.postReceives(requests);
         } finally {
             driver.leave();
         }
@@ -223,7 +196,7 @@ final class QueuePairHandle extends Handle implements QueuePair, QueuePairContex
             begin(VerbsCall.BIND_MW);
             MemoryWindowHandle handle = device.own(window, MemoryWindowHandle.class, "the window");
             int tag = (handle.postedTag + 1) & 0xFF;
-            post(SendWr.bindMw(wrId, window, tag, binding).signaled(), MemoryWindow.Type.TYPE_1);
+            queues.postSend(SendWr.bindMw(wrId, window, tag, binding).signaled(), MemoryWindow.Type.TYPE_1);
             handle.postedTag = tag;
             return new RemoteAddress(binding.address(), window.rkey(tag));
         });
@@ -233,15 +206,7 @@ final class QueuePairHandle extends Handle implements QueuePair, QueuePairContex
     public void attachMulticast(Gid group) {
         driver.run(() -> {
             begin(VerbsCall.ATTACH_MCAST);
-            IpAddress address = Adapter.addressOf(group);
-            if (type() != QpType.UD || !address.isMulticast()) {
-                throw new VerbsException(
-                        Errno.EINVAL,
-                        "only a UD QP can be attached, and only to a multicast address; this is " + type() + " and "
-                                + address);
-            }
-            StateTable.checkAddress(device.adapter, AddressVector.to(group), true);
-            device.adapter.groups.attach(address, qp, device.adapter.limits);
+            device.adapter.groups.attach(group, qp);
         });
     }
 
@@ -288,21 +253,6 @@ final class QueuePairHandle extends Handle implements QueuePair, QueuePairContex
         return "QP " + qp.number();
     }
 
-    /** Some unfinished work that needs this key, in words, or null. */
-    @Nullable
-    String workUsing(int key) {
-        if (qp.isServing(key)) {
-            return "a request from the peer";
-        }
-        Stream<String> sends = qp.sendQueue().stream()
-                .filter(wqe -> wqe.memory.uses(key))
-                .map(wqe -> Diagnosis.describe(wqe) + " with wr_id " + wqe.wrId);
-        Stream<String> posted = Stream.concat(Stream.ofNullable(qp.receiveInUse()), receives.stream())
-                .filter(wqe -> wqe.memory.uses(key))
-                .map(wqe -> "the receive with wr_id " + wqe.wrId);
-        return Stream.concat(sends, posted).findFirst().orElse(null);
-    }
-
     boolean sharesReceives() {
         return srq != null;
     }
@@ -340,7 +290,7 @@ final class QueuePairHandle extends Handle implements QueuePair, QueuePairContex
     @Override
     void release() {
         device.adapter.destroy(qp);
-        forgetWork();
+        queues.forget();
         device.events.withdraw(this);
         if (srq != null) {
             srq.users--;
@@ -366,21 +316,13 @@ final class QueuePairHandle extends Handle implements QueuePair, QueuePairContex
         });
     }
 
-    private void post(SendWr request, MemoryWindow.Type windowType) {
-        rules.checkSendQueue(1);
-        rules.check(request, windowType);
-        postingCheck.beforePost(request);
-        enqueue(request);
-        ringSendDoorbell();
-    }
-
     void apply(QpChange change) {
         QpState before = qp.state();
         qp.modify(change);
         firstPsn = change.get(QpAttribute.SQ_PSN).orElse(firstPsn);
         if (qp.state() == QpState.RESET && before != QpState.RESET) {
             firstPsn = device.random.nextInt(Psn.MASK + 1);
-            forgetWork();
+            queues.forget();
         }
         new ConnectionCheck(qp, device.warnings).afterChange(change);
     }
@@ -388,30 +330,5 @@ final class QueuePairHandle extends Handle implements QueuePair, QueuePairContex
     private void beginPost(VerbsCall call) {
         driver.throwDeferred();
         begin(call);
-    }
-
-    private void enqueue(SendWr request) {
-        SendWqe wqe = qp.postSend(request, signalsAll);
-        if (device.payloads != null) {
-            device.payloads.onPosted(qp, wqe, pd.domain, device.warnings);
-        }
-    }
-
-    private void ringSendDoorbell() {
-        qp.ringDoorbell();
-        driver.flushOutput();
-    }
-
-    private void flushLateReceives() {
-        if (qp.state() == QpState.ERR) {
-            qp.ringDoorbell();
-        }
-    }
-
-    private void forgetWork() {
-        postingCheck.onReset();
-        if (device.payloads != null) {
-            device.payloads.forget(qp);
-        }
     }
 }

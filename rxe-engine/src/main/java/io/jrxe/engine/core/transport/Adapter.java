@@ -116,7 +116,7 @@ public final class Adapter {
             QueuePairContext qp = ready.getFirst();
             if (sentThisTurn == PACKETS_PER_TURN) {
                 ready.addLast(ready.removeFirst());
-            } else if (qp.transmit(packet)) {
+            } else if (qp.arbiter.transmit(packet)) {
                 sentThisTurn++;
                 return seal(packet);
             } else {
@@ -135,7 +135,9 @@ public final class Adapter {
 
     /** Whether all there is to send is one plain ACK, which a fabric may hold for a moment to share a batch. */
     public boolean hasOnlyAnAck() {
-        return readyMade.isEmpty() && ready.size() == 1 && ready.getFirst().hasOnlyAnAck();
+        return readyMade.isEmpty()
+                && ready.size() == 1
+                && ready.getFirst().arbiter.hasOnlyAnAck();
     }
 
     /** Whether a CM message, or the last ACK of a QP that has stopped, has yet to leave. */

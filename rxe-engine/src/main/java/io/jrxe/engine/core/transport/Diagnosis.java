@@ -82,7 +82,7 @@ public final class Diagnosis {
         int psn = Psn.of(qp.requester.oldestUnacknowledged());
         String why = silence(qp);
         if (why == null) {
-            why = qp.peerDevice() != null
+            why = qp.route.peerDevice() != null
                     ? "nothing was dropped, so the round trip took longer than the timeout, or packets were reordered"
                     : String.format(
                             "check that QP %d at %s exists, is in RTR or later, is connected to QP %d and expects this PSN,"
@@ -154,7 +154,7 @@ public final class Diagnosis {
 
     /** Why the oldest request is unanswered, as far as this process can tell. */
     private static @Nullable String silence(QueuePairContext qp) {
-        Adapter device = qp.peerDevice();
+        Adapter device = qp.route.peerDevice();
         if (device == null) {
             return qp.adapter.environment.isClosedWorld()
                     ? "no device has the address " + peerAddress(qp)
@@ -225,7 +225,7 @@ public final class Diagnosis {
     }
 
     private static String peerAddress(QueuePairContext qp) {
-        Flow flow = qp.flow();
+        Flow flow = qp.route.flow();
         return flow.destination() + (flow.destinationPort() == Flow.ROCE_PORT ? "" : " port " + flow.destinationPort());
     }
 

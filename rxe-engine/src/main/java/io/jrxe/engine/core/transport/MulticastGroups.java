@@ -1,6 +1,11 @@
 package io.jrxe.engine.core.transport;
 
+import io.jrxe.verbs.AddressVector;
+import io.jrxe.verbs.Errno;
+import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.Limit;
+import io.jrxe.verbs.QpType;
+import io.jrxe.verbs.VerbsException;
 import io.jrxe.wire.IpAddress;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -13,9 +18,17 @@ public final class MulticastGroups {
     private final Map<IpAddress, Set<QueuePairContext>> members = new HashMap<>();
 
     /** Attaching twice is the same as attaching once. */
-    public void attach(IpAddress group, QueuePairContext qp, Limits limits) {
+    public void attach(Gid gid, QueuePairContext qp) {
+        IpAddress group = Adapter.addressOf(gid);
+        if (qp.type() != QpType.UD || !group.isMulticast()) {
+            throw new VerbsException(
+                    Errno.EINVAL,
+                    "only a UD QP can be attached, and only to a multicast address; this is " + qp.type() + " and "
+                            + group);
+        }
+        StateTable.checkAddress(qp.adapter, AddressVector.to(gid), true);
         if (!members.containsKey(group)) {
-            limits.requireRoom("multicast groups", members.size(), Limit.MAX_MCAST_GRP);
+            qp.adapter.limits.requireRoom("multicast groups", members.size(), Limit.MAX_MCAST_GRP);
         }
         members.computeIfAbsent(group, key -> new LinkedHashSet<>()).add(qp);
     }

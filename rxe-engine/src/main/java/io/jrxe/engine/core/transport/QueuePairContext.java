@@ -8,7 +8,6 @@ import io.jrxe.engine.core.queue.ReceiveQueue;
 import io.jrxe.engine.core.queue.ReceiveWqe;
 import io.jrxe.engine.core.queue.Ring;
 import io.jrxe.engine.core.queue.SendWqe;
-import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.AsyncEvent;
 import io.jrxe.verbs.Counter;
 import io.jrxe.verbs.Errno;
@@ -19,10 +18,7 @@ import io.jrxe.verbs.QpType;
 import io.jrxe.verbs.ResponderResources;
 import io.jrxe.verbs.SendWr;
 import io.jrxe.verbs.VerbsException;
-import io.jrxe.wire.Flow;
-import io.jrxe.wire.Opcode;
 import io.jrxe.wire.Operation;
-import io.jrxe.wire.PacketView;
 import io.jrxe.wire.Psn;
 import io.jrxe.wire.Service;
 import java.util.Objects;
@@ -30,9 +26,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One QP: its state and attributes, and the three state machines that share them. */
 public final class QueuePairContext implements Packet.Sender {
-    /** How many requests may go ahead of a plain ACK. It then ends their batch, and covers more. */
-    private static final int MAX_ACK_POSTPONEMENTS = 8;
-
     /** The application's side of a QP. */
     public interface Owner {
         void onEvent(AsyncEvent.Type type, String explanation);
@@ -55,6 +48,8 @@ public final class QueuePairContext implements Packet.Sender {
     final Parts parts;
     final Service service;
     final Pacer pacer;
+    final Arbiter arbiter = new Arbiter(this);
+    final Route route = new Route(this);
     final DatagramAddressing datagrams = new DatagramAddressing(this);
     final LossRecord losses = new LossRecord();
 
@@ -71,14 +66,10 @@ public final class QueuePairContext implements Packet.Sender {
 
     private final int number;
     private QpState state = QpState.RESET;
-    private @Nullable Flow flow;
-    private int trafficClass;
     private boolean established;
     private boolean draining;
     private boolean reportsDrain;
     private String flushExplanation = "";
-    private boolean respondedLast;
-    private int ackPostponements;
 
     QueuePairContext(Adapter adapter, int number, Parts parts) {
         this.adapter = adapter;
@@ -206,7 +197,7 @@ public final class QueuePairContext implements Packet.Sender {
 
     /** The QP that this one is connected to, if it is on the same fabric. For explanations and warnings only. */
     public @Nullable QueuePairContext peer() {
-        Adapter device = peerDevice();
+        Adapter device = route.peerDevice();
         return device == null ? null : device.queuePair(settings.destQpNumber());
     }
 
@@ -232,19 +223,6 @@ public final class QueuePairContext implements Packet.Sender {
         }
     }
 
-    /** Requests and responses take turns, so that neither direction can starve the other. */
-    boolean transmit(Packet packet) {
-        boolean requestFirst =
-                responder.responses.hasOnlyAnAck() ? ackPostponements < MAX_ACK_POSTPONEMENTS : respondedLast;
-        return requestFirst
-                ? transmitRequest(packet) || transmitResponse(packet)
-                : transmitResponse(packet) || transmitRequest(packet);
-    }
-
-    boolean hasOnlyAnAck() {
-        return responder.responses.hasOnlyAnAck() && requester.hold() != Requester.Hold.NONE;
-    }
-
     @Override
     public void onDropped(Packet packet, Packet.Drop drop) {
         QueuePairContext waiting = packet.isResponse() ? peer() : this;
@@ -254,13 +232,6 @@ public final class QueuePairContext implements Packet.Sender {
     }
 
     // ---- For the state machines
-
-    /** Starts a packet to the peer. */
-    PacketView begin(Packet packet, Opcode opcode, long psn, int payloadLength) {
-        PacketView view = packet.begin(opcode, payloadLength);
-        adapter.address(packet, this, flow(), trafficClass, settings.destQpNumber(), psn);
-        return view;
-    }
 
     /** A send has failed. That ends a reliable connection, but on UC and UD only the sending. */
     void failSending(String cause) {
@@ -318,16 +289,6 @@ public final class QueuePairContext implements Packet.Sender {
         return state == QpState.RTR || state == QpState.SQE || maySend();
     }
 
-    /** Exists from RTR on, except for UD. */
-    Flow flow() {
-        return Objects.requireNonNull(flow);
-    }
-
-    @Nullable
-    Adapter peerDevice() {
-        return flow == null ? null : adapter.environment.deviceAt(flow.destination(), flow.destinationPort());
-    }
-
     void reset() {
         stop();
         parts.receiveQueue.clear();
@@ -335,7 +296,7 @@ public final class QueuePairContext implements Packet.Sender {
         completer = new Completer(this, requester);
         responder = new Responder(this);
         settings = QpSettings.unset(parts.type, adapter.settings.activeMtu());
-        flow = null;
+        route.clear();
         established = false;
         losses.clear();
         enter(QpState.RESET);
@@ -352,7 +313,7 @@ public final class QueuePairContext implements Packet.Sender {
         QpSettings changed = settings.with(change, adapter.rules);
         responder.ring.resize(changed.maxDestRdAtomic()); // the last step that can refuse
         settings = changed;
-        change.get(QpAttribute.ADDRESS_VECTOR).ifPresent(this::route);
+        change.get(QpAttribute.ADDRESS_VECTOR).ifPresent(route::set);
         change.get(QpAttribute.RQ_PSN).ifPresent(responder::start);
         change.get(QpAttribute.SQ_PSN).ifPresent(requester::start);
         if (state == QpState.SQE) {
@@ -367,37 +328,11 @@ public final class QueuePairContext implements Packet.Sender {
         }
     }
 
-    private void route(AddressVector peer) {
-        flow = adapter.flowTo(peer, number);
-        trafficClass = peer.trafficClass();
-        if (isReliable()) {
-            requester.window.join(flow);
-        }
-    }
-
     private void noteEstablished() {
         if (state == QpState.RTR && !established && service != Service.UD) {
             established = true;
             parts.owner.onEvent(AsyncEvent.Type.COMM_EST, "QP " + number + " got its first request while in RTR");
         }
-    }
-
-    private boolean transmitRequest(Packet packet) {
-        if (!requester.transmit(packet)) {
-            return false;
-        }
-        respondedLast = false;
-        ackPostponements = responder.responses.hasOnlyAnAck() ? ackPostponements + 1 : 0;
-        return true;
-    }
-
-    private boolean transmitResponse(Packet packet) {
-        if (!mayRespond() || !responder.responses.transmit(packet)) {
-            return false;
-        }
-        respondedLast = true;
-        ackPostponements = 0;
-        return true;
     }
 
     private void stop() {

@@ -25,7 +25,7 @@ final class RequestBuilder {
                         psn,
                         payloadLength,
                         wqe.request.destination().orElseThrow())
-                : qp.begin(packet, opcode, psn, payloadLength);
+                : qp.route.begin(packet, opcode, psn, payloadLength);
         view.bth()
                 .solicitedEvent(
                         wqe.solicited && wqe.takesReceive() && opcode.position().ends());

@@ -128,7 +128,7 @@ final class ResponseSender {
     }
 
     private boolean sendAtomicResult(ResponderSlot slot, Packet packet) {
-        PacketView view = qp.begin(packet, Opcode.RC_ATOMIC_ACKNOWLEDGE, slot.firstPsn, 0);
+        PacketView view = qp.route.begin(packet, Opcode.RC_ATOMIC_ACKNOWLEDGE, slot.firstPsn, 0);
         view.aeth().set(ackSyndrome(), msnOf(slot));
         view.originalValue(slot.originalValue);
         ring.onPacketSent(slot);
@@ -141,8 +141,8 @@ final class ResponseSender {
         }
         Position position = slot.nextPosition(qp.adapter.rules.replayResumesMidMessage());
         Opcode opcode = Opcode.of(Service.RC, Operation.RDMA_READ_RESPONSE, position, false);
-        PacketView view =
-                qp.begin(packet, opcode, slot.firstPsn + slot.nextPacket(), slot.nextPayloadLength(qp.settings.mtu()));
+        PacketView view = qp.route.begin(
+                packet, opcode, slot.firstPsn + slot.nextPacket(), slot.nextPayloadLength(qp.settings.mtu()));
         if (opcode.has(Header.AETH)) {
             view.aeth().set(ackSyndrome(), msnOf(slot));
         }
@@ -192,7 +192,7 @@ final class ResponseSender {
 
     private void acknowledge(Packet packet, long psn, int syndrome, int msn) {
         ackOwed = false;
-        qp.begin(packet, Opcode.RC_ACKNOWLEDGE, psn, 0).aeth().set(syndrome, msn);
+        qp.route.begin(packet, Opcode.RC_ACKNOWLEDGE, psn, 0).aeth().set(syndrome, msn);
     }
 
     private int ackSyndrome() {

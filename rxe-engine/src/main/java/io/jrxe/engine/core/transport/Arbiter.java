@@ -1,0 +1,48 @@
+package io.jrxe.engine.core.transport;
+
+import io.jrxe.engine.core.Packet;
+
+/** Chooses between a QP's requests and its responses. They take turns, so that neither direction can starve the other. */
+final class Arbiter {
+    /** How many requests may go ahead of a plain ACK. It then ends their batch, and covers more. */
+    private static final int MAX_ACK_POSTPONEMENTS = 8;
+
+    private final QueuePairContext qp;
+    private boolean respondedLast;
+    private int ackPostponements;
+
+    Arbiter(QueuePairContext qp) {
+        this.qp = qp;
+    }
+
+    /** Builds the QP's next packet, if it has one to send now. */
+    boolean transmit(Packet packet) {
+        boolean requestFirst =
+                qp.responder.responses.hasOnlyAnAck() ? ackPostponements < MAX_ACK_POSTPONEMENTS : respondedLast;
+        return requestFirst
+                ? transmitRequest(packet) || transmitResponse(packet)
+                : transmitResponse(packet) || transmitRequest(packet);
+    }
+
+    boolean hasOnlyAnAck() {
+        return qp.responder.responses.hasOnlyAnAck() && qp.requester.hold() != Requester.Hold.NONE;
+    }
+
+    private boolean transmitRequest(Packet packet) {
+        if (!qp.requester.transmit(packet)) {
+            return false;
+        }
+        respondedLast = false;
+        ackPostponements = qp.responder.responses.hasOnlyAnAck() ? ackPostponements + 1 : 0;
+        return true;
+    }
+
+    private boolean transmitResponse(Packet packet) {
+        if (!qp.mayRespond() || !qp.responder.responses.transmit(packet)) {
+            return false;
+        }
+        respondedLast = true;
+        ackPostponements = 0;
+        return true;
+    }
+}
