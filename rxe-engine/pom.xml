@@ -63,6 +63,9 @@
             </dependencies>
             <configuration>
               <targetClasses>
+                <class>io.jrxe.engine.core.transport.Admission</class>
+                <class>io.jrxe.engine.core.transport.Arbiter</class>
+                <class>io.jrxe.engine.core.transport.Route</class>
                 <class>io.jrxe.engine.core.transport.Requester</class>
                 <class>io.jrxe.engine.core.transport.RequestBuilder</class>
                 <class>io.jrxe.engine.core.transport.Credits</class>

@@ -10,6 +10,8 @@ public record Warning(Kind kind, String device, String message) {
         MISMATCHED_PSN,
         /** A READ or atomic was posted with {@code max_rd_atomic} 0. */
         READ_WITH_ORD_ZERO,
+        /** A UD send is longer than the port's MTU, so it succeeds without being sent. */
+        DATAGRAM_TOO_LONG,
         /** Needs {@link DeviceOptions#checkPayloads}. */
         SEND_BUFFER_CHANGED,
         REGION_IN_USE,

@@ -58,7 +58,7 @@ public enum Counter {
     /** Asynchronous events lost because too many were unread. */
     ASYNC_EVENTS_LOST,
 
-    /** Too short for its headers, not a multiple of four bytes, or a payload on an acknowledgement. */
+    /** Too short for its headers, not a multiple of four bytes, a payload on an acknowledgement, or a datagram above the MTU. */
     DROP_BAD_LENGTH,
     DROP_BAD_ICRC,
     DROP_BAD_VERSION,

@@ -68,6 +68,7 @@ final class CompletionQueueHandle extends Handle implements CompletionQueue, Com
                         Errno.EINVAL,
                         "cqe " + capacity + " is below the " + entries.size() + " completions in the queue");
             }
+            checkFit(workQueueSlots, capacity);
             entries = entries.rebuilt(capacity, entry -> true);
         });
     }
@@ -82,7 +83,7 @@ final class CompletionQueueHandle extends Handle implements CompletionQueue, Com
     public WorkCompletion await(Duration timeout) {
         Completion completion = new Completion();
         if (!take(completion, timeout)) {
-            String waiting = driver.read(this::describeWaiting);
+            String waiting = driver.read(() -> describeWaiting() + describeLosses());
             throw new VerbsException(
                     Errno.ETIMEDOUT, "no completion within " + Timeouts.describe(timeout.toNanos()) + ": " + waiting);
         }
@@ -154,15 +155,13 @@ final class CompletionQueueHandle extends Handle implements CompletionQueue, Com
         return taken;
     }
 
-    /** Unsignaled work counts too, since a flush completes all of it. */
-    void checkRoomFor(int moreSlots) {
-        if (workQueueSlots + moreSlots > capacity() && !reportedTooSmall) {
-            reportedTooSmall = true;
-            device.warnings.report(
-                    Warning.Kind.CQ_TOO_SMALL,
-                    this + " serves work queues that hold " + (workQueueSlots + moreSlots)
-                            + ": a burst or a flush can overrun it");
-        }
+    void checkRoomFor(long moreSlots) {
+        checkFit(workQueueSlots + moreSlots, capacity());
+    }
+
+    /** A shared receive queue counts once, however many of its QPs complete here. */
+    void countSharedSlots(int change) {
+        workQueueSlots += change;
     }
 
     void attachWorkQueue(int slots) {
@@ -187,6 +186,17 @@ final class CompletionQueueHandle extends Handle implements CompletionQueue, Com
         if (channel != null) {
             channel.users--;
             channel.withdraw(this);
+        }
+    }
+
+    /** Unsignaled work counts too, since a flush completes all of it. */
+    private void checkFit(long slots, int capacity) {
+        if (slots > capacity && !reportedTooSmall) {
+            reportedTooSmall = true;
+            device.warnings.report(
+                    Warning.Kind.CQ_TOO_SMALL,
+                    "a completion queue of " + capacity + " serves work queues that hold " + slots
+                            + ": a burst or a flush can overrun it");
         }
     }
 
@@ -230,6 +240,12 @@ final class CompletionQueueHandle extends Handle implements CompletionQueue, Com
                 ? "no send is outstanding (only a signaled one completes), and no message has filled a receive"
                         + describePeers()
                 : String.join("; ", waits);
+    }
+
+    private String describeLosses() {
+        return Diagnosis.unreliableLosses(device.adapter, this)
+                .map("; "::concat)
+                .orElse("");
     }
 
     private String describePeers() {

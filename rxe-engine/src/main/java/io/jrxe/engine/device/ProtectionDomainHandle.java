@@ -88,8 +88,9 @@ final class ProtectionDomainHandle extends Handle implements ProtectionDomain {
         limits.requireWithin("max_recv_sge", asked.maxRecvSge(), Limit.MAX_SGE);
         limits.requireWithin("max_inline_data", asked.maxInlineData(), Limit.MAX_INLINE_DATA);
         limits.requireRoom("QPs", device.adapter.queuePairCount(), Limit.MAX_QP);
-        sendCq.checkRoomFor(asked.maxSendWr() + (sendCq == receiveCq ? asked.maxRecvWr() : 0));
-        receiveCq.checkRoomFor(asked.maxRecvWr());
+        int receiveSlots = srq == null ? asked.maxRecvWr() : srq.slotsNewTo(receiveCq);
+        sendCq.checkRoomFor((long) asked.maxSendWr() + (sendCq == receiveCq ? receiveSlots : 0));
+        receiveCq.checkRoomFor(receiveSlots);
         return device.adopt(new QueuePairHandle(this, init, sendCq, receiveCq, srq));
     }
 
@@ -105,7 +106,7 @@ final class ProtectionDomainHandle extends Handle implements ProtectionDomain {
 
     @Override
     String usersName() {
-        return "memory regions and QPs";
+        return "regions, windows, address handles, shared receive queues and QPs";
     }
 
     @Override

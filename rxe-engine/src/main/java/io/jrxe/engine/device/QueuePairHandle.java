@@ -71,7 +71,7 @@ final class QueuePairHandle extends Handle implements QueuePair, QueuePairContex
         this.queues = new WorkQueues(qp, receives, pd, init);
         this.firstPsn = device.random.nextInt(Psn.MASK + 1);
         if (srq != null) {
-            srq.users++;
+            srq.attach(receiveCq);
         }
         pd.users++;
         pd.queuePairs.add(this);
@@ -293,7 +293,7 @@ final class QueuePairHandle extends Handle implements QueuePair, QueuePairContex
         queues.forget();
         device.events.withdraw(this);
         if (srq != null) {
-            srq.users--;
+            srq.detach(receiveCq);
         }
         pd.users--;
         pd.queuePairs.remove(this);

@@ -12,12 +12,18 @@ import io.jrxe.verbs.Limit;
 import io.jrxe.verbs.RecvWr;
 import io.jrxe.verbs.SharedReceiveQueue;
 import io.jrxe.verbs.VerbsException;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 
 final class SharedReceiveQueueHandle extends Handle implements SharedReceiveQueue, ReceiveQueue {
     private final ProtectionDomainHandle pd;
     private final int maxSge;
     private final ReceiveRing receives;
+
+    /** Where its receives complete, and for how many QPs each. */
+    private final Map<CompletionQueueHandle, Integer> completionQueues = new LinkedHashMap<>();
+
     private int limit;
 
     SharedReceiveQueueHandle(ProtectionDomainHandle pd, int maxWr, int maxSge) {
@@ -92,6 +98,9 @@ final class SharedReceiveQueueHandle extends Handle implements SharedReceiveQueu
                         "max_wr " + maxWr + " is below the " + receives.available()
                                 + " posted receives or the srq_limit of " + limit);
             }
+            int growth = maxWr - receives.capacity();
+            completionQueues.keySet().forEach(queue -> queue.checkRoomFor(growth));
+            completionQueues.keySet().forEach(queue -> queue.countSharedSlots(growth));
             receives.resize(maxWr);
         });
     }
@@ -131,6 +140,23 @@ final class SharedReceiveQueueHandle extends Handle implements SharedReceiveQueu
     @Override
     public String toString() {
         return "a shared receive queue of " + receives.capacity();
+    }
+
+    /** The slots that one more QP would add to the load of its completion queue. */
+    int slotsNewTo(CompletionQueueHandle queue) {
+        return completionQueues.containsKey(queue) ? 0 : receives.capacity();
+    }
+
+    void attach(CompletionQueueHandle queue) {
+        users++;
+        queue.countSharedSlots(slotsNewTo(queue));
+        completionQueues.merge(queue, 1, Integer::sum);
+    }
+
+    void detach(CompletionQueueHandle queue) {
+        users--;
+        completionQueues.computeIfPresent(queue, (key, count) -> count == 1 ? null : count - 1);
+        queue.countSharedSlots(-slotsNewTo(queue));
     }
 
     /** Whether a QP could still take a receive that needs this key. */

@@ -5,6 +5,7 @@ import io.jrxe.engine.core.transport.QueuePairContext;
 import io.jrxe.verbs.QpAttribute;
 import io.jrxe.verbs.QpChange;
 import io.jrxe.verbs.QpState;
+import io.jrxe.verbs.QpType;
 import java.util.Set;
 
 /** Compares the two ends of a connection when both are on one fabric. Each mistake is reported once per connection. */
@@ -27,6 +28,9 @@ public final class ConnectionCheck {
         boolean peerSends = peer.state() != QpState.RTR;
         if (changed.contains(QpAttribute.PATH_MTU)) {
             checkMtu(peer);
+        }
+        if (qp.type() != QpType.RC || peer.type() != QpType.RC) {
+            return; // UC has no depths, and takes its PSN from each message
         }
         if (changed.contains(QpAttribute.SQ_PSN)) {
             checkPsn(qp, peer);

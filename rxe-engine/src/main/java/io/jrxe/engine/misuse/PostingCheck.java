@@ -1,8 +1,10 @@
 package io.jrxe.engine.misuse;
 
 import io.jrxe.engine.Warning;
+import io.jrxe.engine.core.memory.ScatterList;
 import io.jrxe.engine.core.transport.QueuePairContext;
 import io.jrxe.verbs.QpState;
+import io.jrxe.verbs.QpType;
 import io.jrxe.verbs.SendFlag;
 import io.jrxe.verbs.SendWr;
 import io.jrxe.verbs.WrOpcode;
@@ -20,6 +22,7 @@ public final class PostingCheck {
     private int unsignaledRun;
     private boolean reportedUnsignaled;
     private boolean reportedOrdZero;
+    private boolean reportedLongDatagram;
 
     public PostingCheck(QueuePairContext qp, boolean signalsAll, Warnings warnings) {
         this.qp = qp;
@@ -28,8 +31,11 @@ public final class PostingCheck {
     }
 
     public void beforePost(SendWr request) {
-        if (qp.state() == QpState.ERR) {
+        if (qp.state() == QpState.ERR || qp.state() == QpState.SQE) {
             return;
+        }
+        if (qp.type() == QpType.UD && !reportedLongDatagram) {
+            checkDatagram(request);
         }
         boolean needsSlot = !NEED_NO_SLOT.contains(request.opcode());
         if (needsSlot && qp.settings().maxRdAtomic() == 0 && !reportedOrdZero) {
@@ -54,5 +60,20 @@ public final class PostingCheck {
 
     public void onReset() {
         unsignaledRun = 0;
+    }
+
+    private void checkDatagram(SendWr request) {
+        long length = request.inlineData().isPresent()
+                ? request.inlineData().get().remaining()
+                : ScatterList.lengthOf(request.sges());
+        int mtu = qp.settings().pathMtu().bytes();
+        if (length > mtu) {
+            reportedLongDatagram = true;
+            warnings.report(
+                    Warning.Kind.DATAGRAM_TOO_LONG,
+                    String.format(
+                            "wr_id %d on QP %d has %d B, above the active_mtu of %d: it will succeed, but send nothing",
+                            request.wrId(), qp.number(), length, mtu));
+        }
     }
 }

@@ -4,6 +4,7 @@ import io.jrxe.engine.DeviceOptions;
 import io.jrxe.engine.LinkOptions;
 import io.jrxe.engine.Profile;
 import io.jrxe.verbs.QpInit;
+import io.jrxe.verbs.QpType;
 import io.jrxe.wire.Psn;
 import java.util.function.UnaryOperator;
 
@@ -34,6 +35,17 @@ public record Setup(
 
     public Setup queues(UnaryOperator<QpInit> value) {
         return new Setup(device, link, firstPsn, cqCapacity, value);
+    }
+
+    /** Makes the ends' QPs of this type, with the usual capacities. */
+    public Setup type(QpType type) {
+        return queues(init -> QpInit.of(type, init.sendCq(), init.recvCq())
+                .maxSendWr(init.capabilities().maxSendWr())
+                .maxRecvWr(init.capabilities().maxRecvWr()));
+    }
+
+    public Setup profile(Profile value) {
+        return device(device.profile(value));
     }
 
     /** The PSN on the wire that is this many after the first. */

@@ -61,8 +61,8 @@ final class Cores {
 
     /** Returns A's end of a new connection. */
     QueuePairContext connect(int timeout) {
-        QueuePairContext near = a.newQp();
-        QueuePairContext far = b.newQp();
+        QueuePairContext near = a.newQp(QpType.RC);
+        QueuePairContext far = b.newQp(QpType.RC);
         ready(near, b, far, timeout);
         ready(far, a, near, timeout);
         return near;
@@ -163,11 +163,11 @@ final class Cores {
             return new Sge(0, length, region.key());
         }
 
-        private QueuePairContext newQp() {
+        QueuePairContext newQp(QpType type) {
             CompletionSink sink =
                     (completion, solicited) -> outcomes.add(completion.wrId() + " " + completion.status());
             return adapter.createQueuePair(
-                    new QueuePairContext.Parts(QpType.RC, region.domain(), 256, receives, sink, sink, this));
+                    new QueuePairContext.Parts(type, region.domain(), 256, receives, sink, sink, this));
         }
 
         @Override

@@ -19,6 +19,7 @@ import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.Mtu;
 import io.jrxe.verbs.QpChange;
 import io.jrxe.verbs.QpState;
+import io.jrxe.verbs.QpType;
 import io.jrxe.verbs.RecvWr;
 import io.jrxe.verbs.RemoteAddress;
 import io.jrxe.verbs.SendWr;
@@ -40,7 +41,7 @@ import java.util.zip.CRC32;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Twelve behaviours that real RoCE implementations or applications got wrong in public. */
+/** Thirteen behaviours that real RoCE implementations or applications got wrong in public. */
 class FieldCasesTest {
     /** Runs a case far from the PSN wrap, and with the wrap after its first, second and fourth packet. */
     @Retention(RetentionPolicy.RUNTIME)
@@ -320,6 +321,26 @@ class FieldCasesTest {
                 .containsExactly(tuple(WcOpcode.RECV_RDMA_WITH_IMM, 0x1122_3344, 3000L));
         assertThat(pair.b.bytes(0, 3000)).isEqualTo(pair.a.bytes(0, 3000));
         assertThat(pair.b.isUntouchedFrom(3000)).isTrue();
+    }
+
+    @AtEachPsn
+    void failedQpOnASharedQueueReportsItsLastReceiveAndFlushesNone(int psn) {
+        SharedQueueBench bench = new SharedQueueBench(Setup.STRICT.firstPsn(psn), QpType.RC);
+        End a = bench.pair.a;
+        bench.postReceives(1, 4, 64);
+
+        bench.receivers.get(0).modify(QpChange.to(QpState.ERR));
+
+        AsyncEvent event = bench.pair.b.device.getAsyncEvent(Duration.ZERO).orElseThrow();
+        assertThat(event.type()).isEqualTo(AsyncEvent.Type.QP_LAST_WQE_REACHED);
+        assertThat(event.qp()).containsSame(bench.receivers.get(0));
+        assertThat(bench.pair.b.outcomes()).isEmpty();
+
+        bench.run(1, a.send(1, 64), a.send(2, 64), a.send(3, 64), a.send(4, 64));
+
+        assertThat(a.outcomes()).isEqualTo(outcomes(1, 5, "SUCCESS"));
+        assertThat(bench.pair.b.outcomes()).isEqualTo(outcomes(1, 5, "SUCCESS"));
+        assertThat(bench.pair.b.events()).isEmpty();
     }
 
     private static Pair pair(int psn, QpChange ofA, QpChange ofB) {

@@ -54,6 +54,7 @@ public final class Adapter {
     final Rules rules;
     final Environment environment;
     final PeerWindow.Table windows;
+    final UnreliableLosses unreliableLosses = new UnreliableLosses();
 
     // Scratch space, shared by all QPs.
     final Completion completion = new Completion();
@@ -153,12 +154,14 @@ public final class Adapter {
     public void drop(Packet packet, Counter reason, String detail) {
         counters.increment(reason);
         tracer.dropped(packet, reason);
+        Packet.Drop drop = new Packet.Drop(settings.name(), reason, detail);
+        UnreliableLosses.note(this, packet, drop);
         if (packet.sender != null) {
-            packet.sender.onDropped(packet, new Packet.Drop(settings.name(), reason, detail));
+            packet.sender.onDropped(packet, drop);
         } else if (packet.isResponse()) {
             QueuePairContext addressee = queuePair(packet.view().bth().destinationQp());
             if (addressee != null) {
-                addressee.losses.add(packet, new Packet.Drop(settings.name(), reason, detail));
+                addressee.losses.add(packet, drop);
             }
         }
     }

@@ -25,6 +25,24 @@ final class Admission {
         if (view.opcode() == null && (!qp.isReliable() || qp.adapter.rules.dropsReservedOpcodes())) {
             return Counter.DROP_RESERVED_OPCODE;
         }
-        return qp.service == Service.UD && view.deth().queueKey() != qp.settings.qkey() ? Counter.DROP_BAD_QKEY : null;
+        if (qp.service != Service.UD) {
+            return null;
+        }
+        if (view.deth().queueKey() != qp.settings.qkey()) {
+            return Counter.DROP_BAD_QKEY;
+        }
+        // Anyone can send a datagram, so one that is malformed must not cost a receive.
+        return view.payloadLength() > qp.settings.mtu() ? Counter.DROP_BAD_LENGTH : null;
+    }
+
+    /** The numbers behind a reason that {@link #check} gave, or nothing. */
+    static String detail(QueuePairContext qp, PacketView view, Counter reason) {
+        return switch (reason) {
+            case DROP_BAD_QKEY ->
+                String.format(
+                        "its Q_Key is 0x%x and the QP's is 0x%x", view.deth().queueKey(), qp.settings.qkey());
+            case DROP_BAD_LENGTH -> "its " + view.payloadLength() + " B exceed the active_mtu of " + qp.settings.mtu();
+            default -> "";
+        };
     }
 }

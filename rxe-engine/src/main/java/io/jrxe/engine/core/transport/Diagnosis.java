@@ -33,7 +33,9 @@ public final class Diagnosis {
                 qp.settings.maxRdAtomic() == 0 ? "can never send a READ or atomic, as max_rd_atomic is 0" : null;
             default -> null;
         };
-        if (reason == null) {
+        if (reason == null && !qp.isReliable()) {
+            reason = "waits for its turn on the link";
+        } else if (reason == null) {
             String cause = silence(qp);
             String resends = qp.settings.timeout() == 0 ? " with timeout 0, which never resends" : "";
             reason = "awaits an acknowledgement" + resends + (cause == null ? "" : ": " + cause);
@@ -48,9 +50,16 @@ public final class Diagnosis {
         if (peer == null || peer.peer() != qp) {
             return Optional.empty();
         }
-        return peer.state() == QpState.ERR
-                ? Optional.of(peer + " is in ERR because " + peer.failureCause)
+        return peer.state() == QpState.ERR || peer.state() == QpState.SQE
+                ? Optional.of(peer + " is in " + peer.state() + " because " + peer.failureCause)
                 : waitingFor(peer);
+    }
+
+    /** What became of a device's lost UC and UD packets, if this queue serves a QP that may be missing them. */
+    public static Optional<String> unreliableLosses(Adapter device, CompletionSink queue) {
+        boolean concerned = device.queuePairs().stream()
+                .anyMatch(qp -> !qp.isReliable() && (qp.parts.receiveCq() == queue || qp.completesSendsIn(queue)));
+        return concerned ? device.unreliableLosses.describe(device.timeline.now()) : Optional.empty();
     }
 
     /** Such as "WRITE of 512 B at 0x10f00". */
@@ -169,6 +178,9 @@ public final class Diagnosis {
     }
 
     private static @Nullable String peerFault(QueuePairContext qp, QueuePairContext peer) {
+        if (!peer.isReliable()) {
+            return "is a " + peer.type() + " QP";
+        }
         Refusal refusal = peer.responder.responses.refusal();
         if (peer.state() == QpState.ERR) {
             return refusal == null
@@ -213,7 +225,7 @@ public final class Diagnosis {
             return "the responder's path_mtu is not " + qp.settings.mtu() + ", or "
                     + (send ? "its receive is too small" : "its qp_access_flags lack REMOTE_WRITE");
         }
-        if (wqe.operation.isAtomic() && (wqe.remoteAddress & 7) != 0) {
+        if ((wqe.operation.isAtomic() || wqe.operation == Operation.ATOMIC_WRITE) && (wqe.remoteAddress & 7) != 0) {
             return "the address is not aligned to 8 bytes";
         }
         return "the responder's max_dest_rd_atomic is below this QP's max_rd_atomic of " + depth(qp)

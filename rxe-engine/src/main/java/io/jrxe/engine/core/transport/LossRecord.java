@@ -80,16 +80,27 @@ public final class LossRecord {
         if (latest.reason() == Counter.DROP_BY_RULE) {
             return "the link dropped " + packets + " under the fault rule '" + latest.detail() + "'";
         }
-        String why = switch (latest.reason()) {
+        return latest.device() + " dropped " + packets + " because " + why(latest);
+    }
+
+    /** Completes "It was dropped because". */
+    static String why(Packet.Drop drop) {
+        return switch (drop.reason()) {
             case DROP_PORT_DOWN -> "its port was down";
             case DROP_BAD_ICRC -> "the ICRC was wrong";
             case DROP_WRONG_STATE -> "the QP was not ready to receive";
+            case DROP_WRONG_SERVICE -> "the QP is of another type";
+            case DROP_WRONG_ADDRESS -> "the QP is connected to another address";
+            case DROP_UNKNOWN_QP -> "it has no such QP";
+            case DROP_NO_ROUTE -> "no device has that address";
+            case DROP_NO_RECEIVE -> "no receive was posted";
+            case DROP_BROKEN_MESSAGE -> "an earlier packet of its message was missing";
             case DROP_EXCEEDS_LINK_MTU -> "the receiver's link has a smaller MTU than the path";
             case DROP_RULE_BACKLOG -> "a fault rule was keeping too many already";
-            case SEND_ERR -> "its socket refused to send: " + latest.detail();
-            default -> "of " + latest.reason();
+            case DROP_BY_RULE -> "of the fault rule '" + drop.detail() + "'";
+            case SEND_ERR -> "its socket refused to send: " + drop.detail();
+            default -> drop.detail().isEmpty() ? "of " + drop.reason() : drop.detail();
         };
-        return latest.device() + " dropped " + packets + " because " + why;
     }
 
     private static int psnOf(Packet packet) {

@@ -61,7 +61,7 @@ public final class QueuePairContext implements Packet.Sender {
     QpSettings settings;
     boolean scheduled;
 
-    /** Completes "The QP is in ERR because". For explanations. */
+    /** Completes "The QP is in ERR because", or the same for SQE. For explanations. */
     String failureCause = "";
 
     private final int number;
@@ -211,7 +211,7 @@ public final class QueuePairContext implements Packet.Sender {
     void receive(Packet packet) {
         Counter fault = Admission.check(this, packet);
         if (fault != null) {
-            adapter.drop(packet, fault);
+            adapter.drop(packet, fault, Admission.detail(this, packet.view(), fault));
             return;
         }
         adapter.counters.increment(Counter.RCVD_PKTS);
@@ -239,6 +239,7 @@ public final class QueuePairContext implements Packet.Sender {
             fail(cause);
         } else if (state != QpState.ERR) {
             draining = false;
+            failureCause = cause;
             flushExplanation = "flushed, as QP " + number + " is in SQE because " + cause;
             enter(QpState.SQE);
             completer.flush(flushExplanation);

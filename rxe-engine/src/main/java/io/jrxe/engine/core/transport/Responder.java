@@ -373,7 +373,7 @@ final class Responder {
     /** Bytes already written stay. The receive waits for the next message, but one from a shared queue cannot go back. */
     private void abandon(WcStatus status, String explanation) {
         message.open = false;
-        if (qp.service == Service.UC && qp.sharesReceives() && message.receive() != null) {
+        if (qp.sharesReceives() && message.receive() != null) {
             failReceive(status, explanation);
         }
     }
