@@ -1,5 +1,7 @@
 package io.jrxe.analyzer.decode;
 
+import org.jspecify.annotations.Nullable;
+
 import io.jrxe.wire.IpAddress;
 import io.jrxe.wire.capture.CapturedFrame;
 import java.nio.ByteBuffer;
@@ -15,6 +17,15 @@ final class Cursor {
     int at;
     int vlanTag = -1;
     int vantage;
+    /** Not null once the cursor has reached a BTH. */
+    @Nullable Envelope envelope;
+
+    /** Where the ICRC's coverage starts: the IP header, the GRH, or an LRH that no GRH follows. */
+    int network;
+
+    /** From the BTH to the ICRC, as the headers before state it. */
+    int packetLength;
+
     private final int end;
     private int layers;
 
@@ -24,6 +35,12 @@ final class Cursor {
         at = frame.offset();
         end = at + frame.length();
         vantage = frame.interfaceId();
+    }
+
+    void arrive(Envelope found, int networkOffset, int length) {
+        envelope = found;
+        network = networkOffset;
+        packetLength = length;
     }
 
     int remaining() {

@@ -20,6 +20,9 @@ public final class Decoder implements Events, Closeable {
     /** A stream that shows nothing but unknown link types for this long will not improve. */
     private static final int UNSUPPORTED_PATIENCE = 100_000;
 
+    /** Decoding in batches keeps the JIT from compiling the whole decoder into each later stage, which took seconds. */
+    private static final int BATCH_SIZE = 1024;
+
     private final String name;
     private final Frames frames;
     private final Selection selection;
@@ -27,6 +30,9 @@ public final class Decoder implements Events, Closeable {
     private final Tally tally = new Tally();
     private final Deque<Event> ready = new ArrayDeque<>();
     private final Dissector dissector;
+    private final Transport transport;
+    private final int batchSize;
+    private boolean ended;
 
     /** The progress listener hears of every 16,384th frame. */
     public Decoder(Capture capture, Selection selection, Consumer<Tally> progress) throws IOException {
@@ -34,27 +40,38 @@ public final class Decoder implements Events, Closeable {
         this.frames = capture.open();
         this.selection = selection;
         this.progress = progress;
-        this.dissector = new Dissector(selection.ports(), tally, event -> {
+        // A pipe or an interface may make the next frame wait, and its reader should not wait with it.
+        batchSize = capture.isRepeatable() ? BATCH_SIZE : 1;
+        Consumer<Event> sink = event -> {
             if (selection.admits(event)) {
                 ready.add(event);
             }
-        });
+        };
+        dissector = new Dissector(selection.ports(), tally, sink);
+        transport = new Transport(tally, sink);
     }
 
     @Override
     public @Nullable Event next() throws IOException {
-        while (ready.isEmpty()) {
+        if (ready.isEmpty() && !ended) {
+            readBatch();
+        }
+        return ready.poll();
+    }
+
+    private void readBatch() throws IOException {
+        while (ready.size() < batchSize && !ended) {
             CapturedFrame frame = frames.next();
             if (tally.unsupportedFrames == tally.frames && tally.frames >= (frame == null ? 1 : UNSUPPORTED_PATIENCE)) {
                 throw new IOException(name + ": " + tally.unsupportedText()
                         + "; jrxe reads Ethernet, Linux cooked, raw IP, BSD loopback, ERF and InfiniBand");
             }
             if (frame == null) {
-                return null;
+                ended = true;
+            } else {
+                dissect(frame);
             }
-            dissect(frame);
         }
-        return ready.poll();
     }
 
     private void dissect(CapturedFrame frame) {
@@ -64,7 +81,11 @@ public final class Decoder implements Events, Closeable {
         long nanos = frame.epochNanos() - tally.firstEpochNanos;
         tally.latestNanos = Math.max(tally.latestNanos, nanos);
         tally.bytes += frame.length();
-        dissector.accept(frame, nanos);
+        Cursor cursor = new Cursor(frame, nanos);
+        dissector.walk(cursor, frame.linkType());
+        if (cursor.envelope != null) {
+            transport.accept(cursor, cursor.envelope);
+        }
         if ((tally.frames & PROGRESS_INTERVAL_MASK) == 0) {
             progress.accept(tally);
         }

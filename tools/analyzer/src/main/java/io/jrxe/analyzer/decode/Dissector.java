@@ -24,18 +24,16 @@ final class Dissector {
     private final Set<Integer> otherPorts;
     private final Tally tally;
     private final Consumer<Event> sink;
-    private final Transport transport;
 
     Dissector(Set<Integer> otherPorts, Tally tally, Consumer<Event> sink) {
         this.otherPorts = otherPorts;
         this.tally = tally;
         this.sink = sink;
-        this.transport = new Transport(tally, sink);
     }
 
-    void accept(CapturedFrame frame, long nanos) {
-        Cursor cursor = new Cursor(frame, nanos);
-        switch (frame.linkType()) {
+    /** Leaves the cursor at the BTH, if there is one. */
+    void walk(Cursor cursor, int linkType) {
+        switch (linkType) {
             case 1 -> ethernet(cursor);
             case 0, 108 -> { // BSD loopback, whose address family is in the writer's numbering and byte order
                 cursor.at += 4;
@@ -46,7 +44,7 @@ final class Dissector {
             case 276 -> cooked(cursor, 20, 0);
             case 197 -> erf(cursor);
             case 247 -> infiniband(cursor);
-            default -> tally.unsupported(frame.linkType());
+            default -> tally.unsupported(linkType);
         }
     }
 
@@ -145,7 +143,7 @@ final class Dissector {
                 envelope(cursor, Encapsulation.INFINIBAND, source, new IpAddress(0, cursor.unsigned16(2)), 0);
         cursor.at += LRH_LENGTH;
         if (nextHeader == 2) {
-            transport.accept(cursor, envelope, lrh, length - LRH_LENGTH);
+            cursor.arrive(envelope, lrh, length - LRH_LENGTH);
         } else if (nextHeader == 3 && cursor.enter(Framing.IPV6_LENGTH) && isGrh(cursor)) {
             afterGrh(cursor, envelope);
         }
@@ -159,7 +157,7 @@ final class Dissector {
         int grh = cursor.at;
         int length = cursor.unsigned16(4);
         cursor.at += Framing.IPV6_LENGTH;
-        transport.accept(cursor, envelope, grh, length);
+        cursor.arrive(envelope, grh, length);
     }
 
     private static Envelope envelope(
@@ -205,7 +203,7 @@ final class Dissector {
                     cursor.vlanTag,
                     ip.identification(),
                     cursor.vantage);
-            transport.accept(cursor, envelope, ip.offset(), length);
+            cursor.arrive(envelope, ip.offset(), length);
         } else if ((port == VXLAN_PORT || port == LINUX_VXLAN_PORT) && cursor.enter(8)) {
             enterTunnel(cursor, ip, 8);
             ethernet(cursor);

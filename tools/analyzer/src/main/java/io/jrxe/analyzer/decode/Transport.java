@@ -20,13 +20,10 @@ final class Transport {
         this.sink = sink;
     }
 
-    /**
-     * Decodes one packet, or all of a batch.
-     *
-     * @param network where the ICRC's coverage starts: the IP header, the GRH, or an LRH that no GRH follows
-     * @param length from the BTH to the ICRC, as the headers before state it
-     */
-    void accept(Cursor cursor, Envelope envelope, int network, int length) {
+    /** Decodes the packet at the cursor, or all of a batch. */
+    void accept(Cursor cursor, Envelope envelope) {
+        int network = cursor.network;
+        int length = cursor.packetLength;
         int captured = Math.min(length, cursor.remaining());
         if (length < BthView.LENGTH) {
             tally.runts++;

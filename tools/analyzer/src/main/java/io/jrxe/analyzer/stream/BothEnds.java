@@ -1,5 +1,7 @@
 package io.jrxe.analyzer.stream;
 
+import java.util.function.Predicate;
+
 import io.jrxe.analyzer.decode.Decoder;
 import io.jrxe.analyzer.decode.Event;
 import io.jrxe.analyzer.decode.Events;
@@ -173,29 +175,37 @@ public final class BothEnds implements Events {
         if (!clocks.bothSee(route)) {
             return Fate.UNKNOWN;
         }
-        End other = inFirst ? second : first;
-        // The other capture's first and last frames, in this capture's clock.
-        long start = inFirst ? -clocks.lag(route) : clocks.lag(route);
-        long end = other.hasEnded() ? start + other.decoder.tally().latestNanos() : Long.MAX_VALUE;
-        if (packet.nanos() < start + EDGE_NANOS && wasIdle(packet, inFirst, true, Long.MIN_VALUE, start)) {
-            return Fate.UNKNOWN;
-        }
-        if (packet.nanos() > end - EDGE_NANOS
-                && (other.decoder.cutShort() || wasIdle(packet, inFirst, false, end, Long.MAX_VALUE))) {
+        if (wasIdle(packet, new Idle(!inFirst, true)) || wasIdle(packet, new Idle(!inFirst, false))) {
             return Fate.UNKNOWN;
         }
         return clocks.receives(route, inFirst) ? Fate.MISSED_AT_SENDER : Fate.LOST;
     }
 
     /** A capture that ends early has either been stopped or been cut off by the very loss that is being looked for. */
-    private boolean wasIdle(Packet packet, boolean inFirst, boolean before, long fromNanos, long toNanos) {
-        Idle period = new Idle(!inFirst, before);
-        boolean outside = packet.nanos() > fromNanos && packet.nanos() < toNanos;
+    private boolean wasIdle(Packet packet, Idle period) {
+        if (depth(packet, period) < -EDGE_NANOS) {
+            return false;
+        }
+        End own = period.firstCapture ? second : first;
+        End other = period.firstCapture ? first : second;
+        Predicate<Packet> missed = each -> depth(each, period) > 0 && other.equalsOf(each.identity()) == null;
         if (!idle.contains(period)
-                && ((outside && clocks.receives(Route.of(packet.envelope()), inFirst))
-                        || (inFirst ? first : second).showsTraffic(packet, fromNanos, toNanos))) {
+                && ((!period.before && other.decoder.cutShort())
+                        || (missed.test(packet) && clocks.receives(Route.of(packet.envelope()), !period.firstCapture))
+                        || own.showsTraffic(packet, missed))) {
             idle.add(period);
         }
         return idle.contains(period);
+    }
+
+    /** How long before its first frame, or after its last, the capture that lacks a packet would have seen it. */
+    private long depth(Packet packet, Idle period) {
+        End other = period.firstCapture ? first : second;
+        long lag = clocks.lag(Route.of(packet.envelope()));
+        long nanos = packet.nanos() + (period.firstCapture ? -lag : lag);
+        if (period.before) {
+            return -nanos;
+        }
+        return other.hasEnded() ? nanos - other.decoder.tally().latestNanos() : Long.MIN_VALUE;
     }
 }

@@ -1,5 +1,7 @@
 package io.jrxe.analyzer.stream;
 
+import java.util.function.Predicate;
+
 import io.jrxe.analyzer.decode.Decoder;
 import io.jrxe.analyzer.decode.Event;
 import io.jrxe.analyzer.decode.Events;
@@ -131,10 +133,10 @@ final class End {
     }
 
     /**
-     * Whether the next packets within a time span show a conversation or an unreliable stream, which a capture that was
+     * Whether the next packets that the other end missed show a conversation or an unreliable stream, which a capture that was
      * running at the other end could not have missed entirely.
      */
-    boolean showsTraffic(Packet from, long fromNanos, long toNanos) {
+    boolean showsTraffic(Packet from, Predicate<Packet> missed) {
         Route route = Route.of(from.envelope());
         int seen = 0;
         int unreliable = 0;
@@ -142,8 +144,7 @@ final class End {
             Sighting sighting = each.next();
             if (sighting.partner == null
                     && sighting.event instanceof Packet packet
-                    && packet.nanos() > fromNanos
-                    && packet.nanos() < toNanos) {
+                    && missed.test(packet)) {
                 Route other = Route.of(packet.envelope());
                 if (!other.equals(route) && other.hosts().equals(route.reversedHosts())) {
                     return true;

@@ -22,19 +22,30 @@ public final class Mirrors implements Events {
     private static final long SAME_PLACE_NANOS = 20_000_000;
     private static final long DOUBLED_NANOS = 1_000_000;
     private static final long ELSEWHERE_NANOS = 200_000_000;
+    /** A route that doubles its packets has shown it by then. */
+    private static final int EARLY_PACKETS = 16;
+
+    /** Segmentation offload numbers each batch's packets from 0, so a low identification may well recur. */
+    private static final int MAX_SEGMENTS = 64;
+
     private static final int WAYS = 4;
     private static final int BUCKETS = 1 << 16;
+    private static final int PAGE_BUCKETS = 1 << 8;
     private static final int MAX_ROUTES = 100_000;
 
-    // Each sighting is three longs of one table, which spares the collector a long-lived object per packet.
+    // Each sighting is four longs of one table, which spares the collector a long-lived object per packet.
     private static final int IDENTITY = 0;
     private static final int NANOS = 1;
     private static final int CIRCUMSTANCES = 2;
-    private static final int SIGHTING = 3;
+    private static final int ORDINAL = 3;
+    private static final int SIGHTING = 4;
     private static final long COPIED = 1L << 31;
 
     private final Events source;
-    private final long[] table = new long[BUCKETS * WAYS * SIGHTING];
+    
+    /** Pages are made when first used, so a small capture takes little memory. */
+    private final long[][] pages = new long[BUCKETS / PAGE_BUCKETS][0];
+
     private final byte[] nextWay = new byte[BUCKETS];
     private final Map<Route, Habits> routes = new HashMap<>();
     private long copies;
@@ -46,12 +57,13 @@ public final class Mirrors implements Events {
         int responses;
         int identification = -1;
         boolean numbered;
-        boolean resending;
+        long resendingUntil = Long.MIN_VALUE;
         long originals;
         long doubled;
 
-        boolean isDoubled() {
-            return doubled > 0 && 2 * doubled >= originals;
+        /** Whether most of the first so many packets were seen twice. */
+        boolean isDoubled(long packets) {
+            return doubled > 0 && 4 * doubled >= 3 * packets;
         }
     }
 
@@ -82,14 +94,20 @@ public final class Mirrors implements Events {
                         + (int) envelope.source().low() * 0x79B9)
                 & (BUCKETS - 1);
         int prompts = (packet.isResponse() ? habits.reverse.requests : habits.reverse.responses) & Integer.MAX_VALUE;
-        int slot = find(bucket, identity);
-        if (slot >= 0 && repeatsWithoutCause(packet, habits, slot, prompts)) {
+        if (pages[bucket / PAGE_BUCKETS].length == 0) {
+            pages[bucket / PAGE_BUCKETS] = new long[PAGE_BUCKETS * WAYS * SIGHTING];
+        }
+        long[] table = pages[bucket / PAGE_BUCKETS];
+        int slot = find(table, bucket % PAGE_BUCKETS, identity);
+        if (slot >= 0 && repeatsWithoutCause(packet, habits, table, slot, prompts)) {
             return true;
         }
-        habits.resending = slot >= 0;
-        if (slot < 0) {
-            slot = (bucket * WAYS + (nextWay[bucket]++ & (WAYS - 1))) * SIGHTING;
-            habits.originals += packet.is(Operation.ACKNOWLEDGE) ? 0 : 1;
+        if (slot >= 0) {
+            habits.resendingUntil = packet.nanos() + DOUBLED_NANOS;
+        } else {
+            slot = (bucket % PAGE_BUCKETS * WAYS + (nextWay[bucket]++ & (WAYS - 1))) * SIGHTING;
+            table[slot + ORDINAL] = habits.originals;
+ habits.originals += packet.is(Operation.ACKNOWLEDGE) ? 0 : 1;
             habits.numbered = habits.identification > 0
                     && envelope.identification() != habits.identification
                     && packet.segment() == 0;
@@ -106,7 +124,7 @@ public final class Mirrors implements Events {
         return false;
     }
 
-    private boolean repeatsWithoutCause(Packet packet, Habits habits, int slot, int prompts) {
+    private static boolean repeatsWithoutCause(Packet packet, Habits habits, long[] table, int slot, int prompts) {
         long age = Math.abs(packet.nanos() - table[slot + NANOS]);
         long circumstances = table[slot + CIRCUMSTANCES];
         if ((int) (circumstances >> 32) != packet.envelope().vantage()) {
@@ -114,21 +132,23 @@ public final class Mirrors implements Events {
         }
         boolean firstRepeat = (circumstances & COPIED) == 0;
         boolean acknowledge = packet.is(Operation.ACKNOWLEDGE);
-        boolean unprompted = ((int) circumstances & Integer.MAX_VALUE) == prompts && !habits.resending;
+        long ordinal = table[slot + ORDINAL];
+        boolean resending = packet.nanos() < habits.resendingUntil;
+        boolean numbered = habits.numbered && packet.envelope().identification() >= MAX_SEGMENTS && age < SAME_PLACE_NANOS;
         // Equal ACKs do come in runs, so they are copies only where other packets have copies too.
-        boolean copy = (habits.numbered && packet.envelope().identification() >= 64 && age < SAME_PLACE_NANOS)
-                || (firstRepeat
-                        && age < DOUBLED_NANOS
-                        && (habits.isDoubled() || (acknowledge && habits.reverse.isDoubled())))
-                || (!acknowledge && unprompted && age < AT_ONCE_NANOS);
+        boolean habitual = firstRepeat && age < DOUBLED_NANOS
+                && (habits.isDoubled(ordinal) || (packet.isResponse() && habits.reverse.isDoubled(Math.max(2, habits.reverse.originals))));
+        boolean unprompted = !acknowledge && !resending && age < AT_ONCE_NANOS && ((int) circumstances & Integer.MAX_VALUE) == prompts
+                && (ordinal + 1 == habits.originals || (ordinal < EARLY_PACKETS && !packet.isResponse()));
+        boolean copy = numbered || habitual || unprompted;
         if (copy && firstRepeat) {
             table[slot + CIRCUMSTANCES] |= COPIED;
-            habits.doubled += acknowledge || habits.resending ? 0 : 1;
+            habits.doubled += acknowledge ? 0 : 1;
         }
         return copy;
     }
 
-    private int find(int bucket, long identity) {
+    private static int find(long[] table, int bucket, long identity) {
         for (int way = 0; way < WAYS; way++) {
             int slot = (bucket * WAYS + way) * SIGHTING;
             if (table[slot + IDENTITY] == identity) {

@@ -6,7 +6,7 @@ import io.jrxe.wire.IpAddress;
 /** One direction between two devices. The port tells apart devices that share an address. */
 public record Route(IpAddress source, IpAddress destination, int port) {
     public static Route of(Envelope envelope) {
-        boolean shared = envelope.source().equals(envelope.destination());
+        boolean shared = same(envelope.source(), envelope.destination());
         return new Route(envelope.source(), envelope.destination(), shared ? envelope.destinationPort() : 0);
     }
 
@@ -20,8 +20,7 @@ public record Route(IpAddress source, IpAddress destination, int port) {
     }
 
     public boolean carries(Envelope envelope) {
-        return source.equals(envelope.source())
-                && destination.equals(envelope.destination())
+        return same(source, envelope.source()) && same(destination, envelope.destination())
                 && (port == 0 || port == envelope.destinationPort());
     }
 

@@ -29,6 +29,10 @@ final class NotReady {
         final @Nullable Request request;
         final Evidence evidence = new Evidence();
         Packet lastNak;
+
+        /** The NAK that started the requester's timer. A second one during the wait does not restart it. */
+        Packet timedNak;
+
         int naks;
         long resent;
         boolean awaitsResend;
@@ -41,6 +45,7 @@ final class NotReady {
             this.sequence = sequence;
             this.request = request;
             firstNak = nak;
+ timedNak = nak;
             lastNak = nak;
         }
     }
@@ -61,7 +66,8 @@ final class NotReady {
         }
         wait.naks++;
         wait.lastNak = nak;
-        wait.awaitsResend = !nak.isLost();
+        wait.timedNak = wait.awaitsResend ? wait.timedNak : nak;
+ wait.awaitsResend |= !nak.isLost();
         wait.hasCompanion = false;
         wait.evidence.add(nak);
     }
@@ -106,20 +112,24 @@ final class NotReady {
 
     /** A requester that never got the NAK may resend early, so once proves nothing unless no timer is that quick. */
     private void checkWait(Wait current, Packet resend) {
-        long asked = Timeouts.rnrWaitNanos(Syndrome.code(current.lastNak.syndrome()));
-        long waited = resend.nanos() - current.lastNak.nanos();
-        if (waited >= asked * 9 / 10 || asked < AT_ONCE_NANOS / 10 || current.lastNak.isLost()) {
+        long asked = Timeouts.rnrWaitNanos(Syndrome.code(current.timedNak.syndrome()));
+        long waited = resend.nanos() - current.timedNak.nanos();
+        if (waited >= asked * 9 / 10 || asked < AT_ONCE_NANOS / 10 || current.timedNak.isLost()) {
             earlyResends = 0;
             return;
         }
-        boolean certain = current.lastNak.fate() == Packet.Fate.DELIVERED
+        boolean certain = current.timedNak.fate() == Packet.Fate.DELIVERED
                 || (waited < AT_ONCE_NANOS && !current.hasCompanion && asked > 2 * AT_ONCE_NANOS);
-        if (++earlyResends > 1 || certain) {
+        // The network too can repeat a packet, but it does so promptly and changes nothing.
+        Request request = current.request;
+        boolean maybeDoubled = request == null || (request.packet.identity() == resend.identity() && resend.nanos() - request.lastSentNanos < AT_ONCE_NANOS / 2);
+        earlyResends++;
+        if (maybeDoubled ? earlyResends > 3 : earlyResends > 1 || certain) {
             direction.violation(
                     "after an RNR NAK the requester waits at least the time that the NAK states",
                     "resent after " + Words.time(waited) + " of a wait of " + Timeouts.describe(asked),
                     resend,
-                    current.lastNak);
+                    current.timedNak);
         }
     }
 

@@ -57,8 +57,7 @@ public final class RequestStream {
         sawRequests = true;
         if (request != null
                 && request.sequence < sequence
-                && request == window.log.last()
-                && endsRead(request, packet, sequence)) {
+                && (!request.exact || request == window.log.last()) && endsRead(request, packet, sequence)) {
             request = null;
         }
         boolean resend = request != null || sequence < window.forgotten;
@@ -82,7 +81,7 @@ public final class RequestStream {
         return resend || (request != null && request.late && recoveries.awaitsResend());
     }
 
-    /** A request inside the newest READ's range either resumes it, or shows that the range is shorter. */
+    /** A request inside a READ's assumed range either resumes it, or shows that the range is shorter. */
     private boolean endsRead(Request read, Packet packet, long sequence) {
         boolean fitsSomeMtu = PacketSizes.mtuForSpan(read.packet.remoteLength(), sequence - read.sequence) != 0;
         if ((read.exact || !fitsSomeMtu) && read.isResumedBy(packet, sequence)) {
