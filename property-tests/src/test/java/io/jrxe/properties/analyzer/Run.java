@@ -118,7 +118,7 @@ final class Run {
 
     private void connect() {
         for (int i = 0; i < workload.queuePairs(); i++) {
-            int psn = Psn.add(workload.firstPsn(), i * 100_000);
+            int psn = Psn.add(workload.firstPsn(), workload.seed() % 5 < 3 ? 0 : i * 100_000);
             QpChange settings = QpChange.settings()
                     .pathMtu(Mtu.of(workload.mtu()))
                     .maxRdAtomic(workload.depth())

@@ -205,13 +205,13 @@ public final class Tracker {
                         && direction == null)) {
             return;
         }
-        context.findings()
-                .add(new Occurrence(
+        Occurrence occurrence = new Occurrence(
                                 direction == null ? Occurrence.NO_DIRECTION : direction.serial(),
                                 Code.BAD_ICRC,
                                 Severity.WARNING,
                                 verdict.name())
-                        .at(packet.psn(), Evidence.of(packet))
+                        .at(packet.psn(), Evidence.of(packet));
+        context.findings().add(context.findings().knows(occurrence) ? occurrence : occurrence
                         .summary(packet.name() + " with PSN " + packet.psn() + " from "
                                 + packet.envelope().sourceText() + " has a wrong ICRC: " + verdict.mistake() + ".")
                         .effect(

@@ -10,6 +10,9 @@ import java.util.zip.CRC32;
 
 /** Checks ICRCs, and explains a wrong one by making each common mistake in turn. */
 final class IcrcChecker {
+    /** In an anonymised capture every ICRC is wrong, and after this many in a row only a sample is investigated. */
+    private static final int PATIENCE = 1024;
+
     private static final int PREFIX_LENGTH = 8;
     private static final int BTH_CONGESTION_OFFSET = 4;
     private static final List<IcrcVerdict> RECOMPUTED = List.of(
@@ -26,6 +29,8 @@ final class IcrcChecker {
 
     private final Icrc icrc = new Icrc();
     private final CRC32 crc = new CRC32();
+    private IcrcVerdict latestMistake = RECOMPUTED.get(0);
+    private long unexplainedInARow;
 
     /** Whether the ICRC is right, given where the IP header or GRH starts. */
     boolean isRight(PacketView packet, int network) {
@@ -54,11 +59,15 @@ final class IcrcChecker {
 
     IcrcVerdict explain(PacketView packet, int network, boolean udp) {
         IcrcVerdict verdict = compare(packet.icrc(), expected(packet, network));
-        if (verdict == IcrcVerdict.DAMAGED) {
-            for (IcrcVerdict mistake : RECOMPUTED) {
-                if (mistaken(mistake, packet, network, udp) == packet.icrc()) {
-                    return mistake;
-                }
+        if (verdict != IcrcVerdict.DAMAGED || (unexplainedInARow++ > PATIENCE && unexplainedInARow % 64 != 0)) {
+            return verdict;
+        }
+        for (int i = -1; i < RECOMPUTED.size(); i++) {
+            IcrcVerdict mistake = i < 0 ? latestMistake : RECOMPUTED.get(i);
+            if (mistaken(mistake, packet, network, udp) == packet.icrc()) {
+                latestMistake = mistake;
+                unexplainedInARow = 0;
+                return mistake;
             }
         }
         return verdict;

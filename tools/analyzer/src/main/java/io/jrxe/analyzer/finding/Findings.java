@@ -47,6 +47,11 @@ public final class Findings {
         group.absorb(occurrence);
     }
 
+    /** Whether this would be a repeat, and so needs no text. Worth asking for what can strike every packet. */
+    public boolean knows(Occurrence occurrence) {
+        return groups.containsKey(occurrence.kind);
+    }
+
     /** Adds evidence and cost to an earlier occurrence of the same kind, without counting a repeat. */
     public void amend(Occurrence occurrence) {
         Group group = groups.get(occurrence.kind);

@@ -210,7 +210,7 @@ final class Story {
             }
             if (direction.work().peakOutstanding() > 0) {
                 html.add(Chart.ofCount(
-                        "Outstanding READs and atomics of " + direction.sender(),
+                        "Outstanding READs and atomics of " + direction.sender() + ", until a response passes them",
                         curves.get(side).outstanding,
                         direction.negotiatedDepth()));
             }

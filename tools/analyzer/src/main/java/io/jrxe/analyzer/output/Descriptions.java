@@ -1,5 +1,8 @@
 package io.jrxe.analyzer.output;
 
+import java.util.StringJoiner;
+import java.util.TreeMap;
+
 import io.jrxe.analyzer.decode.Envelope;
 import io.jrxe.analyzer.finding.Finding;
 import io.jrxe.analyzer.finding.Severity;
@@ -128,9 +131,13 @@ public final class Descriptions {
             return "none captured";
         }
         StringBuilder text = new StringBuilder().append(traffic.packets());
-        text.append(traffic.acks() > 0 ? ", " + Words.count(traffic.acks(), "ACK") : "");
-        text.append(traffic.naks() > 0 ? ", " + Words.count(traffic.naks(), "NAK") : "");
-        text.append(traffic.cnps() > 0 ? ", " + Words.count(traffic.cnps(), "CNP") : "");
+        StringJoiner kinds = new StringJoiner(", ", " (", ")").setEmptyValue("");
+        new TreeMap<>(Map.of("ACK", traffic.acks(), "NAK", traffic.naks(), "CNP", traffic.cnps())).forEach((kind, count) -> {
+            if (count > 0) {
+                kinds.add(Words.count(count, kind));
+            }
+        });
+        text.append(kinds);
         if (!traffic.dscp().isEmpty()) {
             long capable = traffic.ecn().get(1) + traffic.ecn().get(2);
             long marked = traffic.ecn().get(Envelope.CONGESTION_EXPERIENCED);

@@ -166,10 +166,14 @@ public final class Direction {
 
     /** Reports that this direction's sender broke a rule with a packet. */
     public void violation(String rule, String deed, Packet packet, @Nullable Packet earlier) {
+        violation(Severity.WARNING, rule, deed, packet, earlier);
+    }
+
+    void violation(Severity severity, String rule, String deed, Packet packet, @Nullable Packet earlier) {
         Direction requester = packet.isResponse() ? peer : this;
         String role = packet.isResponse() ? "responder" : "requester";
         context.findings.add(requester
-                .occurrence(Code.PROTOCOL_VIOLATION, Severity.WARNING, rule)
+                .occurrence(Code.PROTOCOL_VIOLATION, severity, rule)
                 .at(packet.psn(), Evidence.of(packet, earlier))
                 .summary("The " + role + " " + sender() + " " + deed + " (" + packet.name() + ", PSN " + packet.psn()
                         + "). The rule: " + rule + ".")
