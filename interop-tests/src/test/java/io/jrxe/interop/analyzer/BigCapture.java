@@ -1,26 +1,26 @@
 package io.jrxe.interop.analyzer;
 
-import java.io.BufferedOutputStream;
-import java.nio.ByteBuffer;
-import io.jrxe.wire.capture.CaptureFormat;
-import io.jrxe.wire.capture.CaptureWriter;
 import io.jrxe.wire.Datagram;
-import java.io.FileDescriptor;
-import java.io.FileOutputStream;
 import io.jrxe.wire.Flow;
 import io.jrxe.wire.FragmentWord;
 import io.jrxe.wire.Header;
-import java.io.IOException;
 import io.jrxe.wire.Icrc;
 import io.jrxe.wire.IpAddress;
 import io.jrxe.wire.Opcode;
 import io.jrxe.wire.Operation;
-import java.io.OutputStream;
 import io.jrxe.wire.PacketView;
 import io.jrxe.wire.Position;
 import io.jrxe.wire.Psn;
 import io.jrxe.wire.Service;
 import io.jrxe.wire.Syndrome;
+import io.jrxe.wire.capture.CaptureFormat;
+import io.jrxe.wire.capture.CaptureWriter;
+import java.io.BufferedOutputStream;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
 
 /**
  * Writes a pcap of any size to standard output: four RC connections with WRITEs, READs and SENDs of 16 KiB, on which
@@ -83,14 +83,22 @@ public final class BigCapture {
 
     private void data(Operation operation, int qp, int psn, int from, int msn) throws IOException {
         for (int i = from; i < packets; i++) {
-            emit(Opcode.of(Service.RC, operation, Position.of(i == 0, i == packets - 1), false), qp, psn + i, Syndrome.ACK_WITHOUT_CREDITS, msn);
+            emit(
+                    Opcode.of(Service.RC, operation, Position.of(i == 0, i == packets - 1), false),
+                    qp,
+                    psn + i,
+                    Syndrome.ACK_WITHOUT_CREDITS,
+                    msn);
         }
     }
 
     private void emit(Opcode opcode, int qp, int psn, int syndrome, int msn) throws IOException {
         boolean response = opcode.operation().isResponse();
         view.begin(buffer, 0, opcode, opcode.operation().carriesPayload() ? mtu : 0);
-        view.bth().destinationQp((response ? 100 : 200) + qp).psn(psn).ackRequest(!response && opcode.position().ends());
+        view.bth()
+                .destinationQp((response ? 100 : 200) + qp)
+                .psn(psn)
+                .ackRequest(!response && opcode.position().ends());
         if (opcode.has(Header.RETH)) {
             view.reth().set(0x10000, 0x1234, MESSAGE_LENGTH);
         }

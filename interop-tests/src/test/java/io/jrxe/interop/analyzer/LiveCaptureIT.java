@@ -1,19 +1,19 @@
 package io.jrxe.interop.analyzer;
 
-import java.net.DatagramSocket;
-import java.io.IOException;
-import java.net.InetAddress;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.jrxe.interop.support.Command;
 import io.jrxe.interop.support.Jrxe;
 import io.jrxe.interop.support.Locations;
 import io.jrxe.interop.support.Result;
 import io.jrxe.interop.support.Running;
 import io.jrxe.interop.support.Tools;
+import java.io.IOException;
+import java.net.DatagramSocket;
+import java.net.InetAddress;
+import java.util.List;
+import org.junit.jupiter.api.Test;
 
 /** Live capture on loopback, filtered to a port that the test owns. */
 class LiveCaptureIT {
@@ -34,22 +34,34 @@ class LiveCaptureIT {
             """;
 
     private static List<Object> listeningTo(DatagramSocket socket) {
-        return List.of("--json", "--interface", "lo", "--filter", "udp dst port " + socket.getLocalPort(), "--port", socket.getLocalPort());
+        return List.of(
+                "--json",
+                "--interface",
+                "lo",
+                "--filter",
+                "udp dst port " + socket.getLocalPort(),
+                "--port",
+                socket.getLocalPort());
     }
 
     @Test
     void aRealOffloadBatchIsSeenLiveAndSplit() throws IOException {
         try (DatagramSocket socket = new DatagramSocket(0, InetAddress.getLoopbackAddress());
-                Running analyze = Jrxe.command("analyze", listeningTo(socket), "--count", 1).start();
+                Running analyze = Jrxe.command("analyze", listeningTo(socket), "--count", 1)
+                        .start();
                 Running decode = Jrxe.command("decode", listeningTo(socket)).start()) {
             analyze.awaitLine(".*listening on lo");
             decode.awaitLine(".*listening on lo");
             Tools.python().with("-c", SEND_BATCH, socket.getLocalPort()).output();
 
             decode.awaitLine(".*\"gso_segment\":3.*");
-            assertThat(Captures.jsonLines(decode.stop().assertSuccess().out())).extracting(packet -> packet.get("name").asText() + " " + packet.get("icrc").asText())
+            assertThat(Captures.jsonLines(decode.stop().assertSuccess().out()))
+                    .extracting(packet -> packet.get("name").asText() + " "
+                            + packet.get("icrc").asText())
                     .containsExactly("RC_SEND_FIRST ok", "RC_SEND_MIDDLE ok", "RC_SEND_LAST ok");
-            JsonNode report = Captures.jsonLines(analyze.awaitExit().assertSuccess().out()).get(0);
+            JsonNode report = Captures.jsonLines(
+                            analyze.awaitExit().assertSuccess().out())
+                    .get(0);
             assertThat(report.get("gso_batches").asInt()).isOne();
             assertThat(report.at("/connections/0/directions/0/bytes").asInt()).isEqualTo(768);
             assertThat(report.get("findings")).isEmpty();
@@ -69,8 +81,10 @@ class LiveCaptureIT {
     @Test
     void whatIsMissingIsNamed() {
         List<Object> live = List.of("analyze", "--interface", "lo", "--seconds", 1);
-        Command withoutLibrary = Tools.java().with("-Dorg.pcap4j.core.pcapLibName=absent", "-jar", Locations.jar(), live);
-        Command withoutRight = Tools.require("setpriv", "util-linux").with("--bounding-set=-net_raw", "--inh-caps=-net_raw", Jrxe.command(live));
+        Command withoutLibrary =
+                Tools.java().with("-Dorg.pcap4j.core.pcapLibName=absent", "-jar", Locations.jar(), live);
+        Command withoutRight = Tools.require("setpriv", "util-linux")
+                .with("--bounding-set=-net_raw", "--inh-caps=-net_raw", Jrxe.command(live));
 
         assertRefused(withoutLibrary.run(), "needs libpcap");
         assertRefused(withoutRight.run(), "CAP_NET_RAW");

@@ -1,59 +1,88 @@
 package io.jrxe.interop.analyzer;
 
-import io.jrxe.analyzer.Analysis;
-import java.math.BigInteger;
-import java.util.stream.Collectors;
-import org.junit.jupiter.params.provider.CsvSource;
-import io.jrxe.analyzer.decode.Decoder;
-import io.jrxe.analyzer.decode.Event;
-import io.jrxe.analyzer.input.FileSeries;
-import java.nio.file.Files;
-import io.jrxe.wire.Framing;
-import java.util.HashMap;
-import java.io.IOException;
-import io.jrxe.wire.Icrc;
-import java.util.stream.IntStream;
-import java.util.Iterator;
-import io.jrxe.analyzer.output.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.provider.MethodSource;
-import java.util.Objects;
-import io.jrxe.wire.Opcode;
-import io.jrxe.analyzer.decode.Packet;
-import io.jrxe.analyzer.decode.PacketFields;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import io.jrxe.analyzer.decode.Pause;
-import io.jrxe.analyzer.summary.Report;
-import io.jrxe.analyzer.decode.Selection;
-import io.jrxe.analyzer.finding.Severity;
-import java.util.stream.Stream;
-import java.io.StringWriter;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import io.jrxe.analyzer.Analysis;
+import io.jrxe.analyzer.decode.Decoder;
+import io.jrxe.analyzer.decode.Event;
+import io.jrxe.analyzer.decode.Packet;
+import io.jrxe.analyzer.decode.PacketFields;
+import io.jrxe.analyzer.decode.Pause;
+import io.jrxe.analyzer.decode.Selection;
+import io.jrxe.analyzer.finding.Severity;
+import io.jrxe.analyzer.input.FileSeries;
+import io.jrxe.analyzer.output.Json;
+import io.jrxe.analyzer.summary.Report;
 import io.jrxe.interop.support.Locations;
 import io.jrxe.interop.support.Tshark;
+import io.jrxe.wire.Framing;
+import io.jrxe.wire.Icrc;
+import io.jrxe.wire.Opcode;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.math.BigInteger;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** The decoder agrees with tshark, field by field, and other people's healthy traffic gets no warning. */
 class ReferenceCapturesIT {
     /** For each of tshark's numeric fields, where the JSON has it. */
     private static final Map<String, List<String>> NUMBERS = Stream.of(
-                    "vlan.id /vlan/id", "ip.id /ip_id", "udp.srcport /src_port", "bth.opcode /opcode", "bth.destqp /dest_qp", "bth.psn /psn", "bth.a /ack_req",
-                    "bth.se /solicited", "bth.m /mig_req", "bth.padcnt /pad", "reth.va /reth/va /atomic_eth/va", "reth.r_key /reth/rkey /atomic_eth/rkey",
-                    "reth.dmalen /reth/length", "aeth.syndrome /aeth/syndrome", "aeth.msn /aeth/msn", "atomiceth.swapdt /atomic_eth/swap_add",
-                    "atomiceth.cmpdt /atomic_eth/compare", "atomicacketh.origremdt /atomic_ack_eth/original", "immdt /immdt/value", "deth.q_key /deth/qkey",
-                    "deth.srcqp /deth/src_qp", "mad.attributeid /cm/attribute_id", "cm.rej.reason /cm/reason", "macc.pause_time /pause/quanta")
+                    "vlan.id /vlan/id",
+                    "ip.id /ip_id",
+                    "udp.srcport /src_port",
+                    "bth.opcode /opcode",
+                    "bth.destqp /dest_qp",
+                    "bth.psn /psn",
+                    "bth.a /ack_req",
+                    "bth.se /solicited",
+                    "bth.m /mig_req",
+                    "bth.padcnt /pad",
+                    "reth.va /reth/va /atomic_eth/va",
+                    "reth.r_key /reth/rkey /atomic_eth/rkey",
+                    "reth.dmalen /reth/length",
+                    "aeth.syndrome /aeth/syndrome",
+                    "aeth.msn /aeth/msn",
+                    "atomiceth.swapdt /atomic_eth/swap_add",
+                    "atomiceth.cmpdt /atomic_eth/compare",
+                    "atomicacketh.origremdt /atomic_ack_eth/original",
+                    "immdt /immdt/value",
+                    "deth.q_key /deth/qkey",
+                    "deth.srcqp /deth/src_qp",
+                    "mad.attributeid /cm/attribute_id",
+                    "cm.rej.reason /cm/reason",
+                    "macc.pause_time /pause/quanta")
             .map(line -> List.of(line.split(" ")))
             .collect(Collectors.toMap(words -> words.get(0), words -> words.subList(1, words.size())));
 
     private static final Map<String, String> CM_NAMES = Map.of(
-            "ConnectRequest", "REQ", "ConnectReply", "REP", "ReadyToUse", "RTU", "DisconnectRequest", "DREQ", "DisconnectReply", "DREP");
+            "ConnectRequest",
+            "REQ",
+            "ConnectReply",
+            "REP",
+            "ReadyToUse",
+            "RTU",
+            "DisconnectRequest",
+            "DREQ",
+            "DisconnectReply",
+            "DREP");
 
     static List<Path> all() throws IOException {
-        return Stream.concat(Captures.in(Captures.kernel("")).stream(), others().stream()).toList();
+        return Stream.concat(Captures.in(Captures.kernel("")).stream(), others().stream())
+                .toList();
     }
 
     static List<Path> others() throws IOException {
@@ -64,13 +93,16 @@ class ReferenceCapturesIT {
     @MethodSource("all")
     void decodesAsTsharkDid(Path capture) throws IOException {
         Path table = Path.of(capture + ".tsv");
-        List<String> lines = Files.readAllLines(Files.exists(table) ? table : Path.of(capture.toString().replace(".pcap", ".tsv")));
+        List<String> lines = Files.readAllLines(
+                Files.exists(table) ? table : Path.of(capture.toString().replace(".pcap", ".tsv")));
         List<String> names = List.of(lines.get(0).replace("infiniband.", "").split("\t"));
         Iterator<JsonNode> decoded = decode(capture).iterator();
         for (String line : lines.subList(1, lines.size())) {
             Map<String, String> row = new HashMap<>();
             String[] cells = line.split("\t", -1);
-            IntStream.range(0, cells.length).filter(i -> !cells[i].isEmpty()).forEach(i -> row.put(names.get(i), cells[i]));
+            IntStream.range(0, cells.length)
+                    .filter(i -> !cells[i].isEmpty())
+                    .forEach(i -> row.put(names.get(i), cells[i]));
             if (row.containsKey("bth.opcode") || row.containsKey("macc.opcode")) {
                 compare(row, decoded.next(), capture.toString().contains("snap"));
             }
@@ -83,26 +115,43 @@ class ReferenceCapturesIT {
         boolean nativeInfiniband = row.containsKey("lrh.slid"); // whose IP fields are those of its IPoIB payload
         row.forEach((name, value) -> {
             if (NUMBERS.containsKey(name) && (!nativeInfiniband || name.matches("(bth|aeth|deth).*"))) {
-                JsonNode ours = NUMBERS.get(name).stream().map(packet::at).filter(node -> !node.isMissingNode()).findFirst().orElse(null);
+                JsonNode ours = NUMBERS.get(name).stream()
+                        .map(packet::at)
+                        .filter(node -> !node.isMissingNode())
+                        .findFirst()
+                        .orElse(null);
                 assertThat(ours).as("%s in %s", name, packet).isNotNull();
-                assertThat(number(ours)).as("%s in %s", name, packet).isEqualTo(number(name.equals("immdt") ? "0x" + value : value));
+                assertThat(number(ours))
+                        .as("%s in %s", name, packet)
+                        .isEqualTo(number(name.equals("immdt") ? "0x" + value : value));
             }
         });
-        String source = nativeInfiniband ? "lid:" + row.get("lrh.slid") : first(row, "ip.src", "ipv6.src", "grh.sgid", "eth.src");
-        String destination = nativeInfiniband ? "lid:" + row.get("lrh.dlid") : first(row, "ip.dst", "ipv6.dst", "grh.dgid", "eth.dst");
-        assertThat(packet.get("src").asText() + " " + packet.get("dst").asText()).isEqualTo(source + " " + destination);
+        String source = nativeInfiniband
+                ? "lid:" + row.get("lrh.slid")
+                : first(row, "ip.src", "ipv6.src", "grh.sgid", "eth.src");
+        String destination = nativeInfiniband
+                ? "lid:" + row.get("lrh.dlid")
+                : first(row, "ip.dst", "ipv6.dst", "grh.dgid", "eth.dst");
+        assertThat(packet.get("src").asText() + " " + packet.get("dst").asText())
+                .isEqualTo(source + " " + destination);
         if (row.containsKey("frame.time_relative")) {
             assertThat(packet.get("time").asDouble()).isEqualTo(Double.parseDouble(row.get("frame.time_relative")));
         }
         if (row.containsKey("cm_message")) {
-            assertThat(packet.at("/cm/message").asText()).isEqualTo(CM_NAMES.getOrDefault(row.get("cm_message"), row.get("cm_message")));
+            assertThat(packet.at("/cm/message").asText())
+                    .isEqualTo(CM_NAMES.getOrDefault(row.get("cm_message"), row.get("cm_message")));
         }
         if (row.containsKey("udp.length")) {
-            int overhead = Framing.UDP_LENGTH + Opcode.of(packet.get("opcode").asInt()).headersLength() + packet.get("pad").asInt() + Icrc.LENGTH;
-            assertThat(packet.get("payload_length").asInt()).isEqualTo(Integer.parseInt(row.get("udp.length")) - overhead);
+            int overhead = Framing.UDP_LENGTH
+                    + Opcode.of(packet.get("opcode").asInt()).headersLength()
+                    + packet.get("pad").asInt()
+                    + Icrc.LENGTH;
+            assertThat(packet.get("payload_length").asInt())
+                    .isEqualTo(Integer.parseInt(row.get("udp.length")) - overhead);
         }
         if (packet.has("opcode")) {
-            assertThat(packet.get("icrc").asText()).isEqualTo(snapped && packet.get("payload_length").asInt() > 0 ? "unchecked" : "ok");
+            assertThat(packet.get("icrc").asText())
+                    .isEqualTo(snapped && packet.get("payload_length").asInt() > 0 ? "unchecked" : "ok");
         }
         if (row.containsKey("invariant.crc") && packet.has("icrc_bytes")) {
             assertThat("0x" + packet.get("icrc_bytes").asText()).isEqualTo(row.get("invariant.crc"));
@@ -123,7 +172,9 @@ class ReferenceCapturesIT {
 
     @Test
     void twoHostsOfARingAreEachOthersOtherEnd() throws IOException {
-        Report report = Analysis.of(Locations.publicCaptures().resolve("rxe-nccl-ring-node0.pcap")).withOtherEnd(Locations.publicCaptures().resolve("rxe-nccl-ring-node1.pcap")).run();
+        Report report = Analysis.of(Locations.publicCaptures().resolve("rxe-nccl-ring-node0.pcap"))
+                .withOtherEnd(Locations.publicCaptures().resolve("rxe-nccl-ring-node1.pcap"))
+                .run();
 
         assertThat(report.otherEnd().matched()).isEqualTo(92);
         assertThat(report.findings()).isEmpty();
@@ -138,11 +189,17 @@ class ReferenceCapturesIT {
             """)
     void cmFieldsAgreeWithTshark(String message, String pairs) throws IOException {
         Path capture = Captures.kernel("cm-rping.pcap");
-        Map<String, String> fields = Stream.of(pairs.split(" ")).collect(Collectors.toMap(pair -> "infiniband.cm." + message + "." + pair.replaceFirst(":.*", ""), pair -> pair.replaceFirst(".*:", "")));
-        Tshark.Frame theirs = Tshark.fields(capture, "infiniband.cm." + message, fields.keySet().toArray(String[]::new)).get(0);
+        Map<String, String> fields = Stream.of(pairs.split(" "))
+                .collect(Collectors.toMap(
+                        pair -> "infiniband.cm." + message + "." + pair.replaceFirst(":.*", ""),
+                        pair -> pair.replaceFirst(".*:", "")));
+        Tshark.Frame theirs = Tshark.fields(
+                        capture, "infiniband.cm." + message, fields.keySet().toArray(String[]::new))
+                .get(0);
         JsonNode ours = decode(capture).get(message.equals("req") ? 0 : 1).get("cm");
 
-        fields.forEach((field, name) -> assertThat(number(ours.get(name))).as(field).isEqualTo(number(theirs.text(field))));
+        fields.forEach(
+                (field, name) -> assertThat(number(ours.get(name))).as(field).isEqualTo(number(theirs.text(field))));
     }
 
     /** tshark 4.0 shows only twelve bits of this field. Linux derives the connection's UDP source port from all twenty. */
@@ -151,7 +208,8 @@ class ReferenceCapturesIT {
         List<JsonNode> packets = decode(Captures.kernel("cm-rping.pcap"));
         int label = packets.get(0).at("/cm/flow_label").asInt();
 
-        assertThat(((label & 0x3FFF) ^ (label >> 14)) | 0xC000).isEqualTo(packets.get(3).get("src_port").asInt());
+        assertThat(((label & 0x3FFF) ^ (label >> 14)) | 0xC000)
+                .isEqualTo(packets.get(3).get("src_port").asInt());
     }
 
     private static List<JsonNode> decode(Path capture) throws IOException {
@@ -166,7 +224,11 @@ class ReferenceCapturesIT {
     }
 
     private static String first(Map<String, String> row, String... names) {
-        return Stream.of(names).map(row::get).filter(Objects::nonNull).findFirst().orElseThrow();
+        return Stream.of(names)
+                .map(row::get)
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElseThrow();
     }
 
     private static BigInteger number(JsonNode node) {

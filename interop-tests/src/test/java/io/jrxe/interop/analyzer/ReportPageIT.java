@@ -1,18 +1,18 @@
 package io.jrxe.interop.analyzer;
 
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jrxe.interop.support.Jrxe;
 import io.jrxe.interop.support.Locations;
 import io.jrxe.interop.support.Tools;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.openqa.selenium.By;
 import org.openqa.selenium.OutputType;
 import org.openqa.selenium.WebElement;
@@ -32,12 +32,26 @@ class ReportPageIT {
     static void startBrowser() {
         ChromeOptions options = new ChromeOptions()
                 .setBinary(Tools.require("chromium", "chromium").words().get(0))
-                .addArguments("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync", "--window-size=1320,1150");
+                .addArguments(
+                        "--headless",
+                        "--disable-gpu",
+                        "--disable-quic",
+                        "--no-first-run",
+                        "--disable-background-networking",
+                        "--disable-component-update",
+                        "--disable-sync",
+                        "--window-size=1320,1150");
         if (System.getProperty("user.name").equals("root")) {
             options.addArguments("--no-sandbox");
         }
-        Path driver = Path.of(Tools.require("chromedriver", "chromium-driver").words().get(0));
-        browser = new ChromeDriver(new ChromeDriverService.Builder().usingDriverExecutable(driver.toFile()).usingAnyFreePort().build(), options);
+        Path driver =
+                Path.of(Tools.require("chromedriver", "chromium-driver").words().get(0));
+        browser = new ChromeDriver(
+                new ChromeDriverService.Builder()
+                        .usingDriverExecutable(driver.toFile())
+                        .usingAnyFreePort()
+                        .build(),
+                options);
     }
 
     @AfterAll
@@ -49,7 +63,8 @@ class ReportPageIT {
 
     private Path open(Object... arguments) {
         Path page = folder.resolve("page.html");
-        assertThat(Jrxe.command("analyze", "--html", page).with(arguments).run().status()).isLessThan(2);
+        assertThat(Jrxe.command("analyze", "--html", page).with(arguments).run().status())
+                .isLessThan(2);
         browser.get(page.toUri().toString());
         return page;
     }
@@ -57,7 +72,9 @@ class ReportPageIT {
     private static void finish(String name) throws IOException {
         Path screenshots = Files.createDirectories(Locations.projectRoot().resolve("interop-tests/target/screenshots"));
         Files.write(screenshots.resolve(name + ".png"), browser.getScreenshotAs(OutputType.BYTES));
-        assertThat(browser.manage().logs().get(LogType.BROWSER).getAll()).as("errors, and attempts to load anything").isEmpty();
+        assertThat(browser.manage().logs().get(LogType.BROWSER).getAll())
+                .as("errors, and attempts to load anything")
+                .isEmpty();
     }
 
     private static List<WebElement> all(String selector) {
@@ -65,7 +82,10 @@ class ReportPageIT {
     }
 
     private static void assertInView(WebElement element) {
-        assertThat(browser.executeScript("const box = arguments[0].getBoundingClientRect(); return box.top >= 0 && box.bottom <= innerHeight", element)).isEqualTo(true);
+        assertThat(browser.executeScript(
+                        "const box = arguments[0].getBoundingClientRect(); return box.top >= 0 && box.bottom <= innerHeight",
+                        element))
+                .isEqualTo(true);
     }
 
     @Test
@@ -74,7 +94,9 @@ class ReportPageIT {
         finish("findings");
         all("a.finding").get(0).click();
 
-        assertThat(all(".evidence")).extracting(arrow -> arrow.getDomAttribute("id")).containsExactly("f6", "f13", "f19", "f26");
+        assertThat(all(".evidence"))
+                .extracting(arrow -> arrow.getDomAttribute("id"))
+                .containsExactly("f6", "f13", "f19", "f26");
         assertInView(all("#f6.lost").get(0));
         assertThat(all(".arrow.resend")).hasSize(11);
         all(".arrow.nak").get(0).click();
@@ -87,8 +109,12 @@ class ReportPageIT {
         open(Captures.kernel("ird-exceeded-loss.a.pcap"));
         all("a.finding").get(1).click();
 
-        assertThat(all(".arrow.inferred.lost .label")).extracting(WebElement::getText).containsExactly("response psn=1001");
-        assertThat(all(".chart figcaption")).extracting(caption -> caption.getText().substring(0, 11)).containsExactly("PSN of requ", "Outstanding");
+        assertThat(all(".arrow.inferred.lost .label"))
+                .extracting(WebElement::getText)
+                .containsExactly("response psn=1001");
+        assertThat(all(".chart figcaption"))
+                .extracting(caption -> caption.getText().substring(0, 11))
+                .containsExactly("PSN of requ", "Outstanding");
         finish("reads");
     }
 
@@ -106,7 +132,19 @@ class ReportPageIT {
     @Test
     void aLargeCaptureShowsTheStretchesAroundItsFindings() throws IOException {
         Path big = folder.resolve("big.pcap");
-        Tools.require("bash", "bash").with("-c", "\"${@:2}\" > \"$1\"", "bash", big, Tools.java(), "-cp", System.getProperty("java.class.path"), BigCapture.class.getName(), 345, 256).output();
+        Tools.require("bash", "bash")
+                .with(
+                        "-c",
+                        "\"${@:2}\" > \"$1\"",
+                        "bash",
+                        big,
+                        Tools.java(),
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        BigCapture.class.getName(),
+                        345,
+                        256)
+                .output();
         Path page = open(big);
         all("a.finding").get(3).click();
 

@@ -31,7 +31,13 @@ record Workload(
     }
 
     enum Kind {
-        SEND, SEND_WITH_IMMEDIATE, RDMA_WRITE, RDMA_WRITE_WITH_IMMEDIATE, RDMA_READ, ATOMIC_FETCH_AND_ADD, ATOMIC_CMP_AND_SWP
+        SEND,
+        SEND_WITH_IMMEDIATE,
+        RDMA_WRITE,
+        RDMA_WRITE_WITH_IMMEDIATE,
+        RDMA_READ,
+        ATOMIC_FETCH_AND_ADD,
+        ATOMIC_CMP_AND_SWP
     }
 
     static Workload of(long seed, boolean lateReceives) {

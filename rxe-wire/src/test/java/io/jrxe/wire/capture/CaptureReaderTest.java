@@ -1,21 +1,22 @@
 package io.jrxe.wire.capture;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
-import java.nio.channels.Channels;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.EnumSource;
-import java.util.zip.GZIPOutputStream;
-import java.util.HexFormat;
-import java.io.IOException;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.SplittableRandom;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.channels.Channels;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.zip.GZIPOutputStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class CaptureReaderTest {
     private static final String PCAP = "d4c3b2a1 0200 0400 00000000 00000000 ffff0000 01000000";
@@ -24,7 +25,12 @@ class CaptureReaderTest {
     private static final String INTERFACE = "01000000 14000000 0100 0000 00000000 14000000";
 
     private static byte[] hex(String text) {
-        return HexFormat.of().parseHex(text.replace("PCAP", PCAP).replace("RECORD", RECORD).replace("SECTION", SECTION).replace("INTERFACE", INTERFACE).replaceAll("\\s", ""));
+        return HexFormat.of()
+                .parseHex(text.replace("PCAP", PCAP)
+                        .replace("RECORD", RECORD)
+                        .replace("SECTION", SECTION)
+                        .replace("INTERFACE", INTERFACE)
+                        .replaceAll("\\s", ""));
     }
 
     private static List<String> read(byte[] bytes) throws IOException {
@@ -36,7 +42,8 @@ class CaptureReaderTest {
     private static void readInto(List<String> frames, byte[] bytes) throws IOException {
         try (CaptureReader reader = new CaptureReader(Channels.newChannel(new ByteArrayInputStream(bytes)))) {
             for (CapturedFrame frame = reader.next(); frame != null; frame = reader.next()) {
-                frames.add(frame.epochNanos() + " link " + frame.linkType() + " " + HexFormat.of().formatHex(frame.bytes()) + " of " + frame.originalLength());
+                frames.add(frame.epochNanos() + " link " + frame.linkType() + " "
+                        + HexFormat.of().formatHex(frame.bytes()) + " of " + frame.originalLength());
             }
         }
     }
@@ -54,7 +61,11 @@ class CaptureReaderTest {
     @Test
     void readsPcapInBothByteOrdersAndResolutions() throws IOException {
         assertThat(read(hex("PCAP RECORD"))).containsExactly("1000002000 link 1 abcd of 5");
-        assertThat(read(hex("a1b23c4d 0002 0004 00000000 00000000 0000ffff 24000065 00000001 00000002 00000002 00000005 abcd"))).containsExactly("1000000002 link 101 abcd of 5");
+        assertThat(
+                        read(
+                                hex(
+                                        "a1b23c4d 0002 0004 00000000 00000000 0000ffff 24000065 00000001 00000002 00000002 00000005 abcd")))
+                .containsExactly("1000000002 link 101 abcd of 5");
     }
 
     @Test
@@ -70,7 +81,11 @@ class CaptureReaderTest {
                 00000006 00000024 00000000 00000000 00001388 00000001 00000001 ef000000 00000024
                 """);
 
-        assertThat(read(file)).containsExactly("1250000000 link 101 abcd of 5", "1250000000 link 1 010203 of 3", "2000000005 link 113 ef of 1");
+        assertThat(read(file))
+                .containsExactly(
+                        "1250000000 link 101 abcd of 5",
+                        "1250000000 link 1 010203 of 3",
+                        "2000000005 link 113 ef of 1");
     }
 
     @Test
@@ -99,10 +114,16 @@ class CaptureReaderTest {
     @Test
     void aFileCutShortYieldsItsWholeFramesFirst() throws IOException {
         byte[] zipped = gzip(hex("PCAP RECORD"));
-        for (byte[] bytes : List.of(hex("PCAP RECORD 0100"), hex("PCAP RECORD 01000000 02000000 02000000 05000000 ab"), Arrays.copyOf(zipped, zipped.length - 6))) {
+        for (byte[] bytes : List.of(
+                hex("PCAP RECORD 0100"),
+                hex("PCAP RECORD 01000000 02000000 02000000 05000000 ab"),
+                Arrays.copyOf(zipped, zipped.length - 6))) {
             List<String> frames = new ArrayList<>();
 
-            assertThatThrownBy(() -> readInto(frames, bytes)).isInstanceOfSatisfying(CaptureException.class, e -> assertThat(e.isCutShort()).isTrue());
+            assertThatThrownBy(() -> readInto(frames, bytes))
+                    .isInstanceOfSatisfying(
+                            CaptureException.class,
+                            e -> assertThat(e.isCutShort()).isTrue());
             assertThat(frames).hasSize(1);
         }
     }
@@ -120,6 +141,8 @@ class CaptureReaderTest {
             SECTION 01000000 1c000000 0100 0000 00000000 0900 0100 7f000000 1c000000                  | time resolution 127
             """)
     void refusesWithTheCause(String bytes, String cause) {
-        assertThatThrownBy(() -> read(hex(bytes))).isInstanceOf(CaptureException.class).hasMessageContaining(cause);
+        assertThatThrownBy(() -> read(hex(bytes)))
+                .isInstanceOf(CaptureException.class)
+                .hasMessageContaining(cause);
     }
 }

@@ -1,21 +1,24 @@
 package io.jrxe.wire.cm;
 
-import java.nio.ByteBuffer;
-import org.junit.jupiter.params.provider.EnumSource;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.jrxe.wire.IpAddress;
+import java.nio.ByteBuffer;
 import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class CmViewTest {
     @ParameterizedTest
     @EnumSource
     void noTwoFieldsOfAMessageOverlapOrReachItsPrivateData(CmType type) {
-        List<CmField> fields = Stream.of(CmField.values()).filter(field -> field.isIn(type)).toList();
+        List<CmField> fields =
+                Stream.of(CmField.values()).filter(field -> field.isIn(type)).toList();
         for (CmField field : fields) {
-            CmView view = CmView.begin(ByteBuffer.allocate(CmView.LENGTH + 3), 3, type, 9).set(field, -1);
+            CmView view = CmView.begin(ByteBuffer.allocate(CmView.LENGTH + 3), 3, type, 9)
+                    .set(field, -1);
 
             assertThat(Long.bitCount(view.get(field))).isEqualTo(field.bits());
             assertThat(fields.stream().filter(other -> view.get(other) != 0)).containsExactly(field);
@@ -26,7 +29,10 @@ class CmViewTest {
     @Test
     void aRequestHasTheSpecifiedBytes() {
         ByteBuffer buffer = ByteBuffer.allocate(CmView.LENGTH);
-        CmView.begin(buffer, 0, CmType.REQ, 0x1122).set(CmField.STARTING_PSN, 0xABCDEF).set(CmField.LOCAL_CM_TIMEOUT, 20).set(CmField.RETRY_COUNT, 7)
+        CmView.begin(buffer, 0, CmType.REQ, 0x1122)
+                .set(CmField.STARTING_PSN, 0xABCDEF)
+                .set(CmField.LOCAL_CM_TIMEOUT, 20)
+                .set(CmField.RETRY_COUNT, 7)
                 .gids(IpAddress.ipv4(1), IpAddress.ipv4(2));
 
         assertThat(buffer.getInt(0)).isEqualTo(0x0107_0203);

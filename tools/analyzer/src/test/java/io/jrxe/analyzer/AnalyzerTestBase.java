@@ -1,11 +1,12 @@
 package io.jrxe.analyzer;
 
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
-import io.jrxe.analyzer.summary.Report;
-import org.junit.jupiter.api.io.TempDir;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.jrxe.analyzer.summary.Report;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Analyses scripts and edited captures through real files. */
 abstract class AnalyzerTestBase {
@@ -23,7 +24,9 @@ abstract class AnalyzerTestBase {
     }
 
     Report analyzeBoth(List<Script.Frame> here, List<Script.Frame> there) throws IOException {
-        return Analysis.of(Script.write(folder.resolve("a.pcap"), here)).withOtherEnd(Script.write(folder.resolve("b.pcap"), there)).run();
+        return Analysis.of(Script.write(folder.resolve("a.pcap"), here))
+                .withOtherEnd(Script.write(folder.resolve("b.pcap"), there))
+                .run();
     }
 
     /** Asserts that the script has this finding and no other, and returns its summary. */
@@ -44,10 +47,14 @@ abstract class AnalyzerTestBase {
     }
 
     static List<Script.Frame> shifted(List<Script.Frame> frames, long nanos) {
-        return frames.stream().map(frame -> new Script.Frame(frame.nanos() + nanos, frame.bytes())).toList();
+        return frames.stream()
+                .map(frame -> new Script.Frame(frame.nanos() + nanos, frame.bytes()))
+                .toList();
     }
 
     static List<String> withoutNotes(Report report) {
-        return Script.verdicts(report).stream().filter(verdict -> !verdict.startsWith("note")).toList();
+        return Script.verdicts(report).stream()
+                .filter(verdict -> !verdict.startsWith("note"))
+                .toList();
     }
 }

@@ -1,38 +1,39 @@
 package io.jrxe.analyzer;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.nio.ByteBuffer;
-import java.util.zip.CRC32;
-import org.junit.jupiter.params.provider.CsvSource;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.jrxe.analyzer.decode.Decoder;
 import io.jrxe.analyzer.decode.Event;
 import io.jrxe.analyzer.decode.EventText;
-import io.jrxe.analyzer.input.FileSeries;
-import java.nio.file.Files;
-import io.jrxe.wire.Framing;
-import java.util.HexFormat;
-import java.io.IOException;
-import io.jrxe.wire.Icrc;
 import io.jrxe.analyzer.decode.IcrcVerdict;
-import java.util.stream.IntStream;
-import io.jrxe.analyzer.output.JsonReport;
-import java.util.List;
 import io.jrxe.analyzer.decode.Packet;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import io.jrxe.analyzer.summary.Report;
-import io.jrxe.analyzer.html.ReportPage;
 import io.jrxe.analyzer.decode.Selection;
+import io.jrxe.analyzer.html.ReportPage;
+import io.jrxe.analyzer.input.FileSeries;
+import io.jrxe.analyzer.output.JsonReport;
+import io.jrxe.analyzer.output.TextReport;
+import io.jrxe.analyzer.summary.Report;
+import io.jrxe.wire.Framing;
+import io.jrxe.wire.Icrc;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
 import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import java.io.StringWriter;
+import java.util.zip.CRC32;
 import org.junit.jupiter.api.Test;
-import io.jrxe.analyzer.output.TextReport;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /** Link layers, tunnels, batches, ICRC mistakes and hostile bytes. */
 class DecodingTest extends AnalyzerTestBase {
@@ -41,7 +42,10 @@ class DecodingTest extends AnalyzerTestBase {
     private static final String TUNNEL = MACS + "0800 45000000 00000000 40%s0000 0a000001 0a000002";
 
     private List<Packet> decode(int linkType, Selection selection, byte[]... frames) throws IOException {
-        Path file = Script.write(folder.resolve("a.pcap"), linkType, Stream.of(frames).map(bytes -> new Script.Frame(0, bytes)).toList());
+        Path file = Script.write(
+                folder.resolve("a.pcap"),
+                linkType,
+                Stream.of(frames).map(bytes -> new Script.Frame(0, bytes)).toList());
         List<Packet> packets = new ArrayList<>();
         try (Decoder decoder = new Decoder(FileSeries.of(file), selection, tally -> {})) {
             for (Event event = decoder.next(); event != null; event = decoder.next()) {
@@ -54,8 +58,13 @@ class DecodingTest extends AnalyzerTestBase {
     /** In the template, IP and ETH stand for the sample packet from that header on, and UDP and GRE for a tunnel's start. */
     private static byte[] build(String template) {
         String ethernet = HexFormat.of().formatHex(SEND);
-        return HexFormat.of().parseHex(template.replace("MACS", MACS).replace("UDP", TUNNEL.formatted("11")).replace("GRE", TUNNEL.formatted("2f"))
-                .replace("ETH", ethernet).replace("IP", ethernet.substring(28)).replace(" ", ""));
+        return HexFormat.of()
+                .parseHex(template.replace("MACS", MACS)
+                        .replace("UDP", TUNNEL.formatted("11"))
+                        .replace("GRE", TUNNEL.formatted("2f"))
+                        .replace("ETH", ethernet)
+                        .replace("IP", ethernet.substring(28))
+                        .replace(" ", ""));
     }
 
     @ParameterizedTest
@@ -76,10 +85,14 @@ class DecodingTest extends AnalyzerTestBase {
             Ethernet in ERF    | 197 | 0000000000000000 82 04 0000 0000 0000 0100000000000000 0000 ETH
             """)
     void findsThePacket(String name, int linkType, String template) throws IOException {
-        assertThat(decode(linkType, Selection.ALL, build(template))).as(name).singleElement().satisfies(packet -> {
-            assertThat(EventText.line(packet)).endsWith("192.0.2.1 > 192.0.2.2 RC_SEND_ONLY qp=18 psn=7 ackreq payload=5");
-            assertThat(packet.verdict()).isEqualTo(IcrcVerdict.OK);
-        });
+        assertThat(decode(linkType, Selection.ALL, build(template)))
+                .as(name)
+                .singleElement()
+                .satisfies(packet -> {
+                    assertThat(EventText.line(packet))
+                            .endsWith("192.0.2.1 > 192.0.2.2 RC_SEND_ONLY qp=18 psn=7 ackreq payload=5");
+                    assertThat(packet.verdict()).isEqualTo(IcrcVerdict.OK);
+                });
     }
 
     @Test
@@ -87,7 +100,8 @@ class DecodingTest extends AnalyzerTestBase {
         byte[] frame = Script.frame("> SEND_ONLY port=5000");
 
         assertThat(decode(1, Selection.ALL, frame)).isEmpty();
-        assertThat(decode(1, new Selection(Set.of(5000), Set.of(), Set.of(), 0, 1), frame)).hasSize(1);
+        assertThat(decode(1, new Selection(Set.of(5000), Set.of(), Set.of(), 0, 1), frame))
+                .hasSize(1);
     }
 
     @Test
@@ -108,7 +122,9 @@ class DecodingTest extends AnalyzerTestBase {
         byte[] bytes = new byte[batch.position()];
         batch.get(0, bytes);
 
-        assertThat(decode(1, Selection.ALL, bytes)).extracting(each -> each.psn() + " " + each.payloadLength() + " " + each.verdict()).containsExactly("0 1024 OK", "1 1024 OK", "2 9 OK");
+        assertThat(decode(1, Selection.ALL, bytes))
+                .extracting(each -> each.psn() + " " + each.payloadLength() + " " + each.verdict())
+                .containsExactly("0 1024 OK", "1 1024 OK", "2 9 OK");
     }
 
     /** Offsets count from the IP header. Each row's CRC is computed here from scratch, with only those bytes masked. */
@@ -139,8 +155,10 @@ class DecodingTest extends AnalyzerTestBase {
         byte[] forZero = Script.frame("> SEND_ONLY psn=7 payload=5");
 
         assertThat(verdictWith(0)).isEqualTo(IcrcVerdict.ZERO);
-        assertThat(verdictWith(Integer.reverseBytes(ByteBuffer.wrap(SEND).getInt(SEND.length - 4)))).isEqualTo(IcrcVerdict.BYTE_SWAPPED);
-        assertThat(verdictWith(ByteBuffer.wrap(forZero).getInt(forZero.length - 4))).isEqualTo(IcrcVerdict.IDENTIFICATION_ZERO);
+        assertThat(verdictWith(Integer.reverseBytes(ByteBuffer.wrap(SEND).getInt(SEND.length - 4))))
+                .isEqualTo(IcrcVerdict.BYTE_SWAPPED);
+        assertThat(verdictWith(ByteBuffer.wrap(forZero).getInt(forZero.length - 4)))
+                .isEqualTo(IcrcVerdict.IDENTIFICATION_ZERO);
     }
 
     private IcrcVerdict verdictWith(int lastBytes) throws IOException {
@@ -155,7 +173,10 @@ class DecodingTest extends AnalyzerTestBase {
             List<Script.Frame> frames = kernel(name);
             for (int snap = 1; snap < 110; snap += 3) {
                 int length = snap;
-                Report report = analyze(frames.stream().map(frame -> new Script.Frame(frame.nanos(), Arrays.copyOf(frame.bytes(), Math.min(length, frame.bytes().length)))).toList());
+                Report report = analyze(frames.stream()
+                        .map(frame -> new Script.Frame(
+                                frame.nanos(), Arrays.copyOf(frame.bytes(), Math.min(length, frame.bytes().length))))
+                        .toList());
                 assertThat(withoutNotes(report)).as("%s cut at %d", name, snap).isEmpty();
             }
         }
@@ -164,7 +185,15 @@ class DecodingTest extends AnalyzerTestBase {
     @Test
     void damagedFilesGiveAReportOrARefusalAndNeverACrash() throws IOException {
         SplittableRandom random = new SplittableRandom(Long.getLong("jrxe.seed", 1));
-        List<String> names = List.of("rc-mixed.pcap", "cm-rping-ipv6.pcap", "rnr-recovered.pcap", "format-snap96.pcap", "cm-sidr-udaddy.pcap", "ird-zero.pcap", "format-dumpcap.pcapng", "loss-read-response.a.pcap");
+        List<String> names = List.of(
+                "rc-mixed.pcap",
+                "cm-rping-ipv6.pcap",
+                "rnr-recovered.pcap",
+                "format-snap96.pcap",
+                "cm-sidr-udaddy.pcap",
+                "ird-zero.pcap",
+                "format-dumpcap.pcapng",
+                "loss-read-response.a.pcap");
         int reports = 0;
         int runs = 400 * Integer.getInteger("jrxe.depth", 1);
         for (int i = 0; i < runs; i++) {
@@ -173,10 +202,16 @@ class DecodingTest extends AnalyzerTestBase {
             if (random.nextInt(4) == 0 || !original.toString().endsWith(".pcap")) {
                 Files.write(file, damaged(Files.readAllBytes(original), 0, Integer.MAX_VALUE, random));
             } else {
-                Script.write(file, Script.read(original).stream().map(frame -> random.nextInt(3) > 0 ? frame : resealed(frame, random)).toList());
+                Script.write(
+                        file,
+                        Script.read(original).stream()
+                                .map(frame -> random.nextInt(3) > 0 ? frame : resealed(frame, random))
+                                .toList());
             }
             try {
-                Analysis analysis = random.nextBoolean() ? Analysis.of(file).withMessages() : Analysis.of(file).withOtherEnd(original);
+                Analysis analysis = random.nextBoolean()
+                        ? Analysis.of(file).withMessages()
+                        : Analysis.of(file).withOtherEnd(original);
                 Report report = analysis.run();
                 TextReport.write(report, new StringWriter());
                 JsonReport.write(report, true, new StringWriter());

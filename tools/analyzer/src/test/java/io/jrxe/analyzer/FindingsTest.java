@@ -1,12 +1,13 @@
 package io.jrxe.analyzer;
 
-import org.junit.jupiter.params.provider.CsvSource;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.jrxe.analyzer.summary.Report;
 import java.io.IOException;
 import java.util.stream.IntStream;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.jrxe.analyzer.summary.Report;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Causes that the kernel's captures do not show. */
 class FindingsTest extends AnalyzerTestBase {
@@ -16,7 +17,8 @@ class FindingsTest extends AnalyzerTestBase {
             < CM_REP LOCAL_COMM_ID=2 REMOTE_COMM_ID=1 QPN=18 RESPONDER_RESOURCES=2 INITIATOR_DEPTH=2
             > CM_RTU LOCAL_COMM_ID=1 REMOTE_COMM_ID=2
             """;
-    private static final String PFC = "hex 0180c2000001 020000000002 8808 0101 0008 000000000000 ffff 0000000000000000\n";
+    private static final String PFC =
+            "hex 0180c2000001 020000000002 8808 0101 0008 000000000000 ffff 0000000000000000\n";
 
     private static String thrice(String packets) {
         return (packets + "\n+70ms\n").repeat(3);
@@ -27,7 +29,8 @@ class FindingsTest extends AnalyzerTestBase {
         StringBuilder script = new StringBuilder();
         for (int psn = 0; psn < 6; psn += 2) {
             String both = "> SEND_ONLY psn=" + psn + "\n> SEND_ONLY psn=" + (psn + 1) + "\n";
-            script.append(both + "< ACK syndrome=0x60 psn=" + psn + " msn=" + psn + "\n" + both + "< ACK psn=" + (psn + 1) + " msn=" + (psn + 2) + "\n");
+            script.append(both + "< ACK syndrome=0x60 psn=" + psn + " msn=" + psn + "\n" + both + "< ACK psn="
+                    + (psn + 1) + " msn=" + (psn + 2) + "\n");
         }
 
         assertThat(analyze(script.toString()).findings()).singleElement().satisfies(finding -> {
@@ -39,15 +42,20 @@ class FindingsTest extends AnalyzerTestBase {
     @Test
     void silenceIsNamedByItsPattern() throws IOException {
         String small = thrice("> SEND_ONLY psn=2 payload=8");
-        String icmp = "hex 020000000001020000000002 0800 45000038 00000000 40010000 c0000209 c0000201 0304 0000 0000 05dc"
-                + " 45001000 00004000 40110000 c0000201 c0000202 c000 12b7 0000 0000";
+        String icmp =
+                "hex 020000000001020000000002 0800 45000038 00000000 40010000 c0000209 c0000201 0304 0000 0000 05dc"
+                        + " 45001000 00004000 40110000 c0000201 c0000202 c000 12b7 0000 0000";
 
         assertThat(only("error unanswered 2", small)).contains("never answered", "timeout 14", "retry_cnt 2");
         assertThat(only("error unanswered 2", OPENING + small)).contains("whole host");
-        assertThat(only("error unanswered 2", OPENING + small + "< SEND_ONLY qp=40 psn=900000")).contains("One QP");
-        assertThat(only("error unanswered 2", OPENING + thrice("> SEND_ONLY psn=2 payload=4096"))).contains("Only large packets");
-        assertThat(only("error unanswered 2", OPENING + thrice("> READ_REQUEST psn=2 length=4096"))).contains("Only large packets");
-        assertThat(only("error unanswered 2", OPENING + thrice("> SEND_ONLY psn=2 payload=4096\n" + icmp))).contains("ICMP error from 192.0.2.9", "MTU 1500");
+        assertThat(only("error unanswered 2", OPENING + small + "< SEND_ONLY qp=40 psn=900000"))
+                .contains("One QP");
+        assertThat(only("error unanswered 2", OPENING + thrice("> SEND_ONLY psn=2 payload=4096")))
+                .contains("Only large packets");
+        assertThat(only("error unanswered 2", OPENING + thrice("> READ_REQUEST psn=2 length=4096")))
+                .contains("Only large packets");
+        assertThat(only("error unanswered 2", OPENING + thrice("> SEND_ONLY psn=2 payload=4096\n" + icmp)))
+                .contains("ICMP error from 192.0.2.9", "MTU 1500");
         assertThat(analyze(OPENING + PFC + small).findings().get(0).summary()).contains("follows a pause");
     }
 
@@ -55,22 +63,27 @@ class FindingsTest extends AnalyzerTestBase {
     void largePacketsThatNeverArriveAreOneCauseAtTheResponderToo() throws IOException {
         String tail = "> SEND_LAST psn=3 payload=100\n";
 
-        assertThat(only("error unanswered 2", OPENING + tail + "< ACK psn=2 msn=1 syndrome=0x60\n" + thrice(tail))).contains("Only large packets");
+        assertThat(only("error unanswered 2", OPENING + tail + "< ACK psn=2 msn=1 syndrome=0x60\n" + thrice(tail)))
+                .contains("Only large packets");
     }
 
     @Test
     void resendsWhoseAnswersWereNotCapturedAreNoFailure() throws IOException {
-        assertThat(only("warning timeout 2", "> SEND_ONLY psn=1\n" + thrice("> SEND_ONLY psn=2"))).contains("no responses");
+        assertThat(only("warning timeout 2", "> SEND_ONLY psn=1\n" + thrice("> SEND_ONLY psn=2")))
+                .contains("no responses");
     }
 
     @Test
     void anAnswerThatCrossesTheResendIsATimeoutTooShort() throws IOException {
-        assertThat(only("warning timeout 2", OPENING + "> SEND_ONLY psn=2\n+5ms\n< ACK psn=2 msn=2\n> SEND_ONLY psn=2")).contains("Nothing was lost");
+        assertThat(only("warning timeout 2", OPENING + "> SEND_ONLY psn=2\n+5ms\n< ACK psn=2 msn=2\n> SEND_ONLY psn=2"))
+                .contains("Nothing was lost");
     }
 
     @Test
     void moreRnrNaksThanAnyLimitAreAWaitAndNoFailure() throws IOException {
-        only("warning receiver-not-ready 2", OPENING + "> SEND_ONLY psn=2\n< ACK psn=2 msn=1 syndrome=0x2c\n+1ms\n".repeat(9));
+        only(
+                "warning receiver-not-ready 2",
+                OPENING + "> SEND_ONLY psn=2\n< ACK psn=2 msn=1 syndrome=0x2c\n+1ms\n".repeat(9));
     }
 
     @Test
@@ -81,31 +94,47 @@ class FindingsTest extends AnalyzerTestBase {
 
     @Test
     void tooManyReadsShowInANakOrAgainstTheCm() throws IOException {
-        String reads = "> READ_REQUEST psn=0 length=4\n> READ_REQUEST psn=1 length=4\n> READ_REQUEST psn=2 length=4\n< READ_RESPONSE_ONLY psn=0 msn=1 payload=4\n"
-                + "< READ_RESPONSE_ONLY psn=1 msn=2 payload=4\n";
+        String reads =
+                "> READ_REQUEST psn=0 length=4\n> READ_REQUEST psn=1 length=4\n> READ_REQUEST psn=2 length=4\n< READ_RESPONSE_ONLY psn=0 msn=1 payload=4\n"
+                        + "< READ_RESPONSE_ONLY psn=1 msn=2 payload=4\n";
 
         only("error ird-exceeded 2", reads + "< ACK psn=2 msn=2 syndrome=0x61");
         assertThat(only("warning ird-exceeded 2", CONNECT + reads)).contains("had 3", "holds 2");
-        only("warning ird-exceeded -1", CONNECT.replace("QPN=18 RESPONDER_RESOURCES=2 INITIATOR_DEPTH=2", "QPN=18 INITIATOR_DEPTH=4"));
+        only(
+                "warning ird-exceeded -1",
+                CONNECT.replace("QPN=18 RESPONDER_RESOURCES=2 INITIATOR_DEPTH=2", "QPN=18 INITIATOR_DEPTH=4"));
     }
 
     @Test
     void anInvalidRequestGetsItsLikelyReason() throws IOException {
         String nak = "\n< ACK psn=2 msn=1 syndrome=0x61";
 
-        assertThat(only("error invalid-request 2", OPENING + "> FETCH_ADD psn=2 va=0x1004" + nak)).contains("multiple of 8");
-        assertThat(only("error invalid-request 2", OPENING + "> SEND_ONLY psn=2 payload=100" + nak)).contains("buffer is too small");
-        assertThat(only("error invalid-request 2", OPENING + "> WRITE_ONLY psn=2 payload=100" + nak)).contains("qp_access_flags");
+        assertThat(only("error invalid-request 2", OPENING + "> FETCH_ADD psn=2 va=0x1004" + nak))
+                .contains("multiple of 8");
+        assertThat(only("error invalid-request 2", OPENING + "> SEND_ONLY psn=2 payload=100" + nak))
+                .contains("buffer is too small");
+        assertThat(only("error invalid-request 2", OPENING + "> WRITE_ONLY psn=2 payload=100" + nak))
+                .contains("qp_access_flags");
     }
 
     @Test
     void unequalMtusAreFoundWhereverTheyShow() throws IOException {
         String reverse = "< SEND_FIRST psn=50 payload=512\n< SEND_LAST psn=51 payload=4\n> ACK psn=51 msn=1\n";
 
-        assertThat(only("error mtu-mismatch 2", OPENING + reverse + "> SEND_FIRST psn=2\n< ACK psn=2 msn=1 syndrome=0x61")).contains("1024", "512");
+        assertThat(only(
+                        "error mtu-mismatch 2",
+                        OPENING + reverse + "> SEND_FIRST psn=2\n< ACK psn=2 msn=1 syndrome=0x61"))
+                .contains("1024", "512");
         only("warning mtu-mismatch 0", CONNECT + "> SEND_FIRST psn=0 payload=2048");
-        only("error mtu-mismatch 2", "> WRITE_ONLY psn=1 payload=8\n< ACK psn=1 msn=1\n> WRITE_FIRST psn=2 length=2048\n< ACK psn=2 msn=1 syndrome=0x61");
-        assertThat(only("warning mtu-mismatch 2", OPENING + "> READ_REQUEST psn=2 length=4096\n> SEND_ONLY psn=4\n< READ_RESPONSE_FIRST psn=2 msn=2")).contains("2048", "1024");
+        only(
+                "error mtu-mismatch 2",
+                "> WRITE_ONLY psn=1 payload=8\n< ACK psn=1 msn=1\n> WRITE_FIRST psn=2 length=2048\n< ACK psn=2 msn=1 syndrome=0x61");
+        assertThat(
+                        only(
+                                "warning mtu-mismatch 2",
+                                OPENING
+                                        + "> READ_REQUEST psn=2 length=4096\n> SEND_ONLY psn=4\n< READ_RESPONSE_FIRST psn=2 msn=2"))
+                .contains("2048", "1024");
         assertThat(only("warning mtu-mismatch 2", OPENING + """
                 > READ_REQUEST psn=2 length=2048
                 > SEND_ONLY psn=6
@@ -129,14 +158,18 @@ class FindingsTest extends AnalyzerTestBase {
 
     @Test
     void congestionIsCountedPerPathAndPerPausingPort() throws IOException {
-        assertThat(only("note congestion 2", OPENING + "> SEND_ONLY psn=2 tos=3\n< CNP")).contains("from 192.0.2.1", "1 ECN mark", "1 CNP");
+        assertThat(only("note congestion 2", OPENING + "> SEND_ONLY psn=2 tos=3\n< CNP"))
+                .contains("from 192.0.2.1", "1 ECN mark", "1 CNP");
         assertThat(only("warning congestion -1", PFC.repeat(100))).contains("100 PFC frames", "priority 3");
     }
 
     @Test
     void acknowledgedPacketsThatTheCaptureLacksAreNoLoss() throws IOException {
         only("note capture-gap 2", OPENING + "> SEND_ONLY psn=4\n< ACK psn=4 msn=4");
-        only("note capture-gap 3", OPENING + "> READ_REQUEST psn=2 length=3072\n< READ_RESPONSE_FIRST psn=2 msn=2\n< READ_RESPONSE_LAST psn=4 msn=2 payload=1024");
+        only(
+                "note capture-gap 3",
+                OPENING
+                        + "> READ_REQUEST psn=2 length=3072\n< READ_RESPONSE_FIRST psn=2 msn=2\n< READ_RESPONSE_LAST psn=4 msn=2 payload=1024");
     }
 
     @Test
@@ -164,7 +197,9 @@ class FindingsTest extends AnalyzerTestBase {
             XRC                      | > XRC_SEND_ONLY qp=30 psn=9; < XRC_ACKNOWLEDGE qp=31 psn=9 msn=1
             """)
     void isNoFault(String name, String packets) throws IOException {
-        assertThat(analyze(OPENING + packets.replace(';', '\n')).findings()).as(name).isEmpty();
+        assertThat(analyze(OPENING + packets.replace(';', '\n')).findings())
+                .as(name)
+                .isEmpty();
     }
 
     @Test
@@ -178,7 +213,10 @@ class FindingsTest extends AnalyzerTestBase {
                 < ACK qp=31 psn=1 msn=2
                 """);
 
-        assertThat(report.connections()).extracting(each -> each.forward().sourceQp() + ">" + each.forward().destinationQp()).containsExactly("30>20", "31>21");
+        assertThat(report.connections())
+                .extracting(
+                        each -> each.forward().sourceQp() + ">" + each.forward().destinationQp())
+                .containsExactly("30>20", "31>21");
     }
 
     @ParameterizedTest
@@ -189,17 +227,19 @@ class FindingsTest extends AnalyzerTestBase {
             > SEND_ONLY psn=1 payload=8; < ACK qp=19 psn=1 msn=1
             """)
     void aQpNumberThatIsUsedAgainStartsANewConnection(String again) throws IOException {
-        assertThat(assertHealthy(OPENING + "> SEND_ONLY psn=2\n< ACK psn=2 msn=2\n+50ms\n" + again.replace(';', '\n')).connections()).hasSize(2);
+        assertThat(assertHealthy(OPENING + "> SEND_ONLY psn=2\n< ACK psn=2 msn=2\n+50ms\n" + again.replace(';', '\n'))
+                        .connections())
+                .hasSize(2);
     }
 
     @Test
     void moreConnectionsThanAreFollowedEndWithAWarningAndKeepTheirFindings() throws IOException {
         StringBuilder script = new StringBuilder(OPENING + "> WRITE_ONLY psn=2\n< ACK psn=2 msn=1 syndrome=0x62\n");
-        IntStream.range(100, 17_100).forEach(qp -> script.append("> SEND_ONLY qp=" + qp + "\n"));
+        IntStream.range(100, 9_100).forEach(qp -> script.append("> SEND_ONLY qp=" + qp + "\n"));
         Report report = analyze(script.toString());
 
-        assertThat(report.connections()).hasSize(17_001);
-        assertThat(report.warnings()).singleElement().asString().contains("more than 16384 connections");
+        assertThat(report.connections()).hasSize(9_001);
+        assertThat(report.warnings()).singleElement().asString().contains("more than 8192 connections");
         assertThat(Script.verdicts(report)).containsExactly("error remote-access-error 2");
     }
 }

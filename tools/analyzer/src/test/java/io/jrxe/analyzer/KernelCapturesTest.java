@@ -1,32 +1,47 @@
 package io.jrxe.analyzer;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.jrxe.analyzer.decode.Selection;
+import io.jrxe.analyzer.finding.Code;
+import io.jrxe.analyzer.input.FileSeries;
+import io.jrxe.analyzer.summary.DirectionSummary;
+import io.jrxe.analyzer.summary.Message;
+import io.jrxe.analyzer.summary.Report;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
-import io.jrxe.analyzer.finding.Code;
-import java.util.stream.Collectors;
 import java.util.Comparator;
-import org.junit.jupiter.params.provider.CsvSource;
-import io.jrxe.analyzer.summary.DirectionSummary;
-import io.jrxe.analyzer.input.FileSeries;
-import java.nio.file.Files;
-import java.io.IOException;
 import java.util.List;
-import io.jrxe.analyzer.summary.Message;
-import org.junit.jupiter.params.provider.MethodSource;
 import java.util.Objects;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import io.jrxe.analyzer.summary.Report;
-import io.jrxe.analyzer.decode.Selection;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Captures of Linux's rxe in which the truth is known, as they are and as a worse capture point would have them. */
 class KernelCapturesTest extends AnalyzerTestBase {
     private static final List<String> HEALTHY = List.of(
-            "rc-send-pingpong", "rc-send-ipv6", "rc-send-vlan", "rc-write", "rc-write-4qp", "rc-write-long", "rc-write-imm", "rc-read",
-            "rc-atomic-fetch-add", "rc-atomic-cmp-swap", "rc-mixed", "psn-wrap", "cm-rping", "cm-rping-ipv6", "ird-exceeded", "unfiltered");
+            "rc-send-pingpong",
+            "rc-send-ipv6",
+            "rc-send-vlan",
+            "rc-write",
+            "rc-write-4qp",
+            "rc-write-long",
+            "rc-write-imm",
+            "rc-read",
+            "rc-atomic-fetch-add",
+            "rc-atomic-cmp-swap",
+            "rc-mixed",
+            "psn-wrap",
+            "cm-rping",
+            "cm-rping-ipv6",
+            "ird-exceeded",
+            "unfiltered");
 
     static List<String> healthy() {
         return HEALTHY;
@@ -34,7 +49,11 @@ class KernelCapturesTest extends AnalyzerTestBase {
 
     static List<String> faulty() throws IOException {
         try (Stream<Path> files = Files.list(KERNEL)) {
-            return files.map(file -> file.getFileName().toString()).filter(name -> name.matches("(loss|rnr|retry|access|send|ird).*pcap")).map(name -> name.replace(".pcap", "")).sorted().toList();
+            return files.map(file -> file.getFileName().toString())
+                    .filter(name -> name.matches("(loss|rnr|retry|access|send|ird).*pcap"))
+                    .map(name -> name.replace(".pcap", ""))
+                    .sorted()
+                    .toList();
         }
     }
 
@@ -70,20 +89,26 @@ class KernelCapturesTest extends AnalyzerTestBase {
             format-snap96.pcap           | 1 | 1024 | 3 SEND 6144 / 3 SEND 6144
             format-snap128.pcap          | 1 | 1024 | 3 SEND 6144 / 3 SEND 6144
             """)
-    void healthyTrafficIsCountedAndHasNoFinding(String file, int connections, int mtu, String messages) throws IOException {
+    void healthyTrafficIsCountedAndHasNoFinding(String file, int connections, int mtu, String messages)
+            throws IOException {
         Report report = Analysis.of(KERNEL.resolve(file)).run();
 
         assertThat(report.findings()).isEmpty();
         assertThat(report.warnings()).isEmpty();
         assertThat(report.connections()).hasSize(connections).allSatisfy(connection -> {
-            assertThat((totals(connection.forward()) + " / " + totals(connection.backward())).strip()).isEqualTo(messages);
+            assertThat((totals(connection.forward()) + " / " + totals(connection.backward())).strip())
+                    .isEqualTo(messages);
             assertThat(connection.mtu()).isEqualTo(mtu);
-            assertThat(connection.directions()).allMatch(direction -> direction.work().resends() == 0);
+            assertThat(connection.directions())
+                    .allMatch(direction -> direction.work().resends() == 0);
         });
     }
 
     private static String totals(DirectionSummary direction) {
-        return direction.work().operations().entrySet().stream().map(each -> each.getValue().messages() + " " + each.getKey() + " " + each.getValue().bytes()).collect(Collectors.joining(", "));
+        return direction.work().operations().entrySet().stream()
+                .map(each -> each.getValue().messages() + " " + each.getKey() + " "
+                        + each.getValue().bytes())
+                .collect(Collectors.joining(", "));
     }
 
     @ParameterizedTest
@@ -143,17 +168,35 @@ class KernelCapturesTest extends AnalyzerTestBase {
 
     @Test
     void messagesCarryTheirResults() throws IOException {
-        Report mixed = Analysis.of(KERNEL.resolve("rc-mixed.pcap")).withMessages().run();
-        Report refused = Analysis.of(KERNEL.resolve("access-bad-rkey.pcap")).withMessages().run();
+        Report mixed =
+                Analysis.of(KERNEL.resolve("rc-mixed.pcap")).withMessages().run();
+        Report refused = Analysis.of(KERNEL.resolve("access-bad-rkey.pcap"))
+                .withMessages()
+                .run();
 
-        assertThat(mixed.messages()).extracting(Message::bytes).containsExactly(0L, 1L, 2L, 3L, 256L, 257L, 0L, 700L, 0L, 255L, 700L, 8L, 8L, 8L, 4L);
-        assertThat(mixed.messages().stream().map(Message::original).filter(Objects::nonNull)).containsExactly(100L, 105L, 777L);
+        assertThat(mixed.messages())
+                .extracting(Message::bytes)
+                .containsExactly(0L, 1L, 2L, 3L, 256L, 257L, 0L, 700L, 0L, 255L, 700L, 8L, 8L, 8L, 4L);
+        assertThat(mixed.messages().stream().map(Message::original).filter(Objects::nonNull))
+                .containsExactly(100L, 105L, 777L);
         assertThat(mixed.messages().get(0).latencyNanos()).isEqualTo(1_537_000);
         assertThat(mixed.connection(1).forward().traffic().dscp()).containsExactly(26);
         assertThat(mixed.connection(1).forward().traffic().ecn()).containsExactly(0L, 0L, 18L, 0L);
-        assertThat(refused.messages()).extracting(message -> message.status().toString()).containsExactly("completed", "completed", "failed", "flushed");
-        assertThat(analyze(kernel("rc-send-vlan")).connection(1).forward().traffic().vlanPriorities()).containsExactly(3);
-        assertThat(analyze(kernel("ird-exceeded")).connection(1).forward().work().peakOutstanding()).isEqualTo(12);
+        assertThat(refused.messages())
+                .extracting(message -> message.status().toString())
+                .containsExactly("completed", "completed", "failed", "flushed");
+        assertThat(analyze(kernel("rc-send-vlan"))
+                        .connection(1)
+                        .forward()
+                        .traffic()
+                        .vlanPriorities())
+                .containsExactly(3);
+        assertThat(analyze(kernel("ird-exceeded"))
+                        .connection(1)
+                        .forward()
+                        .work()
+                        .peakOutstanding())
+                .isEqualTo(12);
     }
 
     @ParameterizedTest
@@ -163,8 +206,11 @@ class KernelCapturesTest extends AnalyzerTestBase {
         for (int i = 0; i < frames.size(); i += 1 + frames.size() / 45) {
             List<Script.Frame> gapped = new ArrayList<>(frames);
             gapped.remove(i);
-            for (List<Script.Frame> edited : List.of(gapped, frames.subList(i, frames.size()), frames.subList(0, i + 1))) {
-                assertThat(analyze(edited).findings()).as("at frame %d, %d left", i + 1, edited.size()).allMatch(finding -> finding.code() == Code.CAPTURE_GAP);
+            for (List<Script.Frame> edited :
+                    List.of(gapped, frames.subList(i, frames.size()), frames.subList(0, i + 1))) {
+                assertThat(analyze(edited).findings())
+                        .as("at frame %d, %d left", i + 1, edited.size())
+                        .allMatch(finding -> finding.code() == Code.CAPTURE_GAP);
             }
         }
     }
@@ -174,7 +220,11 @@ class KernelCapturesTest extends AnalyzerTestBase {
     void aMissingDirectionIsNoFault(String name) throws IOException {
         List<Script.Frame> frames = kernel(name);
         for (Script.Frame sample : List.of(frames.get(0), frames.get(frames.size() - 1))) {
-            assertThat(analyze(frames.stream().filter(frame -> Arrays.equals(frame.bytes(), 6, 12, sample.bytes(), 6, 12)).toList()).findings()).isEmpty();
+            assertThat(analyze(frames.stream()
+                                    .filter(frame -> Arrays.equals(frame.bytes(), 6, 12, sample.bytes(), 6, 12))
+                                    .toList())
+                            .findings())
+                    .isEmpty();
         }
     }
 
@@ -184,10 +234,13 @@ class KernelCapturesTest extends AnalyzerTestBase {
         List<Script.Frame> frames = kernel(name);
         Report plain = analyze(frames);
         for (long lag : new long[] {0, 3_000, 200_000}) {
-            Report mirrored = analyze(Stream.concat(frames.stream(), shifted(frames, lag).stream()).sorted(Comparator.comparing(Script.Frame::nanos)).toList());
+            Report mirrored = analyze(Stream.concat(frames.stream(), shifted(frames, lag).stream())
+                    .sorted(Comparator.comparing(Script.Frame::nanos))
+                    .toList());
 
             assertThat(Script.verdicts(mirrored)).isEqualTo(Script.verdicts(plain));
-            assertThat(mirrored.connection(1).forward().work().resends()).isEqualTo(plain.connection(1).forward().work().resends());
+            assertThat(mirrored.connection(1).forward().work().resends())
+                    .isEqualTo(plain.connection(1).forward().work().resends());
         }
     }
 
@@ -196,10 +249,14 @@ class KernelCapturesTest extends AnalyzerTestBase {
     void aSecondRunOnTheSameQpsIsANewConnection(String name) throws IOException {
         List<Script.Frame> frames = kernel(name);
         Report once = analyze(frames);
-        Report twice = analyze(Stream.concat(frames.stream(), shifted(frames, 60_000_000_000L).stream()).toList());
+        Report twice = analyze(Stream.concat(frames.stream(), shifted(frames, 60_000_000_000L).stream())
+                .toList());
 
         assertThat(twice.connections()).hasSize(2 * once.connections().size());
-        assertThat(withoutNotes(twice)).containsExactlyInAnyOrderElementsOf(Stream.concat(withoutNotes(once).stream(), withoutNotes(once).stream()).toList());
+        assertThat(withoutNotes(twice))
+                .containsExactlyInAnyOrderElementsOf(
+                        Stream.concat(withoutNotes(once).stream(), withoutNotes(once).stream())
+                                .toList());
     }
 
     @ParameterizedTest
@@ -208,7 +265,9 @@ class KernelCapturesTest extends AnalyzerTestBase {
         List<Script.Frame> frames = kernel(name);
         for (int i = 0; i < frames.size(); i++) {
             for (List<Script.Frame> edited : List.of(frames.subList(i, frames.size()), frames.subList(0, i + 1))) {
-                assertThat(analyze(edited).findings()).as("at frame %d, %d left", i + 1, edited.size()).noneMatch(finding -> finding.code() == Code.PROTOCOL_VIOLATION);
+                assertThat(analyze(edited).findings())
+                        .as("at frame %d, %d left", i + 1, edited.size())
+                        .noneMatch(finding -> finding.code() == Code.PROTOCOL_VIOLATION);
             }
         }
     }
@@ -221,7 +280,8 @@ class KernelCapturesTest extends AnalyzerTestBase {
         gapped.remove(1); // a request, which B acknowledged
         List<Script.Frame> whole = kernel("rc-send-pingpong");
 
-        assertThat(Script.verdicts(analyzeBoth(a, gapped))).containsExactly("warning request-lost 1005", "note capture-gap 1003");
+        assertThat(Script.verdicts(analyzeBoth(a, gapped)))
+                .containsExactly("warning request-lost 1005", "note capture-gap 1003");
         assertThat(analyzeBoth(whole, whole.subList(9, 30)).findings()).isEmpty();
         assertThat(analyzeBoth(whole.subList(9, 30), whole).findings()).isEmpty();
         assertThat(analyzeBoth(whole, a).warnings()).singleElement().asString().contains("no packet in common");
@@ -230,8 +290,13 @@ class KernelCapturesTest extends AnalyzerTestBase {
     @Test
     void aRotatedSeriesIsReadInTimeOrder() throws IOException {
         List<Script.Frame> frames = kernel("loss-write-middle.a");
-        List<Path> files = List.of(Script.write(folder.resolve("cap10"), frames.subList(15, 32)), Script.write(folder.resolve("cap9"), frames.subList(0, 15)));
+        List<Path> files = List.of(
+                Script.write(folder.resolve("cap10"), frames.subList(15, 32)),
+                Script.write(folder.resolve("cap9"), frames.subList(0, 15)));
 
-        assertThat(new Analysis(new FileSeries(files), null, Selection.ALL, false, tally -> {}).run().findings()).isEqualTo(analyze(frames).findings());
+        assertThat(new Analysis(new FileSeries(files), null, Selection.ALL, false, tally -> {})
+                        .run()
+                        .findings())
+                .isEqualTo(analyze(frames).findings());
     }
 }

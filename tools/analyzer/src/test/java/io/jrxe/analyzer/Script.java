@@ -1,10 +1,16 @@
 package io.jrxe.analyzer;
 
-import java.util.ArrayList;
-import java.util.Arrays;
+import io.jrxe.analyzer.summary.Report;
 import io.jrxe.wire.BthView;
-import java.io.BufferedOutputStream;
-import java.nio.ByteBuffer;
+import io.jrxe.wire.Datagram;
+import io.jrxe.wire.Flow;
+import io.jrxe.wire.FragmentWord;
+import io.jrxe.wire.Header;
+import io.jrxe.wire.Icrc;
+import io.jrxe.wire.IpAddress;
+import io.jrxe.wire.Opcode;
+import io.jrxe.wire.PacketView;
+import io.jrxe.wire.Syndrome;
 import io.jrxe.wire.capture.CaptureFormat;
 import io.jrxe.wire.capture.CaptureReader;
 import io.jrxe.wire.capture.CaptureWriter;
@@ -12,23 +18,17 @@ import io.jrxe.wire.capture.CapturedFrame;
 import io.jrxe.wire.cm.CmField;
 import io.jrxe.wire.cm.CmType;
 import io.jrxe.wire.cm.CmView;
-import io.jrxe.wire.Datagram;
-import java.nio.file.Files;
-import io.jrxe.wire.Flow;
-import io.jrxe.wire.FragmentWord;
-import java.util.HashMap;
-import io.jrxe.wire.Header;
-import java.util.HexFormat;
+import java.io.BufferedOutputStream;
 import java.io.IOException;
-import io.jrxe.wire.Icrc;
-import io.jrxe.wire.IpAddress;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import io.jrxe.wire.Opcode;
-import io.jrxe.wire.PacketView;
-import java.nio.file.Path;
-import io.jrxe.analyzer.summary.Report;
-import io.jrxe.wire.Syndrome;
 
 /**
  * A capture written as text, a packet a line: {@code > SEND_ONLY psn=1 payload=8} goes from A to B, {@code <} goes back,
@@ -38,6 +38,7 @@ public final class Script {
     public static final IpAddress A = IpAddress.ipv4(0xC000_0201);
     public static final IpAddress B = IpAddress.ipv4(0xC000_0202);
 
+    @SuppressWarnings("ArrayRecordComponent") // frames are edited in place and never compared
     public record Frame(long nanos, byte[] bytes) {}
 
     private Script() {}
@@ -45,12 +46,20 @@ public final class Script {
     public static List<Frame> frames(String script) {
         List<Frame> frames = new ArrayList<>();
         long nanos = 1_700_000_000_000_000_000L;
-        for (String line : script.lines().map(String::strip).filter(text -> !text.isEmpty()).toList()) {
+        for (String line : script.lines()
+                .map(String::strip)
+                .filter(text -> !text.isEmpty())
+                .toList()) {
             if (line.startsWith("+")) {
-                nanos += Long.parseLong(line.substring(1, line.length() - 2)) * (line.endsWith("ms") ? 1_000_000 : 1_000);
+                nanos += Long.parseLong(line.substring(1, line.length() - 2))
+                        * (line.endsWith("ms") ? 1_000_000 : 1_000);
             } else {
                 nanos += 10_000;
-                frames.add(new Frame(nanos, line.startsWith("hex ") ? HexFormat.of().parseHex(line.substring(4).replace(" ", "")) : frame(line)));
+                frames.add(new Frame(
+                        nanos,
+                        line.startsWith("hex ")
+                                ? HexFormat.of().parseHex(line.substring(4).replace(" ", ""))
+                                : frame(line)));
             }
         }
         return frames;
@@ -60,28 +69,41 @@ public final class Script {
         List<String> words = List.of(line.split(" "));
         Map<String, Long> values = new HashMap<>();
         for (String word : words.subList(2, words.size())) {
-            values.put(word.replaceFirst("=.*", ""), word.contains("=") ? Long.decode(word.replaceFirst(".*=", "")) : 1);
+            values.put(
+                    word.replaceFirst("=.*", ""), word.contains("=") ? Long.decode(word.replaceFirst(".*=", "")) : 1);
         }
         boolean forward = words.get(0).equals(">");
-        PacketView packet = words.get(1).startsWith("CM_") ? cm(words.get(1).substring(3), values) : packet(words.get(1), values, forward);
+        PacketView packet = words.get(1).startsWith("CM_")
+                ? cm(words.get(1).substring(3), values)
+                : packet(words.get(1), values, forward);
         IpAddress a = values.containsKey("ipv6") ? new IpAddress(0xFD00L << 48, 1) : A;
         IpAddress b = values.containsKey("ipv6") ? new IpAddress(0xFD00L << 48, 2) : B;
-        Flow flow = new Flow(forward ? a : b, get(values, "sport", 49152), forward ? b : a, get(values, "port", Flow.ROCE_PORT));
+        Flow flow = new Flow(
+                forward ? a : b, get(values, "sport", 49152), forward ? b : a, get(values, "port", Flow.ROCE_PORT));
         int word = FragmentWord.of(get(values, "id", 0));
-        packet.icrc(new Icrc().of(flow, packet) ^ FragmentWord.icrcDifference(word, packet.length()) ^ get(values, "damage", 0));
+        packet.icrc(new Icrc().of(flow, packet)
+                ^ FragmentWord.icrcDifference(word, packet.length())
+                ^ get(values, "damage", 0));
         return new Datagram(flow, get(values, "tos", 0), word, packet.buffer(), 0, packet.length()).toEthernetFrame();
     }
 
     private static PacketView packet(String name, Map<String, Long> values, boolean forward) {
         Opcode opcode = Arrays.stream(Opcode.values())
-                .filter(each -> each.name().replaceFirst("^RC_", "").replace("RDMA_", "").equals(name.equals("ACK") ? "ACKNOWLEDGE" : name))
-                .findFirst().orElseThrow(() -> new IllegalArgumentException(name));
+                .filter(each -> each.name()
+                        .replaceFirst("^RC_", "")
+                        .replace("RDMA_", "")
+                        .equals(name.equals("ACK") ? "ACKNOWLEDGE" : name))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException(name));
         int payload = get(values, "payload", opcode.position().ends() ? 0 : 1024);
         PacketView packet = new PacketView().begin(ByteBuffer.allocate(9000), 0, opcode, payload);
         packet.bth().psn(get(values, "psn", 0)).destinationQp(get(values, "qp", forward ? 18 : 17));
-        packet.bth().ackRequest(opcode.position().ends() && !opcode.operation().isResponse() && !values.containsKey("quiet"));
+        packet.bth()
+                .ackRequest(
+                        opcode.position().ends() && !opcode.operation().isResponse() && !values.containsKey("quiet"));
         if (opcode.has(Header.RETH)) {
-            packet.reth().set(get(values, "va", 0x1000), get(values, "rkey", 5), values.getOrDefault("length", (long) payload));
+            packet.reth().set(get(values, "va", 0x1000), get(values, "rkey", 5), values.getOrDefault("length", (long)
+                    payload));
         }
         if (opcode.has(Header.ATOMIC_ETH)) {
             packet.atomicEth().set(get(values, "va", 0x1000), get(values, "rkey", 5), 1, 0);
@@ -104,7 +126,9 @@ public final class Script {
         packet.bth().destinationQp(CmView.QP_NUMBER).psn(get(values, "psn", 0));
         packet.deth().set(CmView.QUEUE_KEY, CmView.QP_NUMBER);
         CmView cm = CmView.begin(packet.buffer(), packet.payloadOffset(), CmType.valueOf(type), 1);
-        Arrays.stream(CmField.values()).filter(field -> values.containsKey(field.name())).forEach(field -> cm.set(field, values.get(field.name())));
+        Arrays.stream(CmField.values())
+                .filter(field -> values.containsKey(field.name()))
+                .forEach(field -> cm.set(field, values.get(field.name())));
         return packet;
     }
 
@@ -113,7 +137,8 @@ public final class Script {
     }
 
     public static Path write(Path file, int linkType, List<Frame> frames) throws IOException {
-        try (CaptureWriter writer = new CaptureWriter(new BufferedOutputStream(Files.newOutputStream(file)), CaptureFormat.PCAP, linkType)) {
+        try (CaptureWriter writer = new CaptureWriter(
+                new BufferedOutputStream(Files.newOutputStream(file)), CaptureFormat.PCAP, linkType)) {
             for (Frame frame : frames) {
                 writer.write(frame.nanos, frame.bytes, frame.bytes.length);
             }
@@ -137,6 +162,8 @@ public final class Script {
 
     /** The findings in short, such as "warning request-lost 1005". */
     public static List<String> verdicts(Report report) {
-        return report.findings().stream().map(finding -> finding.severity() + " " + finding.code() + " " + finding.psn()).toList();
+        return report.findings().stream()
+                .map(finding -> finding.severity() + " " + finding.code() + " " + finding.psn())
+                .toList();
     }
 }

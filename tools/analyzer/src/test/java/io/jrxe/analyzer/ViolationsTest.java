@@ -1,11 +1,12 @@
 package io.jrxe.analyzer;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.jrxe.analyzer.finding.Code;
-import org.junit.jupiter.params.provider.CsvSource;
+import io.jrxe.analyzer.summary.Report;
 import java.io.IOException;
 import org.junit.jupiter.params.ParameterizedTest;
-import io.jrxe.analyzer.summary.Report;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Each planted violation is caught, and blamed on the right side. */
 class ViolationsTest extends AnalyzerTestBase {
@@ -47,9 +48,13 @@ class ViolationsTest extends AnalyzerTestBase {
     void isCaught(String side, int psn, String rule, String packets) throws IOException {
         Report report = analyze(OPENING + packets.replace(';', '\n'));
 
-        assertThat(report.findings().stream().filter(finding -> finding.code() == Code.PROTOCOL_VIOLATION)).singleElement().satisfies(finding -> {
-            assertThat(finding.summary()).startsWith("The " + side + " " + (side.equals("requester") ? Script.A : Script.B)).contains(rule);
-            assertThat(finding.psn()).isEqualTo(psn);
-        });
+        assertThat(report.findings().stream().filter(finding -> finding.code() == Code.PROTOCOL_VIOLATION))
+                .singleElement()
+                .satisfies(finding -> {
+                    assertThat(finding.summary())
+                            .startsWith("The " + side + " " + (side.equals("requester") ? Script.A : Script.B))
+                            .contains(rule);
+                    assertThat(finding.psn()).isEqualTo(psn);
+                });
     }
 }

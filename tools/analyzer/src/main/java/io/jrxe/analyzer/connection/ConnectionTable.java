@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The connections being followed, within a bound, and the summaries of those that are over. */
 final class ConnectionTable {
-    static final int MAX_FOLLOWED = 16_384;
-    static final int MAX_LISTED = 30_000;
+    static final int MAX_FOLLOWED = 8_192;
+    static final int MAX_LISTED = 20_000;
 
     /**
      * What a packet is looked up by.

@@ -71,7 +71,9 @@ final class Conversation {
     /** Whether a request reuses this conversation's id rather than repeating its request. */
     boolean isOtherThan(CmView newRequest) {
         CmView known = request == null ? null : request.cm();
-        return known == null || known.transactionId() != newRequest.transactionId() || sent.containsKey(new Sender(CmType.RTU, true));
+        return known == null
+                || known.transactionId() != newRequest.transactionId()
+                || sent.containsKey(new Sender(CmType.RTU, true));
     }
 
     Step accept(Packet packet, CmView cm, boolean fromOpener) {

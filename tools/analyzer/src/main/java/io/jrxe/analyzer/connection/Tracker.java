@@ -206,22 +206,27 @@ public final class Tracker {
             return;
         }
         Occurrence occurrence = new Occurrence(
-                                direction == null ? Occurrence.NO_DIRECTION : direction.serial(),
-                                Code.BAD_ICRC,
-                                Severity.WARNING,
-                                verdict.name())
-                        .at(packet.psn(), Evidence.of(packet));
-        context.findings().add(context.findings().knows(occurrence) ? occurrence : occurrence
-                        .summary(packet.name() + " with PSN " + packet.psn() + " from "
-                                + packet.envelope().sourceText() + " has a wrong ICRC: " + verdict.mistake() + ".")
-                        .effect(
-                                "A receiver that checks drops the packet in silence, as if it were lost. Linux's rxe has no counter for this.")
-                        .advice(
-                                verdict == IcrcVerdict.DAMAGED
-                                        ? "If it is rare, suspect a cable, a transceiver or a switch's memory. If every packet has it, something rewrites addresses, ports or"
-                                                + " the IPv4 identification: NAT, a tunnel, or a tool that anonymised the capture."
-                                        : "Fix the sender: CRC-32 over eight 0xFF bytes and the packet from its IP header through the pad, with TOS, TTL, both checksums"
-                                                + " and BTH byte 4 set to ones, sent least significant byte first."));
+                        direction == null ? Occurrence.NO_DIRECTION : direction.serial(),
+                        Code.BAD_ICRC,
+                        Severity.WARNING,
+                        verdict.name())
+                .at(packet.psn(), Evidence.of(packet));
+        context.findings()
+                .add(
+                        context.findings().knows(occurrence)
+                                ? occurrence
+                                : occurrence
+                                        .summary(packet.name() + " with PSN " + packet.psn() + " from "
+                                                + packet.envelope().sourceText() + " has a wrong ICRC: "
+                                                + verdict.mistake() + ".")
+                                        .effect(
+                                                "A receiver that checks drops the packet in silence, as if it were lost. Linux's rxe has no counter for this.")
+                                        .advice(
+                                                verdict == IcrcVerdict.DAMAGED
+                                                        ? "If it is rare, suspect a cable, a transceiver or a switch's memory. If every packet has it, something rewrites addresses, ports or"
+                                                                + " the IPv4 identification: NAT, a tunnel, or a tool that anonymised the capture."
+                                                        : "Fix the sender: CRC-32 over eight 0xFF bytes and the packet from its IP header through the pad, with TOS, TTL, both checksums"
+                                                                + " and BTH byte 4 set to ones, sent least significant byte first."));
     }
 
     /** Ends every connection, and adds what the limits cost to the warnings. */

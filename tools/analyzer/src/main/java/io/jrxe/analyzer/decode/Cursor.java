@@ -1,11 +1,10 @@
 package io.jrxe.analyzer.decode;
 
-import org.jspecify.annotations.Nullable;
-
 import io.jrxe.wire.IpAddress;
 import io.jrxe.wire.capture.CapturedFrame;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
 
 /** A position in one frame, and what the headers passed so far have said. */
 final class Cursor {
@@ -18,7 +17,8 @@ final class Cursor {
     int vlanTag = -1;
     int vantage;
     /** Not null once the cursor has reached a BTH. */
-    @Nullable Envelope envelope;
+    @Nullable
+    Envelope envelope;
 
     /** Where the ICRC's coverage starts: the IP header, the GRH, or an LRH that no GRH follows. */
     int network;

@@ -4,7 +4,6 @@ import io.jrxe.analyzer.decode.Envelope.Encapsulation;
 import io.jrxe.wire.Flow;
 import io.jrxe.wire.Framing;
 import io.jrxe.wire.IpAddress;
-import io.jrxe.wire.capture.CapturedFrame;
 import java.util.Set;
 import java.util.function.Consumer;
 

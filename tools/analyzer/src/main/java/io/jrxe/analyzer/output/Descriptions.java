@@ -1,8 +1,5 @@
 package io.jrxe.analyzer.output;
 
-import java.util.StringJoiner;
-import java.util.TreeMap;
-
 import io.jrxe.analyzer.decode.Envelope;
 import io.jrxe.analyzer.finding.Finding;
 import io.jrxe.analyzer.finding.Severity;
@@ -16,6 +13,8 @@ import io.jrxe.wire.Timeouts;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.StringJoiner;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /** The sentences that the terminal and the page share. */
@@ -132,11 +131,12 @@ public final class Descriptions {
         }
         StringBuilder text = new StringBuilder().append(traffic.packets());
         StringJoiner kinds = new StringJoiner(", ", " (", ")").setEmptyValue("");
-        new TreeMap<>(Map.of("ACK", traffic.acks(), "NAK", traffic.naks(), "CNP", traffic.cnps())).forEach((kind, count) -> {
-            if (count > 0) {
-                kinds.add(Words.count(count, kind));
-            }
-        });
+        new TreeMap<>(Map.of("ACK", traffic.acks(), "NAK", traffic.naks(), "CNP", traffic.cnps()))
+                .forEach((kind, count) -> {
+                    if (count > 0) {
+                        kinds.add(Words.count(count, kind));
+                    }
+                });
         text.append(kinds);
         if (!traffic.dscp().isEmpty()) {
             long capable = traffic.ecn().get(1) + traffic.ecn().get(2);

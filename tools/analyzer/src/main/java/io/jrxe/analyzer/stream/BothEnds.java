@@ -1,7 +1,5 @@
 package io.jrxe.analyzer.stream;
 
-import java.util.function.Predicate;
-
 import io.jrxe.analyzer.decode.Decoder;
 import io.jrxe.analyzer.decode.Event;
 import io.jrxe.analyzer.decode.Events;
@@ -16,6 +14,7 @@ import java.util.Deque;
 import java.util.HashSet;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,7 +1,5 @@
 package io.jrxe.analyzer.stream;
 
-import java.util.function.Predicate;
-
 import io.jrxe.analyzer.decode.Decoder;
 import io.jrxe.analyzer.decode.Event;
 import io.jrxe.analyzer.decode.Events;
@@ -14,6 +12,7 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The stretch of one capture that is being matched against another. */
@@ -142,9 +141,7 @@ final class End {
         int unreliable = 0;
         for (Iterator<Sighting> each = waiting.iterator(); each.hasNext() && seen++ < PROOF_DISTANCE; ) {
             Sighting sighting = each.next();
-            if (sighting.partner == null
-                    && sighting.event instanceof Packet packet
-                    && missed.test(packet)) {
+            if (sighting.partner == null && sighting.event instanceof Packet packet && missed.test(packet)) {
                 Route other = Route.of(packet.envelope());
                 if (!other.equals(route) && other.hosts().equals(route.reversedHosts())) {
                     return true;

@@ -42,7 +42,7 @@ public final class Mirrors implements Events {
     private static final long COPIED = 1L << 31;
 
     private final Events source;
-    
+
     /** Pages are made when first used, so a small capture takes little memory. */
     private final long[][] pages = new long[BUCKETS / PAGE_BUCKETS][0];
 
@@ -107,7 +107,7 @@ public final class Mirrors implements Events {
         } else {
             slot = (bucket % PAGE_BUCKETS * WAYS + (nextWay[bucket]++ & (WAYS - 1))) * SIGHTING;
             table[slot + ORDINAL] = habits.originals;
- habits.originals += packet.is(Operation.ACKNOWLEDGE) ? 0 : 1;
+            habits.originals += packet.is(Operation.ACKNOWLEDGE) ? 0 : 1;
             habits.numbered = habits.identification > 0
                     && envelope.identification() != habits.identification
                     && packet.segment() == 0;
@@ -134,11 +134,17 @@ public final class Mirrors implements Events {
         boolean acknowledge = packet.is(Operation.ACKNOWLEDGE);
         long ordinal = table[slot + ORDINAL];
         boolean resending = packet.nanos() < habits.resendingUntil;
-        boolean numbered = habits.numbered && packet.envelope().identification() >= MAX_SEGMENTS && age < SAME_PLACE_NANOS;
+        boolean numbered =
+                habits.numbered && packet.envelope().identification() >= MAX_SEGMENTS && age < SAME_PLACE_NANOS;
         // Equal ACKs do come in runs, so they are copies only where other packets have copies too.
-        boolean habitual = firstRepeat && age < DOUBLED_NANOS
-                && (habits.isDoubled(ordinal) || (packet.isResponse() && habits.reverse.isDoubled(Math.max(2, habits.reverse.originals))));
-        boolean unprompted = !acknowledge && !resending && age < AT_ONCE_NANOS && ((int) circumstances & Integer.MAX_VALUE) == prompts
+        boolean habitual = firstRepeat
+                && age < DOUBLED_NANOS
+                && (habits.isDoubled(ordinal)
+                        || (packet.isResponse() && habits.reverse.isDoubled(Math.max(2, habits.reverse.originals))));
+        boolean unprompted = !acknowledge
+                && !resending
+                && age < AT_ONCE_NANOS
+                && ((int) circumstances & Integer.MAX_VALUE) == prompts
                 && (ordinal + 1 == habits.originals || (ordinal < EARLY_PACKETS && !packet.isResponse()));
         boolean copy = numbered || habitual || unprompted;
         if (copy && firstRepeat) {

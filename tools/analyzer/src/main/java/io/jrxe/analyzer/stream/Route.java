@@ -20,7 +20,8 @@ public record Route(IpAddress source, IpAddress destination, int port) {
     }
 
     public boolean carries(Envelope envelope) {
-        return same(source, envelope.source()) && same(destination, envelope.destination())
+        return same(source, envelope.source())
+                && same(destination, envelope.destination())
                 && (port == 0 || port == envelope.destinationPort());
     }
 

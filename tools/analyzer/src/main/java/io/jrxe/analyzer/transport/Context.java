@@ -9,7 +9,7 @@ import java.util.List;
 /** What all the connections of one analysis share. */
 public final class Context {
     /** Requests that all connections together may remember, which is what bounds the heap. */
-    static final int REQUEST_BUDGET = 120_000;
+    static final int REQUEST_BUDGET = 100_000;
 
     public static final int MAX_MESSAGES = 100_000;
 

@@ -45,7 +45,7 @@ final class NotReady {
             this.sequence = sequence;
             this.request = request;
             firstNak = nak;
- timedNak = nak;
+            timedNak = nak;
             lastNak = nak;
         }
     }
@@ -67,7 +67,7 @@ final class NotReady {
         wait.naks++;
         wait.lastNak = nak;
         wait.timedNak = wait.awaitsResend ? wait.timedNak : nak;
- wait.awaitsResend |= !nak.isLost();
+        wait.awaitsResend |= !nak.isLost();
         wait.hasCompanion = false;
         wait.evidence.add(nak);
     }
@@ -122,7 +122,9 @@ final class NotReady {
                 || (waited < AT_ONCE_NANOS && !current.hasCompanion && asked > 2 * AT_ONCE_NANOS);
         // The network too can repeat a packet, but it does so promptly and changes nothing.
         Request request = current.request;
-        boolean maybeDoubled = request == null || (request.packet.identity() == resend.identity() && resend.nanos() - request.lastSentNanos < AT_ONCE_NANOS / 2);
+        boolean maybeDoubled = request == null
+                || (request.packet.identity() == resend.identity()
+                        && resend.nanos() - request.lastSentNanos < AT_ONCE_NANOS / 2);
         earlyResends++;
         if (maybeDoubled ? earlyResends > 3 : earlyResends > 1 || certain) {
             direction.violation(

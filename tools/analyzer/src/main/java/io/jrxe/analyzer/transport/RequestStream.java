@@ -57,7 +57,8 @@ public final class RequestStream {
         sawRequests = true;
         if (request != null
                 && request.sequence < sequence
-                && (!request.exact || request == window.log.last()) && endsRead(request, packet, sequence)) {
+                && (!request.exact || request == window.log.last())
+                && endsRead(request, packet, sequence)) {
             request = null;
         }
         boolean resend = request != null || sequence < window.forgotten;

@@ -1,8 +1,7 @@
 package io.jrxe.analyzer.transport;
 
-import io.jrxe.analyzer.finding.Severity;
-
 import io.jrxe.analyzer.decode.Packet;
+import io.jrxe.analyzer.finding.Severity;
 import io.jrxe.analyzer.text.Words;
 import io.jrxe.wire.Header;
 import io.jrxe.wire.Opcode;
@@ -176,7 +175,14 @@ final class ResponseRules {
                     earlier);
         } else if (advance == 0 && acks && window.any(unusedAtNewest, covered, each -> each.packet.endsMessage())) {
             // A responder that leaves the field zero harms only a requester that counts credits.
-            requester.peer().violation(packet.msn() == 0 ? Severity.NOTE : Severity.WARNING, rule, "kept its MSN at " + packet.msn() + " after completing a message", packet, earlier);
+            requester
+                    .peer()
+                    .violation(
+                            packet.msn() == 0 ? Severity.NOTE : Severity.WARNING,
+                            rule,
+                            "kept its MSN at " + packet.msn() + " after completing a message",
+                            packet,
+                            earlier);
         }
     }
 

@@ -92,7 +92,9 @@ record SilencePattern(String text, String advice, @Nullable Event witness) {
                 ? Math.min(request.packet.remoteLength(), direction.mtu() == 0 ? PacketSizes.MAX_MTU : direction.mtu())
                 : request.packet.payloadLength();
         int delivered = (read ? direction.peer() : direction).host.largestDelivered;
-        boolean smallerArrived = direction.host.largestDelivered >= 0 || recovery.sign == Recovery.Sign.SEQUENCE_NAK || direction.negotiation != null;
+        boolean smallerArrived = direction.host.largestDelivered >= 0
+                || recovery.sign == Recovery.Sign.SEQUENCE_NAK
+                || direction.negotiation != null;
         return smallerArrived && size >= LARGE_PAYLOAD && size > delivered;
     }
 }
