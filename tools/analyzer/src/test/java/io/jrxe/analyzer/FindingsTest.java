@@ -94,9 +94,13 @@ class FindingsTest extends AnalyzerTestBase {
 
     @Test
     void tooManyReadsShowInANakOrAgainstTheCm() throws IOException {
-        String reads =
-                "> READ_REQUEST psn=0 length=4\n> READ_REQUEST psn=1 length=4\n> READ_REQUEST psn=2 length=4\n< READ_RESPONSE_ONLY psn=0 msn=1 payload=4\n"
-                        + "< READ_RESPONSE_ONLY psn=1 msn=2 payload=4\n";
+        String reads = """
+                > READ_REQUEST psn=0 length=4
+                > READ_REQUEST psn=1 length=4
+                > READ_REQUEST psn=2 length=4
+                < READ_RESPONSE_ONLY psn=0 msn=1 payload=4
+                < READ_RESPONSE_ONLY psn=1 msn=2 payload=4
+                """;
 
         only("error ird-exceeded 2", reads + "< ACK psn=2 msn=2 syndrome=0x61");
         assertThat(only("warning ird-exceeded 2", CONNECT + reads)).contains("had 3", "holds 2");

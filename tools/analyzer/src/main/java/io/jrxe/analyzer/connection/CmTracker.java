@@ -49,6 +49,9 @@ final class CmTracker {
         Name sender = new Name(hosts, own);
         Name receiver = new Name(hosts.reversedHosts(), theirs);
         Conversation conversation = own == 0 && !opens ? null : conversations.get(sender);
+        if (conversation != null && conversation.isFinished()) {
+            conversation = null; // its ids have been used again
+        }
         boolean fromOpener = conversation != null
                 && conversation.openerId == own
                 && conversation.opener().equals(hosts);

@@ -58,6 +58,10 @@ final class Conversation {
         this.openerId = openerId;
     }
 
+    boolean isFinished() {
+        return finished;
+    }
+
     /** The route of the first message seen. */
     Route opener() {
         return opener;
