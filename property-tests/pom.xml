@@ -57,6 +57,7 @@
           <systemPropertyVariables>
             <jrxe.seed>${jrxe.seed}</jrxe.seed>
             <jrxe.depth>${jrxe.depth}</jrxe.depth>
+            <java.util.logging.config.file>${project.build.testOutputDirectory}/logging.properties</java.util.logging.config.file>
           </systemPropertyVariables>
         </configuration>
       </plugin>

@@ -17,6 +17,7 @@ import io.jrxe.verbs.WcStatus;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.SplittableRandom;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
@@ -44,21 +45,21 @@ class ModelIsStrictTest {
         List<Direction> both = Run.check(world).directions().subList(0, 2);
         Direction direction = both.get(0);
         List<Outcome> outcomes = direction.sendOutcomes;
-        Assume.that(!outcomes.isEmpty());
+        Assume.that(!outcomes.isEmpty() && direction.postedPsns() > 0);
         SplittableRandom random = new SplittableRandom(seed);
         Request any = direction.requests.get(random.nextInt(direction.requests.size()));
         // An earlier READ may see any of several values.
         Request last = direction.requests.get(direction.requests.size() - 1);
 
         switch (lie) {
-            case A_BYTE_OF_THE_REGION_OR_ITS_GUARDS -> changeAByte(direction.window, random);
+            case A_BYTE_OF_THE_REGION_OR_ITS_GUARDS -> changeAByte(direction.granted, random);
             case A_BYTE_OF_A_RECEIVE -> changeAByte(any.receive, random);
             case A_BYTE_OF_LOCAL_MEMORY -> changeAByte((any.verb == Verb.READ ? last : any).local, random);
             case A_COMPLETION_IS_MISSING -> outcomes.remove(random.nextInt(outcomes.size()));
             case A_COMPLETION_COMES_TWICE -> outcomes.add(outcomes.get(outcomes.size() - 1));
             case THE_LAST_REQUEST_FAILED -> {
                 outcomes.removeIf(outcome -> outcome.id() == last.id);
-                outcomes.add(new Outcome(last.id, failure, WcOpcode.SEND, 0, Optional.empty()));
+                outcomes.add(new Outcome(last.id, failure, WcOpcode.SEND, 0, Optional.empty(), OptionalInt.empty()));
                 // Else a second cause for ERR would give the lie away, whatever the status.
                 direction.requester.stop =
                         failure == WcStatus.WR_FLUSH_ERR ? Party.Stop.WORLD_ENDED : Party.Stop.NOT_STOPPED;

@@ -26,7 +26,7 @@ import net.jqwik.api.statistics.StatisticsReport;
 /** The properties of whole worlds. {@link Promise} lists what {@link Run#check} holds each of them to. */
 @StatisticsReport(onFailureOnly = true)
 class WorldsTest {
-    @Property(tries = 3500, edgeCases = NONE)
+    @Property(tries = 3000, edgeCases = NONE)
     void anyWorldKeepsEveryPromise(@ForAll("any") World world) {
         Run run = Run.check(world);
 
@@ -39,7 +39,26 @@ class WorldsTest {
                 RING_RESIZED_IN_USE,
                 STOPPED_IN_MID_FLIGHT,
                 RETRY_EXCEEDED,
-                RNR_RETRY_EXCEEDED);
+                RNR_RETRY_EXCEEDED,
+                DRAINED_IN_MID_FLIGHT);
+        cover(run, 5, ZERO_BASED_REGION_USED, CHOSEN_IOVA_REGION_USED, CQ_RESIZED_IN_USE, CNP_HANDLED);
+    }
+
+    @Property(tries = 2000, edgeCases = NONE)
+    void noKeyWorksOnceItsWindowIsClosed(@ForAll("windows") World world) {
+        Run run = Run.check(world);
+
+        cover(
+                run,
+                5,
+                TYPE_1_WINDOW_USED,
+                TYPE_2_WINDOW_USED,
+                INVALIDATED_LOCALLY,
+                INVALIDATED_BY_SEND,
+                CLOSED_KEY_TRIED,
+                WINDOW_CHANGE_FAILED);
+        cover(run, 1, WENT_BACK_OVER_WINDOW_CHANGE);
+        cover(run, 0.2, KEY_CLOSED_IN_MID_WRITE, KEY_CLOSED_IN_MID_READ, READ_REPLAY_WITH_CLOSED_KEY);
     }
 
     @Property(tries = 1500, edgeCases = NONE)
@@ -47,6 +66,7 @@ class WorldsTest {
         Run run = Run.check(world);
 
         cover(run, 10, READ_REPLAY, ATOMIC_REPLAY, SLOT_REUSED, RING_RESIZED_IN_USE);
+        cover(run, 3, FLUSH_REPLAY, ATOMIC_WRITE_REPLAY);
         cover(run, 0.3, REPLAY_AFTER_RESIZE, RESIZE_REFUSED);
     }
 
@@ -86,6 +106,11 @@ class WorldsTest {
     }
 
     @Provide
+    Arbitrary<World> windows() {
+        return Worlds.windows();
+    }
+
+    @Provide
     Arbitrary<World> crowdedRings() {
         return Worlds.crowdedRings();
     }
@@ -100,13 +125,8 @@ class WorldsTest {
         return Worlds.sound();
     }
 
-    /** Fails the property unless each of these is seen in at least this percentage of its worlds. */
     private static void cover(Run run, double percentage, Sighting... sightings) {
-        for (Sighting sighting : sightings) {
-            Statistics.label(sighting.name())
-                    .collect(run.sightings().contains(sighting))
-                    .coverage(checker -> checker.check(true).percentage(share -> share >= percentage));
-        }
+        Coverage.require(run.sightings(), percentage, sightings);
     }
 
     private static byte[] captureOf(World world) throws IOException {

@@ -1,8 +1,10 @@
 package io.jrxe.properties.model;
 
+import io.jrxe.properties.world.Verb;
 import io.jrxe.properties.world.Work;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.TreeMap;
 
 /** The record of one direction of a connection: what one QP asked of the other, and what came of it. */
@@ -12,7 +14,7 @@ public final class Direction {
     public final int mtu;
 
     /** The memory that the responder grants. Only this direction uses it. */
-    public final Area window;
+    public final Area granted;
 
     public final List<Request> requests = new ArrayList<>();
     public final List<Outcome> sendOutcomes = new ArrayList<>();
@@ -27,6 +29,9 @@ public final class Direction {
     /** How many requests have finished, going by the newest completion. */
     public int knownFinished;
 
+    /** A READ that was accepted, but whose key closed before all of its response had left. */
+    public Optional<Request> cutShort = Optional.empty();
+
     /** The smallest IRD that was ever below the requester's ORD. */
     int overrunIrd = Integer.MAX_VALUE;
 
@@ -34,11 +39,11 @@ public final class Direction {
 
     private final TreeMap<Integer, Request> byPsn = new TreeMap<>();
 
-    public Direction(Party requester, Party responder, int mtu, Area window) {
+    public Direction(Party requester, Party responder, int mtu, Area granted) {
         this.requester = requester;
         this.responder = responder;
         this.mtu = mtu;
-        this.window = window;
+        this.granted = granted;
     }
 
     /** The request that this work would be, if it were posted next. */
@@ -48,7 +53,30 @@ public final class Direction {
 
     public void add(Request request) {
         requests.add(request);
-        byPsn.put(request.firstPsn, request);
+        if (request.verb == Verb.BIND) {
+            request.window.onPosted(request.work);
+        } else if (!request.verb.isLocal()) {
+            byPsn.put(request.firstPsn, request);
+        }
+    }
+
+    int messages() {
+        return byPsn.size();
+    }
+
+    /** How many messages end at or before this PSN. */
+    public int messagesBefore(int psn) {
+        return psn >= postedPsns() ? messages() : requestAt(psn).messagesBefore;
+    }
+
+    /** Whether the responder has ended the connection over a SEND whose key it could not invalidate. */
+    boolean failedToInvalidate() {
+        return requests.stream().anyMatch(request -> request.verb == Verb.SEND && request.failedToChangeWindow());
+    }
+
+    /** The index of the request that a fatal NAK, if there was one, is for. */
+    int refusedIndex() {
+        return cutShort.map(read -> read.index).orElse(requestsBefore(executedPsns));
     }
 
     /** Takes note of both QPs' present depths. */
@@ -74,7 +102,7 @@ public final class Direction {
         return psn >= postedPsns() ? requests.size() : requestAt(psn).index;
     }
 
-    /** How many of these requests are READs or atomics. */
+    /** How many of these requests take a slot. */
     public int slotsIn(int fromIndex, int toIndex) {
         int slots = 0;
         for (Request request : requests.subList(fromIndex, toIndex)) {

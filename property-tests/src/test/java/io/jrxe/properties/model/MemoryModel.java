@@ -17,34 +17,34 @@ import java.util.List;
 final class MemoryModel {
     private static final byte[] NOTHING = {};
 
-    /** What one request stored at its offset in the window, and what it found there. */
+    /** What one request stored at its offset in the granted memory, and what it found there. */
     private static final class Effect {
         byte[] stored = NOTHING;
         byte[] response = NOTHING;
     }
 
     private final Direction direction;
-    private final byte[] window;
+    private final byte[] memory;
     private final List<Effect> effects = new ArrayList<>();
 
     MemoryModel(Direction direction) {
         this.direction = direction;
-        this.window = direction.window.before();
+        this.memory = direction.granted.before();
         direction.requests.forEach(request -> effects.add(execute(request)));
     }
 
     /** The first {@code succeeded} requests are known to have succeeded, and none from {@code untouched} on was answered. */
     void check(int succeeded, int untouched) {
         ONLY_GRANTED_RANGES_CHANGE.require(
-                direction.window.guardsAreIntact(), "bytes around the region of %s changed", direction.responder);
-        checkWindow();
+                direction.granted.guardsAreIntact(), "bytes around the region of %s changed", direction.responder);
+        checkGranted();
         for (Request request : direction.requests) {
             ONLY_GRANTED_RANGES_CHANGE.require(
                     request.local.guardsAreIntact() && request.receive.guardsAreIntact(),
                     "bytes between the entries of %s or its receive changed",
                     request);
             checkReceive(request);
-            if (request.verb.takesSlot() && request.index < untouched) {
+            if (request.verb.fetches() && request.index < untouched) {
                 checkResponse(request, request.index < succeeded);
             } else {
                 MEMORY_IS_ALLOWED.require(
@@ -59,29 +59,29 @@ final class MemoryModel {
             return effect;
         }
         int offset = request.work.offset();
-        long word = request.verb.isAtomic() ? direction.responder.word(window, offset) : 0;
+        long word = request.verb.isAtomic() ? direction.responder.word(memory, offset) : 0;
         effect.response = switch (request.verb) {
-            case SEND, WRITE -> NOTHING;
-            case READ -> Arrays.copyOfRange(window, offset, offset + request.length);
+            case SEND, WRITE, ATOMIC_WRITE, FLUSH, BIND, LOCAL_INVALIDATE -> NOTHING;
+            case READ -> Arrays.copyOfRange(memory, offset, offset + request.length);
             case FETCH_ADD, COMPARE_SWAP -> direction.requester.bytesOf(word);
         };
         effect.stored = switch (request.verb) {
-            case SEND, READ -> NOTHING;
-            case WRITE -> Arrays.copyOf(request.data, executedBytes(request));
+            case SEND, READ, FLUSH, BIND, LOCAL_INVALIDATE -> NOTHING;
+            case WRITE, ATOMIC_WRITE -> Arrays.copyOf(request.data, executedBytes(request));
             case FETCH_ADD -> direction.responder.bytesOf(word + request.swapOrAdd);
             case COMPARE_SWAP -> word == request.compare ? direction.responder.bytesOf(request.swapOrAdd) : NOTHING;
         };
-        System.arraycopy(effect.stored, 0, window, offset, effect.stored.length);
+        System.arraycopy(effect.stored, 0, memory, offset, effect.stored.length);
         return effect;
     }
 
-    private void checkWindow() {
-        int at = Arrays.mismatch(window, direction.window.now());
+    private void checkGranted() {
+        int at = Arrays.mismatch(memory, direction.granted.now());
         if (at >= 0) {
             Promise promise = ONLY_GRANTED_RANGES_CHANGE;
             for (Request request : direction.requests) {
                 if (stores(request, at)) {
-                    promise = request.verb.isAtomic() ? NO_ATOMIC_RUNS_TWICE : MEMORY_IS_ALLOWED;
+                    promise = request.verb.actsOnWord() ? NO_ATOMIC_RUNS_TWICE : MEMORY_IS_ALLOWED;
                 }
             }
             promise.require(

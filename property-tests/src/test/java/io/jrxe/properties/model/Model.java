@@ -10,7 +10,7 @@ public final class Model {
     public static void check(Direction forth, Direction back) {
         List<Refusal> refusedForth = ResponderModel.check(forth);
         List<Refusal> refusedBack = ResponderModel.check(back);
-        new RequesterModel(forth, refusedForth, !refusedBack.isEmpty()).check();
-        new RequesterModel(back, refusedBack, !refusedForth.isEmpty()).check();
+        new RequesterModel(forth, refusedForth, !refusedBack.isEmpty() || back.failedToInvalidate()).check();
+        new RequesterModel(back, refusedBack, !refusedForth.isEmpty() || forth.failedToInvalidate()).check();
     }
 }

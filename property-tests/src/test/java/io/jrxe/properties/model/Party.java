@@ -2,6 +2,7 @@ package io.jrxe.properties.model;
 
 import io.jrxe.properties.world.Depths;
 import io.jrxe.properties.world.Host;
+import io.jrxe.properties.world.Key;
 import io.jrxe.properties.world.QpName;
 import io.jrxe.properties.world.QpSettings;
 import io.jrxe.properties.world.Side;
@@ -11,7 +12,9 @@ import io.jrxe.verbs.QpState;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 
 /** What is known about one QP between its connection and its end. */
 public final class Party {
@@ -39,11 +42,18 @@ public final class Party {
     /** Whether the peer had already gone when this QP stopped working. */
     public boolean outlivedPeer;
 
+    private final Map<Key, WindowModel> windows = new EnumMap<>(Key.class);
+
     public Party(World world, QpName name) {
         this.name = name;
         host = world.host(name.side());
         settings = world.settings(name);
         order = name.side() == Side.A ? ByteOrder.LITTLE_ENDIAN : ByteOrder.BIG_ENDIAN;
+    }
+
+    /** A region's key has a window that is never bound, and so cannot be invalidated. */
+    public WindowModel window(Key kind) {
+        return windows.computeIfAbsent(kind, WindowModel::new);
     }
 
     public boolean isWorking() {

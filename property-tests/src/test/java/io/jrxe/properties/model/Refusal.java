@@ -29,10 +29,10 @@ record Refusal(int packet, WcStatus status, Enum<?> report) {
         boolean linux = direction.responder.host.linux();
         Refusal linuxReceiveFault = new Refusal(0, WcStatus.REM_OP_ERR, WcStatus.LOC_QP_OP_ERR);
         return switch (request.work.flaw()) {
-            case NONE, BAD_LOCAL_KEY -> Optional.empty();
+            case NONE, BAD_LOCAL_KEY, STALE_KEY -> Optional.empty();
             case MISALIGNED -> Optional.of(NO_SLOT_OR_MISALIGNED);
             case PAST_THE_END, BEFORE_THE_START, REGION_LACKS_THE_RIGHT, REGION_IN_ANOTHER_PD, REGION_DEREGISTERED ->
-                request.length == 0 ? Optional.empty() : Optional.of(accessViolation(request, linux));
+                request.work.needsKey() ? Optional.of(accessViolation(request, 0, linux)) : Optional.empty();
             case BAD_RECEIVE_KEY ->
                 Optional.of(linux ? linuxReceiveFault : new Refusal(0, WcStatus.REM_OP_ERR, WcStatus.LOC_PROT_ERR));
             case SHORT_RECEIVE -> {
@@ -45,10 +45,15 @@ record Refusal(int packet, WcStatus status, Enum<?> report) {
         };
     }
 
-    /** The certain refusal, and the one that a requester risks by an ORD above the peer's IRD. */
+    /** The certain refusal, those for a closed window, and the one that an ORD above the peer's IRD risks. */
     static List<Refusal> possible(Direction direction, Request request) {
         List<Refusal> refusals =
                 new ArrayList<>(certain(direction, request).stream().toList());
+        if (refusals.isEmpty()) {
+            request.foundClosed.stream()
+                    .forEach(
+                            packet -> refusals.add(accessViolation(request, packet, direction.responder.host.linux())));
+        }
         // Linux overwrites a busy slot, and refuses only when it has none at all.
         boolean refusesOverrun = direction.overrunIrd == 0 || !direction.responder.host.linux();
         if (request.verb.takesSlot()
@@ -64,11 +69,11 @@ record Refusal(int packet, WcStatus status, Enum<?> report) {
         return request.verb.right().isPresent() && request.verb.right().equals(direction.responder.settings.withheld());
     }
 
-    /** A WRITE with immediate data takes its receive at its last packet, so only an ONLY packet has one to blame. */
-    private static Refusal accessViolation(Request request, boolean linux) {
+    /** A WRITE with immediate data takes its receive at its last packet, so only that packet has one to blame. */
+    static Refusal accessViolation(Request request, int packet, boolean linux) {
         WcStatus receiveStatus = linux ? WcStatus.REM_ACCESS_ERR : WcStatus.LOC_ACCESS_ERR;
-        return request.work.takesReceive() && request.packets == 1
-                ? new Refusal(0, WcStatus.REM_ACCESS_ERR, receiveStatus)
-                : new Refusal(0, WcStatus.REM_ACCESS_ERR, AsyncEvent.Type.QP_ACCESS_ERR);
+        return request.work.takesReceive() && packet == request.packets - 1
+                ? new Refusal(packet, WcStatus.REM_ACCESS_ERR, receiveStatus)
+                : new Refusal(packet, WcStatus.REM_ACCESS_ERR, AsyncEvent.Type.QP_ACCESS_ERR);
     }
 }

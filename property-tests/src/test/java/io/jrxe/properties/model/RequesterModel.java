@@ -6,11 +6,13 @@ import static io.jrxe.properties.model.Promise.STATUS_IS_ALLOWED;
 
 import io.jrxe.properties.world.Flaw;
 import io.jrxe.properties.world.Retries;
+import io.jrxe.properties.world.Verb;
 import io.jrxe.verbs.WcOpcode;
 import io.jrxe.verbs.WcStatus;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 
 /** Judges a send queue's completions: some successes, at most one failure that has a cause, and then flushes. */
@@ -76,6 +78,10 @@ final class RequesterModel {
         for (Request request : succeeded) {
             STATUS_IS_ALLOWED.require(
                     request.endPsn() <= direction.executedPsns, "%s succeeded, but was not executed", request);
+            STATUS_IS_ALLOWED.require(
+                    !request.verb.isLocal() || request.windowChanged.orElse(false),
+                    "%s succeeded, but did not or could not change its window",
+                    request);
             if (request.signaled) {
                 Outcome outcome = direction.sendOutcomes.get(next++);
                 STATUS_IS_ALLOWED.require(outcome.equals(success(request)), "%s completed as %s", request, outcome);
@@ -102,11 +108,17 @@ final class RequesterModel {
                 || (requester.stop == Party.Stop.WORLD_ENDED && mayWaitForEver(request))) {
             allowed.add(WcStatus.WR_FLUSH_ERR);
         }
+        if (request.verb.isLocal()) {
+            if (request.failedToChangeWindow()) {
+                allowed.add(WcStatus.MW_BIND_ERR);
+            }
+            return allowed;
+        }
         if (request.work.flaw() == Flaw.BAD_LOCAL_KEY) {
             allowed.add(WcStatus.LOC_PROT_ERR);
             return allowed;
         }
-        if (direction.requestsBefore(direction.executedPsns) == request.index) {
+        if (direction.refusedIndex() == request.index) {
             peerRefusals.forEach(refusal -> allowed.add(refusal.status()));
         }
         // Only a duplicated or delayed packet can still be executed after the last RNR NAK.
@@ -122,20 +134,26 @@ final class RequesterModel {
     }
 
     private boolean mayWaitForEver(Request request) {
+        if (request.verb.isLocal()) {
+            return false;
+        }
         boolean hasNoTimer = requester.settings.retries().timeout() == 0;
         return (request.verb.takesSlot() && requester.depths.ord() == 0)
                 || (hasNoTimer && direction.faultCost > 0)
                 || ((hasNoTimer || requester.retriesForEver()) && mayNeverBeAnswered(request));
     }
 
-    /** The peer is gone and its NAK, if it sent one, was lost; or a retry found its slot given to a later request. */
+    /** The peer is gone and its NAK, if it sent one, was lost; or a retry found its slot reused or its window closed. */
     private boolean mayNeverBeAnswered(Request request) {
         boolean lossy = direction.faultCost > 0;
         int executed = direction.requestsBefore(direction.executedPsns);
         boolean slotReused = request.verb.takesSlot()
                 && request.index < executed
                 && direction.slotsIn(request.index, executed) > direction.overrunIrd;
-        return (requester.outlivedPeer && (peerRefusals.isEmpty() || lossy)) || (lossy && slotReused);
+        return (requester.outlivedPeer && (peerRefusals.isEmpty() || lossy))
+                || (lossy
+                        && (slotReused
+                                || (request.verb == Verb.READ && request.index < executed && !request.keyIsOpen())));
     }
 
     private static Outcome success(Request request) {
@@ -145,7 +163,12 @@ final class RequesterModel {
             case READ -> WcOpcode.RDMA_READ;
             case FETCH_ADD -> WcOpcode.FETCH_ADD;
             case COMPARE_SWAP -> WcOpcode.COMP_SWAP;
+            case ATOMIC_WRITE -> WcOpcode.ATOMIC_WRITE;
+            case FLUSH -> WcOpcode.FLUSH;
+            case BIND -> WcOpcode.BIND_MW;
+            case LOCAL_INVALIDATE -> WcOpcode.LOCAL_INV;
         };
-        return new Outcome(request.id, WcStatus.SUCCESS, opcode, request.length, Optional.empty());
+        return new Outcome(
+                request.id, WcStatus.SUCCESS, opcode, request.local.length(), Optional.empty(), OptionalInt.empty());
     }
 }

@@ -1,6 +1,7 @@
 package io.jrxe.properties.model;
 
 import static io.jrxe.properties.model.Promise.COMPLETES_ONCE_AND_IN_ORDER;
+import static io.jrxe.properties.model.Promise.NO_KEY_WORKS_ONCE_CLOSED;
 import static io.jrxe.properties.model.Promise.STATUS_IS_ALLOWED;
 
 import io.jrxe.properties.world.Flaw;
@@ -13,6 +14,7 @@ import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 
 /** Judges how far a responder got, how its receives completed, and what it refused. */
@@ -30,6 +32,16 @@ final class ResponderModel {
         direction.responder.events.stream().filter(FATAL_EVENTS::contains).forEach(reports::add);
         if (reports.isEmpty()) {
             return List.of();
+        }
+        if (direction.cutShort.isPresent()) {
+            Refusal refusal =
+                    Refusal.accessViolation(direction.cutShort.orElseThrow(), 0, direction.responder.host.linux());
+            STATUS_IS_ALLOWED.require(
+                    reports.equals(List.of(refusal.report())),
+                    "%s cut a READ short, and reported %s",
+                    direction.responder,
+                    reports);
+            return List.of(refusal);
         }
         STATUS_IS_ALLOWED.require(
                 reports.size() == 1 && direction.executedPsns < direction.postedPsns(),
@@ -67,6 +79,13 @@ final class ResponderModel {
                 direction.postedPsns());
         for (Request request : direction.requests) {
             int executed = direction.executedPackets(request);
+            int checked = request.verb.takesSlot() ? Math.min(1, executed) : executed;
+            NO_KEY_WORKS_ONCE_CLOSED.require(
+                    !request.usesWindow() || request.foundOpen.nextClearBit(0) >= checked,
+                    "%s executed packet %d of %s, which its window did not allow",
+                    direction.responder,
+                    request.foundOpen.nextClearBit(0),
+                    request);
             int most = Refusal.certain(direction, request).map(Refusal::packet).orElse(request.packets);
             if (request.work.flaw() == Flaw.BAD_LOCAL_KEY) {
                 most = 0;
@@ -100,7 +119,14 @@ final class ResponderModel {
         Optional<WcStatus> failure = Optional.empty();
         for (int i = 0; i < due; i++) {
             Outcome outcome = direction.receiveOutcomes.get(i);
-            if (i == filled && !outcome.succeeded() && outcome.status() != WcStatus.WR_FLUSH_ERR) {
+            if (posted.get(i).failedToChangeWindow()) {
+                WcStatus status = direction.responder.host.linux() ? WcStatus.REM_INV_REQ_ERR : WcStatus.MW_BIND_ERR;
+                STATUS_IS_ALLOWED.require(
+                        outcome.status() == status && posted.get(i).endPsn() == direction.executedPsns,
+                        "%s cannot invalidate its key, so it must be the last to run; its receive completed as %s",
+                        posted.get(i),
+                        outcome);
+            } else if (i == filled && !outcome.succeeded() && outcome.status() != WcStatus.WR_FLUSH_ERR) {
                 failure = Optional.of(outcome.status());
             } else {
                 STATUS_IS_ALLOWED.require(
@@ -120,6 +146,7 @@ final class ResponderModel {
                 WcStatus.SUCCESS,
                 request.verb == Verb.SEND ? WcOpcode.RECV : WcOpcode.RECV_RDMA_WITH_IMM,
                 request.length,
-                request.work.has(Work.Option.IMMEDIATE) ? Optional.of(request.immediate) : Optional.empty());
+                request.work.has(Work.Option.IMMEDIATE) ? Optional.of(request.immediate) : Optional.empty(),
+                request.work.has(Work.Option.INVALIDATE) ? OptionalInt.of(request.remoteKey) : OptionalInt.empty());
     }
 }

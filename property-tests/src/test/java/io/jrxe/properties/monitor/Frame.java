@@ -15,6 +15,7 @@ import java.util.zip.CRC32;
 public final class Frame {
     public static final int ACKNOWLEDGE = 0x11;
     public static final int ATOMIC_ACKNOWLEDGE = 0x12;
+    public static final int CONGESTION_NOTICE = 0x81;
     public static final int SEQUENCE_ERROR = 0x60;
 
     private static final int ICRC_LENGTH = 4;

@@ -8,6 +8,7 @@ import io.jrxe.properties.model.Direction;
 import io.jrxe.properties.model.Party;
 import io.jrxe.properties.model.Request;
 import io.jrxe.properties.world.Retries;
+import io.jrxe.properties.world.Verb;
 import io.jrxe.properties.world.Work;
 import io.jrxe.verbs.QpState;
 import io.jrxe.verbs.WcStatus;
@@ -30,6 +31,11 @@ public final class RequesterMonitor {
     private int acknowledged;
     private int next;
     private int unused;
+
+    /** The index of the first request that has not begun, and of the newest that has changed a window. */
+    private int unbegun;
+
+    private int newestLocal = -1;
 
     /** The ACK timer cannot have started before this. */
     private long quietSince;
@@ -77,6 +83,7 @@ public final class RequesterMonitor {
         if (psn < next) {
             onGoBack(frame, now);
             see(Sighting.RESEND, true);
+            see(Sighting.WENT_BACK_OVER_WINDOW_CHANGE, request.index < newestLocal);
             see(Sighting.RESEND_FROM_MID_MESSAGE, psn > request.firstPsn);
         }
         if (psn == unused && psn == request.firstPsn) {
@@ -87,6 +94,35 @@ public final class RequesterMonitor {
         int wrap = 0x100_0000 - requester.settings.psn();
         see(Sighting.PSN_WRAP, next > wrap);
         see(Sighting.PSN_WRAP_IN_MID_MESSAGE, next > wrap && request.firstPsn < wrap);
+    }
+
+    /** A bind or local invalidation is carried out once, in its turn, and behind its fence. */
+    public void onExecutedLocally() {
+        PACKETS_FOLLOW_THE_RULES.require(
+                unbegun < direction.requests.size()
+                        && direction.requests.get(unbegun).verb.isLocal()
+                        && direction.requests.get(unbegun).windowChanged.isEmpty(),
+                "%s changed a window twice, or out of turn",
+                requester);
+        Request request = direction.requests.get(unbegun);
+        boolean fenced = request.work.has(Work.Option.FENCED);
+        boolean waitsForAll = request.verb == Verb.LOCAL_INVALIDATE && (fenced || requester.host.linux());
+        int oldest = Math.min(unbegun, direction.requestsBefore(acknowledged));
+        PACKETS_FOLLOW_THE_RULES.require(
+                requester.state == QpState.RTS
+                        && unused == request.firstPsn
+                        && (!waitsForAll || acknowledged == unused)
+                        && (!fenced || direction.slotsIn(oldest, unbegun) == 0),
+                "%s carried out %s too early",
+                requester,
+                request);
+        boolean wasBound = request.window.isBound();
+        if (request.changeWindow()) {
+            newestLocal = unbegun++;
+            see(Sighting.INVALIDATED_LOCALLY, wasBound && request.verb == Verb.LOCAL_INVALIDATE);
+        } else {
+            see(Sighting.WINDOW_CHANGE_FAILED, true);
+        }
     }
 
     public void onResponseReceived(Frame frame, long now) {
@@ -144,6 +180,7 @@ public final class RequesterMonitor {
 
     private void onMessageBegun(Request request, Frame frame) {
         require(requester.state == QpState.RTS, "to begin a message in SQD", frame);
+        require(request.index == unbegun++, "before an earlier bind or invalidation had succeeded", frame);
         boolean fenced = request.work.has(Work.Option.FENCED);
         if (fenced || request.verb.takesSlot()) {
             int earlier = direction.slotsIn(direction.requestsBefore(acknowledged), request.index);

@@ -1,19 +1,27 @@
 package io.jrxe.properties.monitor;
 
 import static io.jrxe.properties.model.Promise.NO_ATOMIC_RUNS_TWICE;
+import static io.jrxe.properties.model.Promise.NO_KEY_WORKS_ONCE_CLOSED;
 import static io.jrxe.properties.model.Promise.PACKETS_FOLLOW_THE_RULES;
 
 import io.jrxe.properties.model.Direction;
 import io.jrxe.properties.model.Party;
 import io.jrxe.properties.model.Request;
+import io.jrxe.properties.world.Flaw;
+import io.jrxe.properties.world.Key;
+import io.jrxe.properties.world.Verb;
+import io.jrxe.properties.world.Work;
 import io.jrxe.verbs.QpState;
+import io.jrxe.verbs.WcStatus;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** Stands at a responder's port, and judges each response by the requests that have arrived there. */
 public final class ResponderMonitor {
+    private static final int ACCESS_ERROR = 0x62;
     private static final int READ_REQUEST = 0x0C;
     private static final int READ_FIRST = 0x0D;
     private static final int READ_LAST = 0x0F;
@@ -70,8 +78,23 @@ public final class ResponderMonitor {
         if (frame.opcode() == READ_REQUEST) {
             readStarts.set(psn);
         }
+        if (psn <= arrived) {
+            noteKey(request, psn);
+        }
         arrived = psn == arrived ? end : arrived;
         awaited = psn == awaited ? -1 : awaited;
+    }
+
+    /** A SEND has invalidated its key, or failed to, by the time its receive completes. */
+    public void onReceiveCompleted(Request request, WcStatus status) {
+        if (request.work.has(Work.Option.INVALIDATE) && status != WcStatus.WR_FLUSH_ERR) {
+            boolean wasBound = request.window.isBound();
+            if (!request.changeWindow()) {
+                sightings.add(Sighting.WINDOW_CHANGE_FAILED);
+            } else if (wasBound) {
+                sightings.add(Sighting.INVALIDATED_BY_SEND);
+            }
+        }
     }
 
     public void onResponseSent(Frame frame) {
@@ -93,12 +116,31 @@ public final class ResponderMonitor {
         }
         if (frame.fields().contains(Field.MSN)) {
             long msn = frame.get(Field.MSN);
-            int least = direction.requestsBefore(isNak ? psn : psn + 1);
-            boolean isExact = isNak || (frame.isAck() && !responder.host.linux());
+            int least = direction.messagesBefore(isNak ? psn : psn + 1);
+            boolean isExact = (isNak && direction.cutShort.isEmpty()) || (frame.isAck() && !responder.host.linux());
             require(
-                    msn >= least && msn <= (isExact ? least : direction.requestsBefore(arrived)),
+                    msn >= least && msn <= (isExact ? least : direction.messagesBefore(arrived)),
                     "with a wrong MSN",
                     frame);
+        }
+    }
+
+    private void noteKey(Request request, int psn) {
+        boolean closed = request.usesWindow() && request.window.hasClosed(request);
+        if (psn < answered) {
+            if (closed && request.verb == Verb.READ) {
+                sightings.add(Sighting.READ_REPLAY_WITH_CLOSED_KEY);
+            }
+            return;
+        }
+        request.onArrivedInTurn(psn - request.firstPsn);
+        if (closed) {
+            sightings.add(
+                    psn > request.firstPsn && request.wasLetIn()
+                            ? Sighting.KEY_CLOSED_IN_MID_WRITE
+                            : Sighting.CLOSED_KEY_TRIED);
+        } else if (request.work.needsKey() && request.keyIsOpen() && request.work.key() != Key.REGION) {
+            sightings.add(Sighting.valueOf(request.work.key() + "_USED"));
         }
     }
 
@@ -121,6 +163,15 @@ public final class ResponderMonitor {
             awaited = covered;
         } else {
             sightings.add(Sighting.FATAL_NAK);
+            Request request = direction.requestAt(covered);
+            if (request.verb == Verb.READ
+                    && syndrome == ACCESS_ERROR
+                    && request.work.flaw() == Flaw.NONE
+                    && request.wasLetIn()
+                    && !request.keyIsOpen()) {
+                direction.cutShort = Optional.of(request);
+                sightings.add(Sighting.KEY_CLOSED_IN_MID_READ);
+            }
             sentLastWord = true;
         }
     }
@@ -131,7 +182,13 @@ public final class ResponderMonitor {
         Request request = direction.requestAt(psn);
         require(request.verb.isAtomic() == (frame.opcode() == Frame.ATOMIC_ACKNOWLEDGE), "as the wrong kind", frame);
         if (psn < answered) {
-            sightings.add(request.verb.isAtomic() ? Sighting.ATOMIC_REPLAY : Sighting.READ_REPLAY);
+            sightings.add(
+                    switch (request.verb) {
+                        case READ -> Sighting.READ_REPLAY;
+                        case FLUSH -> Sighting.FLUSH_REPLAY;
+                        case ATOMIC_WRITE -> Sighting.ATOMIC_WRITE_REPLAY;
+                        default -> Sighting.ATOMIC_REPLAY;
+                    });
             if (psn > request.firstPsn && readStarts.get(psn)) {
                 sightings.add(Sighting.PARTIAL_READ_REPLAY);
             }
@@ -146,6 +203,12 @@ public final class ResponderMonitor {
             NO_ATOMIC_RUNS_TWICE.require(value == first, "%s got 0x%x, and then 0x%x", request, first, value);
             return;
         }
+        if (request.verb != Verb.READ) {
+            require(frame.opcode() == READ_ONLY && frame.payload().length == 0, "in place of an empty ONLY", frame);
+            return;
+        }
+        NO_KEY_WORKS_ONCE_CLOSED.require(
+                request.keyIsOpen(), "%s sent data for %s, which its window did not allow", responder, request);
         int offset = (psn - request.firstPsn) * direction.mtu;
         require(frame.payload().length == Math.min(direction.mtu, request.length - offset), "with a wrong size", frame);
         boolean starts = frame.opcode() == READ_FIRST || frame.opcode() == READ_ONLY;

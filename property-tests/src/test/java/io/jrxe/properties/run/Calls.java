@@ -6,10 +6,10 @@ import io.jrxe.verbs.VerbsException;
 import java.util.Optional;
 
 /** Checks on verbs calls that must fail. */
-final class Calls {
+public final class Calls {
     private Calls() {}
 
-    static void requireRefusal(Errno errno, String what, Runnable call) {
+    public static void requireRefusal(Errno errno, String what, Runnable call) {
         Optional<Errno> actual = errnoOf(call);
         Promise.STATES_AND_EVENTS_ARE_RIGHT.require(
                 actual.equals(Optional.of(errno)), "%s must fail with %s, but gave %s", what, errno, actual);

@@ -2,7 +2,6 @@ package io.jrxe.properties.run;
 
 import static io.jrxe.properties.model.Promise.STATES_AND_EVENTS_ARE_RIGHT;
 
-import io.jrxe.properties.model.Area;
 import io.jrxe.properties.model.Direction;
 import io.jrxe.properties.model.Party;
 import io.jrxe.properties.monitor.Sighting;
@@ -14,7 +13,6 @@ import io.jrxe.properties.world.Work;
 import io.jrxe.properties.world.World;
 import io.jrxe.verbs.Access;
 import io.jrxe.verbs.AsyncEvent;
-import io.jrxe.verbs.CompletionQueue;
 import io.jrxe.verbs.Device;
 import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.Mtu;
@@ -35,8 +33,8 @@ import java.util.stream.Stream;
 final class End {
     final QpName name;
     final QueuePair qp;
-    final CompletionQueue sendCq;
-    final CompletionQueue receiveCq;
+    final Ledger sendCq;
+    final Ledger receiveCq;
     Party party;
     Lane outbound;
     Lane inbound;
@@ -44,6 +42,7 @@ final class End {
     private final World world;
     private final Set<Sighting> sightings;
     private final Consumer<Runnable> inspections;
+    private Grants grants;
     private int drainsFinished;
     private boolean draining;
 
@@ -55,9 +54,9 @@ final class End {
         this.inspections = inspections;
         int sends = capacityFor(name);
         int receives = capacityFor(name.peer());
-        sendCq = device.createCq(sends);
-        receiveCq = device.createCq(receives);
-        QpInit init = QpInit.rc(sendCq, receiveCq)
+        sendCq = new Ledger(device, sends);
+        receiveCq = new Ledger(device, receives);
+        QpInit init = QpInit.rc(sendCq.queue, receiveCq.queue)
                 .maxSendWr(sends)
                 .maxRecvWr(receives)
                 .maxSendSge(Work.MAX_PIECES)
@@ -69,8 +68,8 @@ final class End {
 
     /** Makes new records for two QPs in RESET, and connects them. */
     static void connect(End a, End b) {
-        a.party = new Party(a.world, a.name);
-        b.party = new Party(b.world, b.name);
+        a.renew();
+        b.renew();
         a.outbound = b.inbound = a.laneTo(b);
         b.outbound = a.inbound = b.laneTo(a);
         a.moveToRtr(b);
@@ -156,6 +155,22 @@ final class End {
         }
     }
 
+    void callDrainHelpers() {
+        inspect();
+        if (party.isWorking()) {
+            party.stop = Party.Stop.MOVED_TO_ERR;
+            if (!outbound.requests.isDrained()) {
+                sightings.add(Sighting.DRAINED_IN_MID_FLIGHT);
+            }
+        }
+        if (party.state != QpState.RESET) {
+            sendCq.drain(qp, false);
+            STATES_AND_EVENTS_ARE_RIGHT.require(
+                    party.state == QpState.ERR, "%s was drained, but is in %s", name, party.state);
+            receiveCq.drain(qp, true);
+        }
+    }
+
     /** Reads the QP back, and compares its state and its ring with the model's. */
     void inspect() {
         QpAttributes attributes = qp.query();
@@ -165,6 +180,7 @@ final class End {
             inbound.direction.executedPsns = inbound.direction.relative(attributes.rqPsn());
             inspections.accept(() -> inbound.ring.check(qp.responderResources()));
         }
+        grants.inspect();
         boolean wasDraining = draining;
         draining = party.state == QpState.SQD && !outbound.requests.isDrained();
         STATES_AND_EVENTS_ARE_RIGHT.require(
@@ -193,19 +209,23 @@ final class End {
         drainsFinished = 0;
     }
 
+    private void renew() {
+        party = new Party(world, name);
+        grants = new Grants(world, party, qp, mtu());
+    }
+
+    private int mtu() {
+        return world.connections().get(name.connection()).mtu();
+    }
+
     private Lane laneTo(End peer) {
-        int mtu = world.connections().get(name.connection()).mtu();
-        // Just large enough, so that some request ends at its last byte or within a word of it.
-        int reach = world.postsBy(name).stream()
-                .mapToInt(post -> post.work().offset() + post.work().size().at(mtu))
-                .reduce(Long.BYTES, Math::max);
-        Area window = new Area(-1_000_000L - qp.qpNumber(), (reach + 7) & ~7, 1);
-        return new Lane(new Direction(party, peer.party, mtu, window), qp, peer.qp, sightings);
+        Direction direction = new Direction(party, peer.party, mtu(), peer.grants.area);
+        return new Lane(direction, qp, peer.qp, new Poster(direction, grants, peer.grants), sightings);
     }
 
     private void moveToRtr(End peer) {
         QpSettings settings = party.settings;
-        qp.modify(QpChange.init(Stream.of(Access.REMOTE_WRITE, Access.REMOTE_READ, Access.REMOTE_ATOMIC)
+        qp.modify(QpChange.init(Stream.of(Grants.REMOTE_RIGHTS)
                 .filter(right -> !settings.withheld().equals(Optional.of(right)))
                 .toArray(Access[]::new)));
         qp.modify(QpChange.to(QpState.RTR)

@@ -10,11 +10,9 @@ import io.jrxe.properties.world.Work;
 import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.QpState;
 import io.jrxe.verbs.QueuePair;
-import io.jrxe.verbs.SendWr;
-import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
-import java.util.Arrays;
 import java.util.Set;
+import java.util.function.Function;
 
 /** One direction of a live connection: its record, its two monitors, and the work that is posted on it. */
 final class Lane {
@@ -28,22 +26,20 @@ final class Lane {
     private final Poster poster;
     private final ArrayDeque<Request> awaitingReceive = new ArrayDeque<>();
 
-    Lane(Direction direction, QueuePair requester, QueuePair responder, Set<Sighting> sightings) {
+    Lane(Direction direction, QueuePair requester, QueuePair responder, Poster poster, Set<Sighting> sightings) {
         this.direction = direction;
         this.requester = requester;
         this.responder = responder;
         requests = new RequesterMonitor(direction, sightings);
         responses = new ResponderMonitor(direction, sightings);
         ring = new RingModel(direction);
-        poster = new Poster(direction, requester.pd(), responder.pd());
+        this.poster = poster;
     }
 
     void post(Request request) {
-        ByteBuffer inlineData =
-                ByteBuffer.wrap(request.work.has(Work.Option.INLINE) ? request.local.now() : new byte[0]);
-        SendWr workRequest = poster.workRequest(request, inlineData);
+        Runnable posting = () -> poster.post(requester, request, Function.identity());
         if (!direction.requester.maySend() && direction.requester.state != QpState.ERR) {
-            Calls.requireRefusal(Errno.EINVAL, "a send before RTS", () -> requester.postSend(workRequest));
+            Calls.requireRefusal(Errno.EINVAL, "a send before RTS", posting);
             return;
         }
         direction.add(request);
@@ -54,9 +50,7 @@ final class Lane {
             }
             request.receiveWasLate = !request.receivePosted;
         }
-        requester.postSend(workRequest);
-        // Inline data belongs to the application again as soon as the call returns.
-        Arrays.fill(inlineData.array(), (byte) 0);
+        posting.run();
     }
 
     void postReceives() {

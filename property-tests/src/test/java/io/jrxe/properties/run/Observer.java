@@ -11,13 +11,13 @@ import io.jrxe.properties.model.Outcome;
 import io.jrxe.properties.model.Party;
 import io.jrxe.properties.model.Promise;
 import io.jrxe.properties.model.Request;
+import io.jrxe.properties.monitor.Datagrams;
 import io.jrxe.properties.monitor.Field;
 import io.jrxe.properties.monitor.Frame;
 import io.jrxe.properties.monitor.Sighting;
 import io.jrxe.properties.world.Harm;
 import io.jrxe.verbs.Counter;
 import io.jrxe.verbs.QpState;
-import io.jrxe.verbs.WcOpcode;
 import io.jrxe.verbs.WorkCompletion;
 import io.jrxe.wire.Datagram;
 import java.util.HashMap;
@@ -70,6 +70,10 @@ final class Observer implements TraceListener {
             onStateChanged(end(change.qpNumber()), change.to());
         } else if (event instanceof TraceEvent.SlotChanged change) {
             onSlotChanged(end(change.qpNumber()).party, change);
+        } else if (event instanceof TraceEvent.StepTaken step && step.step().equals("EXECUTE_LOCALLY")) {
+            // Only the trace can tell when this happens. The monitor bounds the time, and the model predicts the
+            // result.
+            end(step.qpNumber()).outbound.requests.onExecutedLocally();
         } else if (event instanceof TraceEvent.Completed completed) {
             onCompleted(completed.completion());
         }
@@ -129,7 +133,7 @@ final class Observer implements TraceListener {
         }
     }
 
-    /** The trace tells when a completion came. {@link Run} checks later that polling gives the same ones. */
+    /** The trace tells when a completion came. A {@link Ledger} checks that polling gives the same ones. */
     private void onCompleted(WorkCompletion completion) {
         End end = end(completion.qpNumber());
         Request request = requests.get(completion.wrId());
@@ -138,9 +142,12 @@ final class Observer implements TraceListener {
                 completion.isSuccess() == completion.explanation().isEmpty(),
                 "exactly the failures have explanations, but not %s",
                 completion);
-        if (completion.opcode() == WcOpcode.RECV || completion.opcode() == WcOpcode.RECV_RDMA_WITH_IMM) {
+        if (Ledger.isReceive(completion)) {
+            end.receiveCq.add(completion);
+            end.inbound.responses.onReceiveCompleted(request, completion.status());
             end.inbound.direction.receiveOutcomes.add(Outcome.of(completion));
         } else {
+            end.sendCq.add(completion);
             end.outbound.requests.onCompleted(request, completion.status());
             end.outbound.direction.sendOutcomes.add(Outcome.of(completion));
             end.outbound.direction.knownFinished = request.index + 1;
@@ -152,7 +159,8 @@ final class Observer implements TraceListener {
         return frame.isResponse() ? addressee.outbound : addressee.inbound;
     }
 
+    /** No monitor hears of a CNP, so none allows anything because of one. */
     private static Optional<Frame> decode(Datagram datagram) {
-        return Frame.hasRightIcrc(datagram.toEthernetFrame()) ? Frame.decode(datagram.bytes()) : Optional.empty();
+        return Datagrams.intact(datagram).filter(frame -> frame.opcode() != Frame.CONGESTION_NOTICE);
     }
 }

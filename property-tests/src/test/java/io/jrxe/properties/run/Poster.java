@@ -1,42 +1,84 @@
 package io.jrxe.properties.run;
 
+import static io.jrxe.properties.model.Promise.NO_KEY_WORKS_ONCE_CLOSED;
+
 import io.jrxe.properties.model.Area;
 import io.jrxe.properties.model.Direction;
-import io.jrxe.properties.model.Party;
 import io.jrxe.properties.model.Request;
 import io.jrxe.properties.world.Flaw;
+import io.jrxe.properties.world.Key;
+import io.jrxe.properties.world.Verb;
 import io.jrxe.properties.world.Work;
 import io.jrxe.verbs.Access;
 import io.jrxe.verbs.MemoryRegion;
 import io.jrxe.verbs.ProtectionDomain;
+import io.jrxe.verbs.QueuePair;
 import io.jrxe.verbs.RecvWr;
 import io.jrxe.verbs.RemoteAddress;
 import io.jrxe.verbs.SendWr;
 import io.jrxe.verbs.Sge;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Gives one direction's requests their memory and keys, flaws included, and turns them into work requests. */
-final class Poster {
+public final class Poster {
     private final Direction direction;
-    private final ProtectionDomain local;
-    private final ProtectionDomain remote;
-    private final MemoryRegion window;
+    private final Grants local;
+    private final Grants remote;
 
-    Poster(Direction direction, ProtectionDomain local, ProtectionDomain remote) {
+    public Poster(Direction direction, Grants local, Grants remote) {
         this.direction = direction;
         this.local = local;
         this.remote = remote;
-        this.window = remote.regMr(windowMemory(), Access.all());
     }
 
-    SendWr workRequest(Request request, ByteBuffer inlineData) {
+    /** {@code address} gives a datagram its destination. */
+    public void post(QueuePair qp, Request request, Function<SendWr, SendWr> address) {
+        Key key = request.work.key();
+        if (request.verb == Verb.BIND && key == Key.TYPE_1_WINDOW) {
+            int rkey = qp.bindMw(request.id, local.window(key), local.binding(request.work))
+                    .rkey();
+            NO_KEY_WORKS_ONCE_CLOSED.require(
+                    rkey == local.rkey(key, request.generation), "%s does not give the next key", request);
+        } else {
+            byte[] inlineData = request.work.has(Work.Option.INLINE) || request.verb == Verb.ATOMIC_WRITE
+                    ? request.local.now()
+                    : new byte[0];
+            qp.postSend(address.apply(workRequest(request, ByteBuffer.wrap(inlineData))));
+            // Inline data belongs to the application again as soon as the call returns.
+            Arrays.fill(inlineData, (byte) 0);
+        }
+    }
+
+    /** The region includes the guards, so only the entries' own bounds protect them. */
+    public static Sge[] entries(Area area, ProtectionDomain domain, ByteOrder order, Key key, boolean badKey) {
+        MemoryRegion region = Grants.register(domain, area.buffer().order(order), key, Stream.of());
+        Sge[] entries = new Sge[area.pieces()];
+        Arrays.setAll(entries, piece -> region.sge(area.start(piece), area.length(piece)));
+        if (badKey) {
+            region.close();
+        }
+        return entries;
+    }
+
+    /** It has the same wr_id as the request that it awaits. */
+    RecvWr receive(Request request) {
+        boolean badKey = request.work.flaw() == Flaw.BAD_RECEIVE_KEY;
+        return RecvWr.of(
+                request.id,
+                entries(request.receive, remote.domain, direction.responder.order, request.work.key(), badKey));
+    }
+
+    private SendWr workRequest(Request request, ByteBuffer inlineData) {
         Work work = request.work;
-        RemoteAddress target = target(request);
+        RemoteAddress target = request.verb.isLocal() ? new RemoteAddress(0, 0) : target(request);
         request.remoteAddress = target.address();
         request.remoteKey = target.rkey();
-        Sge[] sges = entries(request.local, local, direction.requester, work.flaw() == Flaw.BAD_LOCAL_KEY);
+        Sge[] sges = entries(
+                request.local, local.domain, direction.requester.order, work.key(), work.flaw() == Flaw.BAD_LOCAL_KEY);
         boolean inline = work.has(Work.Option.INLINE);
         long id = request.id;
         SendWr made = switch (request.verb) {
@@ -45,62 +87,59 @@ final class Poster {
             case READ -> SendWr.read(id, target, sges);
             case FETCH_ADD -> SendWr.fetchAdd(id, target, request.swapOrAdd, sges[0]);
             case COMPARE_SWAP -> SendWr.compareSwap(id, target, request.compare, request.swapOrAdd, sges[0]);
+            case ATOMIC_WRITE -> SendWr.atomicWrite(id, target, inlineData);
+            case FLUSH -> flush(request, target);
+            case BIND ->
+                SendWr.bindMw(
+                        id,
+                        local.window(work.key()),
+                        local.rkey(work.key(), request.generation) & 0xFF,
+                        local.binding(work));
+            case LOCAL_INVALIDATE ->
+                SendWr.localInvalidate(id, local.start(request).rkey());
         };
+        made = work.has(Work.Option.INVALIDATE) ? made.withInvalidate(target.rkey()) : made;
         made = work.has(Work.Option.UNSIGNALED) ? made : made.signaled();
         made = work.has(Work.Option.FENCED) ? made.fenced() : made;
         made = work.has(Work.Option.SOLICITED) ? made.solicited() : made;
         return work.has(Work.Option.IMMEDIATE) ? made.withImmediate(request.immediate) : made;
     }
 
-    /** It has the same wr_id as the request that it awaits. */
-    RecvWr receive(Request request) {
-        boolean badKey = request.work.flaw() == Flaw.BAD_RECEIVE_KEY;
-        return RecvWr.of(request.id, entries(request.receive, remote, direction.responder, badKey));
+    private static SendWr flush(Request request, RemoteAddress target) {
+        Access[] placement = request.work.has(Work.Option.PERSISTENT)
+                ? new Access[] {Access.FLUSH_GLOBAL, Access.FLUSH_PERSISTENT}
+                : new Access[] {Access.FLUSH_GLOBAL};
+        return request.work.has(Work.Option.WHOLE_REGION)
+                ? SendWr.flushRegion(request.id, target, placement)
+                : SendWr.flush(request.id, target, request.length, placement);
     }
 
     private RemoteAddress target(Request request) {
         int offset = request.work.offset();
-        int least = request.verb.isAtomic() ? Long.BYTES : 1;
+        int least = request.verb.actsOnWord() ? Long.BYTES : 1;
+        Key key = request.work.key();
+        Stream<Access> rights = Stream.of(Grants.REMOTE_RIGHTS);
         return switch (request.work.flaw()) {
-            case NONE, BAD_LOCAL_KEY, SHORT_RECEIVE, BAD_RECEIVE_KEY ->
-                window.remote().plus(offset);
-            case MISALIGNED -> window.remote().plus(offset + 4L);
-            case PAST_THE_END -> window.remote().plus(window.length() - request.length + least);
-            case BEFORE_THE_START -> window.remote().plus(-least);
+            case NONE, BAD_LOCAL_KEY, SHORT_RECEIVE, BAD_RECEIVE_KEY, STALE_KEY ->
+                remote.start(request).plus(offset);
+            case MISALIGNED -> remote.start(request).plus(offset + 4L);
+            case PAST_THE_END -> remote.start(request).plus((long) remote.area.length() - request.length + least);
+            case BEFORE_THE_START -> remote.start(request).plus(-least);
             case REGION_LACKS_THE_RIGHT -> {
                 Access needed = request.verb.right().orElseThrow();
-                Access[] others =
-                        Stream.of(Access.all()).filter(right -> right != needed).toArray(Access[]::new);
-                yield remote.regMr(windowMemory(), others).remote().plus(offset);
+                yield remote.register(remote.domain, key, rights.filter(right -> right != needed))
+                        .remote()
+                        .plus(offset);
             }
             case REGION_IN_ANOTHER_PD ->
-                remote.device()
-                        .allocPd()
-                        .regMr(windowMemory(), Access.all())
+                remote.register(remote.domain.device().allocPd(), key, rights)
                         .remote()
                         .plus(offset);
             case REGION_DEREGISTERED -> {
-                try (MemoryRegion region = remote.regMr(windowMemory(), Access.all())) {
+                try (MemoryRegion region = remote.register(remote.domain, key, rights)) {
                     yield region.remote().plus(offset);
                 }
             }
         };
-    }
-
-    /** The region ends exactly at the guards. */
-    private ByteBuffer windowMemory() {
-        Area area = direction.window;
-        return area.buffer().slice(area.start(0), area.length()).order(direction.responder.order);
-    }
-
-    /** The region includes the guards, so only the entries' own bounds protect them. */
-    private static Sge[] entries(Area area, ProtectionDomain domain, Party owner, boolean badKey) {
-        MemoryRegion region = domain.regMr(area.buffer().order(owner.order), Access.LOCAL_WRITE);
-        Sge[] entries = new Sge[area.pieces()];
-        Arrays.setAll(entries, piece -> region.sge(area.start(piece), area.length(piece)));
-        if (badKey) {
-            region.close();
-        }
-        return entries;
     }
 }

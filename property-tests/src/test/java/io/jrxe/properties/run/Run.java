@@ -1,10 +1,8 @@
 package io.jrxe.properties.run;
 
 import io.jrxe.engine.fault.FaultRule;
-import io.jrxe.engine.trace.Ladder;
 import io.jrxe.properties.model.Direction;
 import io.jrxe.properties.model.Model;
-import io.jrxe.properties.model.Outcome;
 import io.jrxe.properties.model.Party;
 import io.jrxe.properties.model.Promise;
 import io.jrxe.properties.model.Request;
@@ -15,7 +13,6 @@ import io.jrxe.properties.world.Side;
 import io.jrxe.properties.world.Step;
 import io.jrxe.properties.world.World;
 import io.jrxe.verbs.AsyncEvent;
-import io.jrxe.verbs.CompletionQueue;
 import io.jrxe.verbs.Device;
 import io.jrxe.verbs.QpState;
 import java.time.Duration;
@@ -39,8 +36,6 @@ public final class Run {
 
     /** Longer than any fault keeps a packet. */
     private static final Duration TIME_WAIT = Duration.ofMillis(90);
-
-    private static final int LADDER_ROWS = 60;
 
     private final World world;
     private final Rig rig;
@@ -89,28 +84,12 @@ public final class Run {
     }
 
     private static Run explaining(World world, Consumer<Rig> preparation, Consumer<Runnable> inspections) {
-        try {
-            return play(world, preparation, inspections);
-        } catch (AssertionError | RuntimeException failure) {
-            // Drawing is slow, so only a failure is played again with a ladder.
-            Ladder ladder = new Ladder(Side.A.name(), Side.B.name(), LADDER_ROWS);
-            try {
-                play(world, preparation.andThen(rig -> rig.fabric.addListener(ladder)), inspections);
-            } catch (AssertionError | RuntimeException again) {
-                throw new AssertionError(again.getMessage() + "\n" + world + ladder, again);
-            }
-            throw new AssertionError("the failure did not repeat\n" + world, failure);
-        }
-    }
-
-    private static Run play(World world, Consumer<Rig> preparation, Consumer<Runnable> inspections) {
-        Rig rig = new Rig(world);
-        preparation.accept(rig);
-        Run run = new Run(world, rig, inspections);
-        run.play();
-        // After a failure the rig is left to the garbage collector: closing it would only raise more failures.
-        rig.close();
-        return run;
+        return Rig.explaining(world, world, rig -> {
+            preparation.accept(rig);
+            Run run = new Run(world, rig, inspections);
+            run.play();
+            return run;
+        });
     }
 
     private void play() {
@@ -132,7 +111,7 @@ public final class Run {
         for (int i = 0; i < connections; i++) {
             judge(end(Side.A, i), end(Side.B, i));
         }
-        ends.values().forEach(this::checkPolling);
+        ledgers().forEach(Ledger::pollAll);
     }
 
     private void take(Step step) {
@@ -140,17 +119,22 @@ public final class Run {
             post(ends.get(post.qp()), post);
         } else if (step instanceof Step.PostReceives) {
             ends.values().forEach(end -> end.outbound.postReceives());
-        } else if (step instanceof Step.Wait wait) {
-            rig.fabric.advance(Duration.ofNanos(wait.nanos()));
+        } else if (step instanceof Step.Wait) {
+            rig.take(step);
             ends.values().forEach(End::inspect);
         } else if (step instanceof Step.Fault fault) {
-            FaultRule rule = FaultRule.parse(fault.rule());
-            observer.add(rule, fault.harm());
-            rig.device(fault.sender()).inject(rule);
-        } else if (step instanceof Step.Stall stall) {
-            rig.device(stall.side()).inject("stall for=" + stall.micros() + "us");
-        } else if (step instanceof Step.PortDown down) {
-            rig.device(down.side()).inject(FaultRule.portDown().lasting(Duration.ofNanos(down.micros() * 1000L)));
+            observer.add(FaultRule.parse(fault.rule()), fault.harm());
+            rig.take(step);
+        } else if (step instanceof Step.Drain drain) {
+            ends.get(drain.qp()).callDrainHelpers();
+        } else if (step instanceof Step.ResizeCompletionQueues) {
+            if (ledgers().filter(Ledger::resize).count() > 0) {
+                sightings.add(Sighting.CQ_RESIZED_IN_USE);
+            }
+        } else if (step instanceof Step.CongestionNotice notice) {
+            if (rig.notifyOfCongestion(notice.qp().side(), ends.get(notice.qp()).qp)) {
+                sightings.add(Sighting.CNP_HANDLED);
+            }
         } else if (step instanceof Step.Move move) {
             move(ends.get(move.qp()), move.state());
         } else if (step instanceof Step.Resize resize) {
@@ -158,7 +142,7 @@ public final class Run {
         } else if (step instanceof Step.Reconnect reconnect) {
             reconnect(end(Side.A, reconnect.connection()), end(Side.B, reconnect.connection()));
         } else {
-            throw new IllegalArgumentException("no way to take the step: " + step);
+            rig.take(step);
         }
     }
 
@@ -243,25 +227,8 @@ public final class Run {
         return next.isPresent();
     }
 
-    /** Polling waits until the end, since polling an empty queue moves the clock. */
-    private void checkPolling(End end) {
-        List<Outcome> sends = new ArrayList<>();
-        List<Outcome> receives = new ArrayList<>();
-        for (Direction direction : finished) {
-            sends.addAll(direction.requester.name.equals(end.name) ? direction.sendOutcomes : List.of());
-            receives.addAll(direction.responder.name.equals(end.name) ? direction.receiveOutcomes : List.of());
-        }
-        Promise.COMPLETES_ONCE_AND_IN_ORDER.require(
-                pollAll(end.sendCq).equals(sends) && pollAll(end.receiveCq).equals(receives),
-                "polling the queues of %s does not give the completions that were traced",
-                end.name);
-    }
-
-    private static List<Outcome> pollAll(CompletionQueue queue) {
-        return Stream.generate(queue::poll)
-                .takeWhile(Optional::isPresent)
-                .map(completion -> Outcome.of(completion.orElseThrow()))
-                .toList();
+    private Stream<Ledger> ledgers() {
+        return ends.values().stream().flatMap(end -> Stream.of(end.sendCq, end.receiveCq));
     }
 
     private End end(Side side, int connection) {

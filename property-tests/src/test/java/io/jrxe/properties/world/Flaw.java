@@ -11,16 +11,21 @@ public enum Flaw {
     MISALIGNED,
     BAD_LOCAL_KEY,
     SHORT_RECEIVE,
-    BAD_RECEIVE_KEY;
+    BAD_RECEIVE_KEY,
+    /** The key that a window had before its newest bind. */
+    STALE_KEY;
 
-    boolean fits(Verb verb, Size size) {
+    boolean fits(Verb verb, Size size, Key key) {
         return switch (this) {
             case NONE -> true;
             // Also when it is empty: the responder must then ignore the key.
-            case PAST_THE_END, BEFORE_THE_START, REGION_LACKS_THE_RIGHT, REGION_IN_ANOTHER_PD, REGION_DEREGISTERED ->
-                verb.right().isPresent();
-            case MISALIGNED -> verb.isAtomic();
-            case BAD_LOCAL_KEY -> !size.isEmpty();
+            case PAST_THE_END, BEFORE_THE_START -> verb.right().isPresent() || verb == Verb.BIND;
+            case REGION_LACKS_THE_RIGHT, REGION_IN_ANOTHER_PD ->
+                (verb.right().isPresent() && !key.isWindow()) || verb == Verb.BIND;
+            case REGION_DEREGISTERED -> verb.right().isPresent() && !key.isWindow();
+            case STALE_KEY -> key.isWindow() && verb != Verb.BIND;
+            case MISALIGNED -> verb.actsOnWord();
+            case BAD_LOCAL_KEY -> !size.isEmpty() && verb != Verb.ATOMIC_WRITE && verb != Verb.FLUSH;
             case SHORT_RECEIVE, BAD_RECEIVE_KEY -> verb == Verb.SEND && !size.isEmpty();
         };
     }

@@ -3,9 +3,11 @@ package io.jrxe.properties.world;
 import io.jrxe.verbs.QpState;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * Mends a world until nothing in it may fail: no request is flawed, no QP is stopped, ORD never exceeds the peer's IRD,
@@ -14,6 +16,7 @@ import java.util.Optional;
 public final class Soundness {
     private final World world;
     private final Map<QpName, Depths> granted = new HashMap<>();
+    private final Set<QpName> binders = new HashSet<>();
     private int retriesLeft = 7;
 
     private Soundness(World world) {
@@ -54,7 +57,7 @@ public final class Soundness {
                     post.work().verb().takesSlot() && granted.get(post.qp()).ord() == 0;
             return stalls || world.settings(post.qp()).start() == QpSettings.Start.NEVER
                     ? Optional.empty()
-                    : Optional.of(new Step.Post(post.qp(), post.work().with(Flaw.NONE), post.times()));
+                    : Optional.of(mend(post));
         }
         if (step instanceof Step.Fault fault) {
             int cost = fault.harm().retries();
@@ -70,9 +73,25 @@ public final class Soundness {
                     : Optional.of(mend(resize));
         }
         boolean stops = step instanceof Step.Move move && move.state() != QpState.SQD;
-        return stops || step instanceof Step.Reconnect || step instanceof Step.PortDown
+        return stops || step instanceof Step.Drain || step instanceof Step.Reconnect || step instanceof Step.PortDown
                 ? Optional.empty()
                 : Optional.of(step);
+    }
+
+    /** Windows are still bound and invalidated, but no request depends on one, since the two could race. */
+    private Step mend(Step.Post post) {
+        Work work =
+                post.work().with(Flaw.NONE).without(Work.Option.INVALIDATE, Work.Option.ZERO_BASED, Work.Option.EMPTY);
+        if (work.verb() == Verb.LOCAL_INVALIDATE) {
+            binders.remove(post.qp());
+            work = work.with(Key.TYPE_2_WINDOW);
+        } else if (work.verb() == Verb.BIND) {
+            boolean isFree = work.key() == Key.TYPE_2_WINDOW && post.times() == 1 && binders.add(post.qp());
+            work = isFree ? work : work.with(Key.TYPE_1_WINDOW);
+        } else if (work.key().isWindow()) {
+            work = work.with(Key.REGION);
+        }
+        return new Step.Post(post.qp(), work, post.times());
     }
 
     private Step mend(Step.Resize resize) {

@@ -3,13 +3,13 @@ package io.jrxe.properties.world;
 import io.jrxe.verbs.QpState;
 
 /** One line of a world's script. No time passes between steps, unless one of them waits. */
-public sealed interface Step {
+public interface Step {
     /** The same step in a world that has only so many connections. */
     default Step within(int connections) {
         return this;
     }
 
-    private static QpName fold(QpName qp, int connections) {
+    static QpName fold(QpName qp, int connections) {
         return new QpName(qp.side(), qp.connection() % connections);
     }
 
@@ -79,6 +79,38 @@ public sealed interface Step {
         @Override
         public String toString() {
             return qp + " moves to " + state;
+        }
+    }
+
+    /** Calls the helpers that move a QP to ERR and take its completions. */
+    record Drain(QpName qp) implements Step {
+        @Override
+        public Step within(int connections) {
+            return new Drain(fold(qp, connections));
+        }
+
+        @Override
+        public String toString() {
+            return qp + " calls both drain helpers";
+        }
+    }
+
+    record ResizeCompletionQueues() implements Step {
+        @Override
+        public String toString() {
+            return "every CQ is half emptied, shrinks to what it holds, and grows again";
+        }
+    }
+
+    record CongestionNotice(QpName qp) implements Step {
+        @Override
+        public Step within(int connections) {
+            return new CongestionNotice(fold(qp, connections));
+        }
+
+        @Override
+        public String toString() {
+            return qp + " gets a CNP";
         }
     }
 

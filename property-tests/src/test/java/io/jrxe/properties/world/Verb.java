@@ -9,7 +9,26 @@ public enum Verb {
     READ,
     SEND,
     FETCH_ADD,
-    COMPARE_SWAP;
+    COMPARE_SWAP,
+    ATOMIC_WRITE,
+    FLUSH,
+    BIND,
+    LOCAL_INVALIDATE;
+
+    /** Whether it acts on a window of the QP that posts it, and sends nothing. */
+    public boolean isLocal() {
+        return this == BIND || this == LOCAL_INVALIDATE;
+    }
+
+    /** Whether it acts on one aligned word. */
+    public boolean actsOnWord() {
+        return isAtomic() || this == ATOMIC_WRITE;
+    }
+
+    /** Whether its response fills local memory. */
+    public boolean fetches() {
+        return isAtomic() || this == READ;
+    }
 
     public boolean isAtomic() {
         return this == FETCH_ADD || this == COMPARE_SWAP;
@@ -18,16 +37,17 @@ public enum Verb {
     /** Whether it counts against IRD and ORD, and completes only through a response of its own. */
     public boolean takesSlot() {
         return switch (this) {
-            case READ, FETCH_ADD, COMPARE_SWAP -> true;
-            case WRITE, SEND -> false;
+            case READ, FETCH_ADD, COMPARE_SWAP, ATOMIC_WRITE, FLUSH -> true;
+            case WRITE, SEND, BIND, LOCAL_INVALIDATE -> false;
         };
     }
 
     /** What the responder's QP and region must both allow. */
     public Optional<Access> right() {
         return switch (this) {
-            case SEND -> Optional.empty();
-            case WRITE -> Optional.of(Access.REMOTE_WRITE);
+            case SEND, BIND, LOCAL_INVALIDATE -> Optional.empty();
+            case FLUSH -> Optional.of(Access.FLUSH_GLOBAL);
+            case WRITE, ATOMIC_WRITE -> Optional.of(Access.REMOTE_WRITE);
             case READ -> Optional.of(Access.REMOTE_READ);
             case FETCH_ADD, COMPARE_SWAP -> Optional.of(Access.REMOTE_ATOMIC);
         };

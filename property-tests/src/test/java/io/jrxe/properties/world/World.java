@@ -9,6 +9,10 @@ public record World(long seed, boolean ipv6, Host a, Host b, List<Connection> co
         steps = steps.stream().map(step -> step.within(count)).toList();
     }
 
+    public World with(List<Step> script) {
+        return new World(seed, ipv6, a, b, connections, script);
+    }
+
     public Host host(Side side) {
         return side == Side.A ? a : b;
     }

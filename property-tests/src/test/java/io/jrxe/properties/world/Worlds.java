@@ -6,6 +6,8 @@ import static net.jqwik.api.Combinators.combine;
 
 import io.jrxe.verbs.Access;
 import io.jrxe.verbs.QpState;
+import java.util.EnumSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import net.jqwik.api.Arbitraries;
@@ -25,7 +27,13 @@ public final class Worlds {
     /** Anything at all: broken promises, flawed requests, dead peers. Some are sound, as those run the longest. */
     public static Arbitrary<World> any() {
         Arbitrary<Step> steps = Arbitraries.frequencyOf(
-                Tuple.of(60, posts(qps(), Arbitraries.of(Verb.class), sizes(), flaws())),
+                Tuple.of(64, posts(qps(), remoteVerbs(), sizes(), flaws())),
+                Tuple.of(
+                        2,
+                        combine(qps(), binds(just(Key.TYPE_1_WINDOW)), just(1)).as(Step.Post::new)),
+                Tuple.of(2, qps().map(Step.CongestionNotice::new)),
+                Tuple.of(2, just(new Step.ResizeCompletionQueues())),
+                Tuple.of(1, qps().map(Step.Drain::new)),
                 Tuple.of(14, waits()),
                 Tuple.of(14, faults()),
                 Tuple.of(3, just(new Step.PostReceives())),
@@ -40,12 +48,32 @@ public final class Worlds {
         return sometimesSound(worlds(anyDepth(), 3, steps, 40));
     }
 
+    /** Windows that are bound, used and closed, among other work and faults. Uses race with binds and invalidations. */
+    public static Arbitrary<World> windows() {
+        Arbitrary<Step> others = Arbitraries.frequencyOf(
+                Tuple.of(12, posts(qps(), remoteVerbs(), sizes(), just(Flaw.NONE))),
+                Tuple.of(4, waits()),
+                Tuple.of(10, faults()),
+                Tuple.of(2, just(new Step.PostReceives())),
+                Tuple.of(2, combine(sides(), integers().between(1, 200)).as(Step.Stall::new)),
+                Tuple.of(1, combine(qps(), depths(anyDepth())).as(Step.Resize::new)));
+        Arbitrary<List<Step>> script = Arbitraries.frequencyOf(
+                        Tuple.of(2, others.map(List::of)), Tuple.of(1, Leases.any()))
+                .list()
+                .ofMaxSize(16)
+                .withSizeDistribution(RandomDistribution.uniform())
+                .map(parts -> parts.stream().flatMap(List::stream).toList());
+        return combine(worlds(integers().between(4, 5), 2, script), oneIn(8))
+                .as((world, sound) -> sound ? Soundness.impose(world) : world);
+    }
+
     /** One connection with small rings, kept under pressure by READs, atomics, losses and resizing. */
     public static Arbitrary<World> crowdedRings() {
         Arbitrary<Integer> depth = integers().between(0, 5);
         Arbitrary<Size> sizes =
                 combine(integers().between(0, 2), Arbitraries.of(0, 1, -1)).as(Size::new);
-        Arbitrary<Verb> verbs = Arbitraries.of(Verb.READ, Verb.READ, Verb.FETCH_ADD, Verb.COMPARE_SWAP, Verb.WRITE);
+        Arbitrary<Verb> verbs = Arbitraries.of(
+                Verb.READ, Verb.READ, Verb.FETCH_ADD, Verb.COMPARE_SWAP, Verb.WRITE, Verb.ATOMIC_WRITE, Verb.FLUSH);
         Arbitrary<Step> steps = Arbitraries.frequencyOf(
                 Tuple.of(10, posts(qps(), verbs, sizes, just(Flaw.NONE))),
                 Tuple.of(3, waits()),
@@ -69,15 +97,22 @@ public final class Worlds {
 
     /** Worlds in which nothing may fail; see {@link Soundness}. */
     public static Arbitrary<World> sound() {
-        return Arbitraries.oneOf(any(), crowdedRings()).map(Soundness::impose);
+        return Arbitraries.oneOf(any(), crowdedRings(), windows()).map(Soundness::impose);
     }
 
     private static Arbitrary<World> sometimesSound(Arbitrary<World> worlds) {
         return combine(worlds, oneIn(4)).as((world, sound) -> sound ? Soundness.impose(world) : world);
     }
 
-    private static Arbitrary<World> worlds(
+    public static Arbitrary<World> worlds(
             Arbitrary<Integer> depth, int maxConnections, Arbitrary<Step> steps, int maxSteps) {
+        return worlds(
+                depth,
+                maxConnections,
+                steps.list().ofMaxSize(maxSteps).withSizeDistribution(RandomDistribution.uniform()));
+    }
+
+    private static Arbitrary<World> worlds(Arbitrary<Integer> depth, int maxConnections, Arbitrary<List<Step>> script) {
         Arbitrary<Connection> connections = combine(
                         Arbitraries.of(256, 256, 512, 1024, 2048, 4096), settings(depth), settings(depth))
                 .as(Connection::new);
@@ -87,7 +122,7 @@ public final class Worlds {
                         hosts(),
                         hosts(),
                         connections.list().ofMinSize(1).ofMaxSize(maxConnections),
-                        steps.list().ofMaxSize(maxSteps).withSizeDistribution(RandomDistribution.uniform()))
+                        script)
                 .as(World::new);
     }
 
@@ -112,7 +147,9 @@ public final class Worlds {
                 Tuple.of(2, QpSettings.Start.AT_FIRST_POST),
                 Tuple.of(1, QpSettings.Start.NEVER));
         Arbitrary<Optional<Access>> withheld = combine(
-                        oneIn(25), Arbitraries.of(Access.REMOTE_WRITE, Access.REMOTE_READ, Access.REMOTE_ATOMIC))
+                        oneIn(25),
+                        Arbitraries.of(
+                                Access.REMOTE_WRITE, Access.REMOTE_READ, Access.REMOTE_ATOMIC, Access.FLUSH_GLOBAL))
                 .as((withholds, right) -> withholds ? Optional.of(right) : Optional.empty());
         return combine(psns, depths(depth), retries, starts, withheld, oneIn(6)).as(QpSettings::new);
     }
@@ -128,14 +165,45 @@ public final class Worlds {
         return combine(depth, depth).as(Depths::new);
     }
 
-    private static Arbitrary<Step> posts(
-            Arbitrary<QpName> qps, Arbitrary<Verb> verbs, Arbitrary<Size> sizes, Arbitrary<Flaw> flaws) {
+    static Arbitrary<Verb> remoteVerbs() {
+        return Arbitraries.frequency(
+                Tuple.of(3, Verb.WRITE),
+                Tuple.of(3, Verb.READ),
+                Tuple.of(3, Verb.SEND),
+                Tuple.of(2, Verb.FETCH_ADD),
+                Tuple.of(2, Verb.COMPARE_SWAP),
+                Tuple.of(2, Verb.ATOMIC_WRITE),
+                Tuple.of(1, Verb.FLUSH));
+    }
+
+    static Arbitrary<Work> binds(Arbitrary<Key> keys) {
+        Arbitrary<Set<Work.Option>> options = Arbitraries.frequency(
+                Tuple.of(12, Set.of()),
+                Tuple.of(3, Set.of(Work.Option.FENCED)),
+                Tuple.of(3, Set.of(Work.Option.UNSIGNALED)),
+                Tuple.of(3, Set.of(Work.Option.ZERO_BASED)),
+                Tuple.of(1, Set.of(Work.Option.READ_ONLY)),
+                Tuple.of(1, Set.of(Work.Option.EMPTY)));
+        return combine(Arbitraries.of(0, 0, 0, 8), options, flaws(), keys)
+                .as((offset, chosen, flaw, key) -> new Work(Verb.BIND, new Size(0, 0), offset, 1, chosen, flaw, key));
+    }
+
+    static Arbitrary<Work> works(
+            Arbitrary<Verb> verbs, Arbitrary<Size> sizes, Arbitrary<Flaw> flaws, Arbitrary<Key> keys) {
         // Few distinct offsets, so that requests overlap and their order shows.
         Arbitrary<Integer> offsets = Arbitraries.of(0, 0, 8, 3, 16, 250, 1021);
-        Arbitrary<Set<Work.Option>> options =
-                Arbitraries.of(Work.Option.class).set().ofMaxSize(3);
-        Arbitrary<Work> works = combine(verbs, sizes, offsets, integers().between(1, Work.MAX_PIECES), options, flaws)
+        Arbitrary<Set<Work.Option>> options = Arbitraries.of(
+                        EnumSet.range(Work.Option.FENCED, Work.Option.WHOLE_REGION))
+                .set()
+                .ofMaxSize(4);
+        return combine(verbs, sizes, offsets, integers().between(1, Work.MAX_PIECES), options, flaws, keys)
                 .as(Work::new);
+    }
+
+    public static Arbitrary<Step> posts(
+            Arbitrary<QpName> qps, Arbitrary<Verb> verbs, Arbitrary<Size> sizes, Arbitrary<Flaw> flaws) {
+        Arbitrary<Key> keys = Arbitraries.of(Key.REGION, Key.ZERO_BASED_REGION, Key.CHOSEN_IOVA_REGION);
+        Arbitrary<Work> works = works(verbs, sizes, flaws, keys).map(work -> work.without(Work.Option.INVALIDATE));
         // The longest runs go round a ring of 128 slots. Only small requests repeat so often.
         Arbitrary<Integer> times = Arbitraries.frequency(
                 Tuple.of(80, 1), Tuple.of(8, 2), Tuple.of(5, 3), Tuple.of(4, 6), Tuple.of(1, 17), Tuple.of(1, 140));
@@ -143,7 +211,7 @@ public final class Worlds {
                 .as((qp, work, count) -> new Step.Post(qp, work, work.size().mtus() == 0 ? count : Math.min(count, 3)));
     }
 
-    private static Arbitrary<Size> sizes() {
+    public static Arbitrary<Size> sizes() {
         Arbitrary<Integer> mtus = Arbitraries.frequency(
                 Tuple.of(60, 0), Tuple.of(40, 1), Tuple.of(30, 2), Tuple.of(20, 3), Tuple.of(2, 34), Tuple.of(1, 135));
         Arbitrary<Integer> bytes = Arbitraries.frequencyOf(
@@ -152,17 +220,17 @@ public final class Worlds {
         return combine(mtus, bytes).as(Size::new);
     }
 
-    private static Arbitrary<Flaw> flaws() {
+    public static Arbitrary<Flaw> flaws() {
         return combine(oneIn(15), Arbitraries.of(Flaw.class)).as((flawed, flaw) -> flawed ? flaw : Flaw.NONE);
     }
 
     /** Within a packet, within a round trip, and past an RNR wait or an ACK timeout. */
-    private static Arbitrary<Step> waits() {
+    public static Arbitrary<Step> waits() {
         return Arbitraries.of(30, 300, 1100, 1500, 2100, 3000, 10_000, 30_000, 1_100_000, 12_000_000, 70_000_000)
                 .map(Step.Wait::new);
     }
 
-    private static Arbitrary<Step> faults() {
+    public static Arbitrary<Step> faults() {
         Arbitrary<Harm> harms =
                 Arbitraries.oneOf(just(Harm.DROP), Arbitraries.of(Harm.class), Arbitraries.of(Harm.class));
         return combine(
@@ -174,15 +242,15 @@ public final class Worlds {
                 .as(Step.Fault::new);
     }
 
-    private static Arbitrary<QpName> qps() {
+    public static Arbitrary<QpName> qps() {
         return combine(sides(), integers().between(0, 2)).as(QpName::new);
     }
 
-    private static Arbitrary<Side> sides() {
+    public static Arbitrary<Side> sides() {
         return Arbitraries.of(Side.class);
     }
 
-    private static Arbitrary<Boolean> oneIn(int chances) {
+    public static Arbitrary<Boolean> oneIn(int chances) {
         return Arbitraries.frequency(Tuple.of(chances - 1, false), Tuple.of(1, true));
     }
 }
