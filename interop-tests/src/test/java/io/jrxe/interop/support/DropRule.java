@@ -38,6 +38,11 @@ public final class DropRule {
         return "@th,64,8 " + opcode.code();
     }
 
+    /** A CM message, by its MAD's attribute ID. */
+    public static String cmMessage(int attributeId) {
+        return opcode(Opcode.UD_SEND_ONLY) + " @th,352,16 " + attributeId;
+    }
+
     public static String psn(int psn) {
         return "@th,136,24 " + psn;
     }
@@ -45,6 +50,11 @@ public final class DropRule {
     /** The first few of the packets that passed the earlier matches. It lets a retransmission through. */
     public static String first(int count) {
         return INDEX + " < " + count;
+    }
+
+    /** All but the first of the packets that passed the earlier matches. */
+    public static String repeats() {
+        return INDEX + " > 0";
     }
 
     /** Packets n, 2n, 3n and so on, counting from 1 those that passed the earlier matches. */

@@ -76,6 +76,12 @@ public final class KernelLab implements AutoCloseable {
                 .output();
     }
 
+    /** Waits for a program in the guest to listen on this port of the RDMA CM. */
+    public void awaitGuestCmListener(int port) {
+        guest("sh", "-c", "until rdma resource show cm_id | grep -q 'LISTEN.*:" + port + "\\b'; do sleep 0.1; done")
+                .output();
+    }
+
     /** Records what the host side sends, even if a rule then drops it, and what it receives. */
     public LabCapture capture(Path file) {
         return new LabCapture(this, "lab0", file);

@@ -8,6 +8,7 @@ import io.jrxe.cli.manual.RequestCommand;
 import io.jrxe.cli.manual.ServeCommand;
 import io.jrxe.cli.perf.PerfCommand;
 import io.jrxe.cli.pingpong.PingpongCommand;
+import io.jrxe.cli.rping.RpingCommand;
 import io.jrxe.cli.support.CommandException;
 import io.jrxe.cli.support.ExitStatus;
 import io.jrxe.cli.support.StopSignal;
@@ -28,6 +29,7 @@ import picocli.CommandLine.ScopeType;
             ServeCommand.class,
             RequestCommand.class,
             PingpongCommand.class,
+            RpingCommand.class,
             PerfCommand.class,
             DecodeCommand.class,
             AnalyzeCommand.class,

@@ -18,7 +18,7 @@ class MainTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"demo", "serve", "request", "pingpong", "perf"})
+    @ValueSource(strings = {"demo", "serve", "request", "pingpong", "rping", "perf"})
     void helpHasTheDeviceFlagsAndAnExample(String command) {
         assertThat(Invocation.of(command + " --help").exits(0).out())
                 .contains(
@@ -44,6 +44,20 @@ class MainTest {
             pingpong --bind 127.0.0.1:65536 | port 65536
             pingpong --bind 127.0.0.1:0 --listen 203.0.113.9 -p 0 --fault drop | cannot listen
             pingpong -m 1000 | not one of 256
+            pingpong -q 2 | needs --type srq
+            pingpong --type srq -r 15 | --rx-depth 15
+            pingpong --type srq -q 256 | --num-qp 256
+            pingpong --bind 127.0.0.1:0 --type ud -s 4097 | one datagram
+            rping | either -s
+            rping -s -c | either -s
+            rping -c | needs -a
+            rping -c -P | for the server
+            rping -s -I 127.0.0.1 | for the client
+            rping -s -S 22 | -S 22
+            rping -s -a 0.0.0.0 | name one address
+            rping -c -a ::1 | another IP version
+            rping -c -a 127.0.0.1 | this device's own
+            rping -s --cm-timeout 25 | --cm-timeout 25
             pingpong -n 0 | --iters 0
             pingpong -i 2 | --ib-port 2
             pingpong --timeout 32 | --timeout 32

@@ -50,22 +50,13 @@ public final class Completions {
         return cursor.next() ? requireSuccess(cursor) : null;
     }
 
+    /** The same, but null if the device stays idle for too long. */
+    public @Nullable WorkCompletion nextUnlessIdle() {
+        return awaitUnlessIdle() ? requireSuccess(cursor) : null;
+    }
+
     public WorkCompletion nextOfAnyStatus() {
-        long progress = -1;
-        Duration idle = Duration.ZERO;
-        while (true) {
-            StopSignal.check();
-            if (waitOneSlice()) {
-                return cursor;
-            }
-            // A long message is progress, and endless RNR NAKs are not.
-            long before = progress;
-            progress = device.counter(Counter.RCVD_PKTS) - device.counter(Counter.RCVD_RNR_ERR);
-            idle = progress > before + 1 ? Duration.ZERO : idle.plus(SLICE);
-            if (idle.compareTo(patience) >= 0) {
-                return lastChance();
-            }
-        }
+        return awaitUnlessIdle() ? cursor : lastChance();
     }
 
     public static WorkCompletion requireSuccess(WorkCompletion completion) {
@@ -74,6 +65,24 @@ public final class Completions {
                     completion.opcode() + " failed with " + completion.status() + ": " + completion.explanation());
         }
         return completion;
+    }
+
+    private boolean awaitUnlessIdle() {
+        long progress = -1;
+        Duration idle = Duration.ZERO;
+        while (true) {
+            StopSignal.check();
+            if (waitOneSlice()) {
+                return true;
+            }
+            // A long message is progress, and endless RNR NAKs are not.
+            long before = progress;
+            progress = device.counter(Counter.RCVD_PKTS) - device.counter(Counter.RCVD_RNR_ERR);
+            idle = progress > before + 1 ? Duration.ZERO : idle.plus(SLICE);
+            if (idle.compareTo(patience) >= 0) {
+                return false;
+            }
+        }
     }
 
     private boolean waitOneSlice() {

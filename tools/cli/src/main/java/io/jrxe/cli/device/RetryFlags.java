@@ -2,6 +2,8 @@ package io.jrxe.cli.device;
 
 import io.jrxe.cli.support.Syntax;
 import io.jrxe.verbs.QpChange;
+import io.jrxe.verbs.QpState;
+import io.jrxe.verbs.cm.ConnParam;
 import io.jrxe.wire.Timeouts;
 import java.time.Duration;
 import picocli.CommandLine.Option;
@@ -58,10 +60,22 @@ public final class RetryFlags {
                 .minRnrTimer(minRnrTimer);
     }
 
+    /** The settings that the CM negotiates. */
+    public ConnParam connectionTerms() {
+        return ConnParam.defaults().ackTimeout(timeout).retryCount(retryCount).rnrRetryCount(rnrRetry);
+    }
+
+    /** The setting that it does not, for a QP that is in RTS. */
+    public QpChange rnrTimer() {
+        return QpChange.to(QpState.RTS).minRnrTimer(minRnrTimer);
+    }
+
+    public Duration ackTimeout() {
+        return Duration.ofNanos(Timeouts.ackTimeoutNanos(timeout));
+    }
+
     /** How long to wait for a completion: longer than the retries take, so that their own failure is what shows. */
     public Duration patience() {
-        return Duration.ofNanos(Timeouts.ackTimeoutNanos(timeout))
-                .multipliedBy(retryCount + 1L)
-                .plusSeconds(20);
+        return ackTimeout().multipliedBy(retryCount + 1L).plusSeconds(20);
     }
 }

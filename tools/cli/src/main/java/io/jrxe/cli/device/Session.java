@@ -58,7 +58,12 @@ public final class Session implements AutoCloseable {
 
     /** The one device of most commands: on {@code --bind}, with the capture and the fault rules. */
     public UdpFabric openDevice(DeviceOptions options) {
-        UdpFabric fabric = bind(flags.address(), options);
+        return openDevice(flags.address(), options);
+    }
+
+    /** The same, for a command that has other ways to name the address. */
+    public UdpFabric openDevice(InetSocketAddress address, DeviceOptions options) {
+        UdpFabric fabric = bind(address, options);
         capture(fabric.device());
         flags.faults.forEach(fabric.device()::inject);
         return fabric;

@@ -5,8 +5,9 @@ import java.nio.ByteBuffer;
 import java.util.stream.IntStream;
 
 /**
- * The bytes of each round. A jrxe client and server both send that round's pattern. The stock program has one buffer
- * for both directions, so after a first message of filler it sends back whatever it last got, which can be checked too.
+ * The bytes of each round on each QP. A jrxe client and server both send that round's pattern. The stock program has one
+ * buffer for both directions, so after a first message of filler it sends back whatever it last got, which can be checked
+ * too. The stock SRQ program has one for all its QPs, and mixes messages up; so it is sent the same one every time.
  */
 final class Messages {
     /** The stock server's -c wants a zero at the start of each page. Every page size is a multiple of this one. */
@@ -15,30 +16,40 @@ final class Messages {
     private static final byte STOCK_FILLER = 0x7b;
 
     private final boolean fromClient;
+    private final boolean mixedUp;
     private final ByteBuffer expected;
     private boolean stockClient;
 
-    /** For checking what a client sends, or what a server does. */
-    Messages(int size, boolean fromClient) {
+    /** For the end that hears from a client, or from a server. {@code size} may be 0 if nothing is to be checked. */
+    Messages(int size, boolean fromClient, boolean mixedUp) {
         this.fromClient = fromClient;
+        this.mixedUp = mixedUp;
         this.expected = Payload.allocate(size);
     }
 
-    static ByteBuffer fill(ByteBuffer buffer, int round) {
-        Payload.fill(buffer, round);
+    ByteBuffer fill(ByteBuffer buffer, int qpIndex, int round) {
+        Payload.fill(buffer, mixedUp ? 0 : (long) qpIndex << Integer.SIZE | round);
         for (int at = 0; at < buffer.limit(); at += PAGE_BYTES) {
             buffer.put(at, (byte) 0);
         }
         return buffer;
     }
 
-    /** Rounds count from 0 and come in order. */
-    void check(int round, ByteBuffer received) {
-        if (round == 0 && fromClient && received.limit() == expected.limit() && isStockFiller(received)) {
+    /** Each QP's rounds count from 0 and come in order. */
+    void check(int qpIndex, int round, ByteBuffer received) {
+        boolean whole = received.limit() == expected.limit();
+        if (round == 0 && fromClient && whole && !mixedUp && isStockFiller(received)) {
             stockClient = true;
-        } else {
-            Payload.requireEqual("message " + (round + 1), fill(expected, stockClient ? round - 1 : round), received);
+            return;
         }
+        fill(expected, qpIndex, stockClient ? round - 1 : round);
+        if (round == 0 && fromClient && whole && mixedUp) {
+            // That client's buffer starts as zeros, and it can only send again on a QP once an answer has filled it.
+            IntStream.range(0, received.limit())
+                    .filter(at -> received.get(at) == 0)
+                    .forEach(at -> expected.put(at, (byte) 0));
+        }
+        Payload.requireEqual("message " + (round + 1) + (qpIndex > 0 ? " of QP " + qpIndex : ""), expected, received);
     }
 
     private static boolean isStockFiller(ByteBuffer message) {

@@ -8,6 +8,7 @@ import io.jrxe.cli.device.Payload;
 import io.jrxe.cli.device.Peers;
 import io.jrxe.cli.device.RetryFlags;
 import io.jrxe.cli.device.Session;
+import io.jrxe.cli.support.CommandException;
 import io.jrxe.cli.support.JsonLine;
 import io.jrxe.cli.support.StopSignal;
 import io.jrxe.cli.support.Syntax;
@@ -17,12 +18,14 @@ import io.jrxe.verbs.Counter;
 import io.jrxe.verbs.Device;
 import io.jrxe.verbs.Mtu;
 import io.jrxe.verbs.ProtectionDomain;
-import io.jrxe.verbs.QpChange;
 import io.jrxe.verbs.QpEndpoint;
+import io.jrxe.verbs.QueuePair;
+import io.jrxe.verbs.WorkCompletion;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -34,9 +37,9 @@ import picocli.CommandLine.Parameters;
 /** {@code jrxe pingpong}. */
 @Command(
         name = "pingpong",
-        header = "Bounce messages off ibv_rc_pingpong or another jrxe.",
+        header = "Bounce messages off ibv_rc_pingpong, its siblings or another jrxe.",
         description =
-                "Without HOST it is the server. Flags, output and the TCP exchange are those of ibv_rc_pingpong, which can be the other end. Give both ends the same -s, -m and -n.%n",
+                "Without HOST it is the server. Flags, output and the TCP exchange are those of ibv_rc_pingpong, which can be the other end. Give both ends the same --type, -s, -m, -n and -q.%n",
         footer = {
             "  On one machine:",
             "    jrxe pingpong -c --bind 127.0.0.2 &",
@@ -57,21 +60,22 @@ public final class PingpongCommand extends DeviceCommand {
             paramLabel = "SIZE",
             order = 1,
             converter = Syntax.Size.class,
-            description = "Bytes in a message (default: 4096).")
-    long size = 4096;
+            description = "Bytes in a message (default: 4096, or 1024 for UD).")
+    @Nullable
+    Long size;
 
     @Option(
             names = {"-m", "--mtu"},
             paramLabel = "SIZE",
             order = 2,
-            description = "The path MTU (default: 1024).")
+            description = "The path MTU (default: 1024). UD has none.")
     Mtu mtu = Mtu.MTU_1024;
 
     @Option(
             names = {"-n", "--iters"},
             paramLabel = "N",
             order = 3,
-            description = "Round trips (default: 1000).")
+            description = "Round trips, on all QPs together (default: 1000).")
     int rounds = 1000;
 
     @Option(
@@ -97,8 +101,23 @@ public final class PingpongCommand extends DeviceCommand {
             names = "--type",
             paramLabel = "TYPE",
             order = 7,
-            description = "The service: ${COMPLETION-CANDIDATES} (default: RC).")
-    Transport.Type type = Transport.Type.RC;
+            description = "Match ibv_TYPE_pingpong: rc (default), uc, ud or srq.")
+    Service service = Service.RC;
+
+    @Option(
+            names = {"-q", "--num-qp"},
+            paramLabel = "N",
+            order = 14,
+            description = "For srq, the QPs that share the receives (default: 16).")
+    @Nullable
+    Integer qpCount;
+
+    @Option(
+            names = "--wait",
+            paramLabel = "SECONDS",
+            order = 15,
+            description = "For uc and ud, take a message for lost after this long (default: 5).")
+    Duration wait = Duration.ofSeconds(5);
 
     @Option(
             names = {"-d", "--ib-dev"},
@@ -149,50 +168,89 @@ public final class PingpongCommand extends DeviceCommand {
 
     @Override
     protected void run(Session session) {
-        int bytes = Syntax.within("--size", size, 0, Payload.MAX_BYTES);
+        int bytes = Syntax.within("--size", size != null ? size : service.defaultSize(), 0, Payload.MAX_BYTES);
+        int qps = qpCount();
         Syntax.within("--iters", rounds, 1, Integer.MAX_VALUE);
-        Syntax.within("--rx-depth", receiveDepth, 1, 1 << 20);
+        Syntax.within("--rx-depth", receiveDepth, qps, 1 << 20);
         Syntax.within("--ib-port", devicePort, 1, 1);
         control.check(server);
-        QpChange settings = retries.settings().pathMtu(mtu);
+        retries.check();
 
         UdpFabric fabric = session.openDevice(session.options().name(deviceName));
         Device device = fabric.device();
-        Peers.requireFits(mtu, device);
+        requireFits(device, bytes);
         ProtectionDomain pd = device.allocPd();
-        Completions completions = new Completions(device, receiveDepth + 1, events, retries.patience());
-        Transport transport = Transport.create(type, pd, completions.queue(), receiveDepth);
-        Rally rally = new Rally(pd, transport, completions, bytes, receiveDepth);
-        connect(session, fabric.localAddress(), transport, settings);
+        Completions completions =
+                new Completions(device, receiveDepth + qps, events, service.isReliable() ? retries.patience() : wait);
+        Transport transport = new Transport(service, pd, completions.queue(), qps, receiveDepth);
+        Rally rally = new Rally(pd, transport, bytes, receiveDepth, server != null, check);
+        Roster peer = connect(session, fabric.localAddress(), transport);
+        Messages messages = new Messages(check ? bytes : 0, server == null, peer.sharesOneBuffer());
 
         long start = System.nanoTime();
-        rally.play(rounds, server != null, check);
-        report(session, device, (System.nanoTime() - start) / 1e9);
+        rally.play(rounds, messages, received -> next(completions, received));
+        report(session, device, 2L * bytes * rounds, (System.nanoTime() - start) / 1e9);
         linger(device);
     }
 
-    /** The server answers only once its QP is ready, so the client's first message cannot come too early. */
-    private void connect(Session session, InetSocketAddress device, Transport transport, QpChange settings) {
-        Greeting local = Greeting.of(transport.endpoint());
-        try (ControlChannel channel = control.meet(session, device, server, () -> local.report(session, "local"))) {
-            if (server != null) {
-                channel.write(local.toBytes());
-            }
-            Greeting remote = Greeting.parse(channel.read(Greeting.LENGTH, "its address"));
-            AddressVector peer = control.peer(device, remote.gid(), remote.udpPort());
-            transport.connect(new QpEndpoint(peer, remote.qpNumber(), remote.psn(), mtu), settings);
-            if (server != null) {
-                channel.write(DONE);
-            } else {
-                channel.write(local.toBytes());
-                channel.read(DONE.length, "\"done\"");
-            }
-            remote.report(session, "remote");
+    private int qpCount() {
+        if (qpCount == null) {
+            return service == Service.SRQ ? 16 : 1;
+        }
+        if (service != Service.SRQ) {
+            throw CommandException.usage("--num-qp needs --type srq");
+        }
+        return Syntax.within("--num-qp", qpCount, 1, Roster.MAX_QPS);
+    }
+
+    private void requireFits(Device device, int bytes) {
+        int most = device.queryPort().activeMtu().bytes();
+        if (service != Service.UD) {
+            Peers.requireFits(mtu, device);
+        } else if (bytes > most) {
+            throw CommandException.usage(
+                    "--size " + bytes + " is above " + most + ", the most that one datagram carries on this interface");
         }
     }
 
-    private void report(Session session, Device device, double seconds) {
-        long bytes = 2 * size * rounds;
+    /** The server answers only once its QPs are ready, so the client's first message cannot come too early. */
+    private Roster connect(Session session, InetSocketAddress device, Transport transport) {
+        List<QueuePair> qps = transport.qps();
+        List<Greeting> local =
+                qps.stream().map(qp -> Greeting.of(qp.endpoint())).toList();
+        try (ControlChannel channel =
+                control.meet(session, device, server, () -> local.forEach(ours -> ours.report(session, "local")))) {
+            if (server != null) {
+                Roster.write(channel, service, local);
+            }
+            Roster roster = Roster.read(channel, service, qps.size());
+            for (int i = 0; i < qps.size(); i++) {
+                Greeting remote = roster.greetings().get(i);
+                AddressVector peer = control.peer(device, remote.gid(), remote.udpPort());
+                transport.connect(
+                        qps.get(i), new QpEndpoint(peer, remote.qpNumber(), remote.psn(), mtu), retries.settings());
+            }
+            if (server != null) {
+                channel.write(DONE);
+            } else {
+                Roster.write(channel, service, local);
+                channel.read(DONE.length, "\"done\"");
+            }
+            roster.greetings().forEach(remote -> remote.report(session, "remote"));
+            return roster;
+        }
+    }
+
+    private WorkCompletion next(Completions completions, int received) {
+        WorkCompletion completion = service.isReliable() ? completions.next() : completions.nextUnlessIdle();
+        if (completion == null) {
+            throw CommandException.failure("message " + (received + 1) + " did not come within " + wait.toMillis()
+                    + " ms (--wait): it or the one before it was lost, and " + service + " never sends again");
+        }
+        return completion;
+    }
+
+    private void report(Session session, Device device, long bytes, double seconds) {
         double megabits = bytes * 8.0 / seconds / 1e6;
         double microseconds = seconds * 1e6 / rounds;
         session.report(

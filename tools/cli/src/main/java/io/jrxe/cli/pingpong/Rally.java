@@ -1,57 +1,106 @@
 package io.jrxe.cli.pingpong;
 
-import io.jrxe.cli.device.Completions;
 import io.jrxe.cli.device.Payload;
 import io.jrxe.verbs.Access;
+import io.jrxe.verbs.MemoryRegion;
 import io.jrxe.verbs.ProtectionDomain;
+import io.jrxe.verbs.QueuePair;
 import io.jrxe.verbs.RecvWr;
 import io.jrxe.verbs.SendWr;
 import io.jrxe.verbs.WorkCompletion;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.IntFunction;
 
-/** The exchange itself. Each end sends when its last message is acknowledged and the other's has come. */
+/**
+ * The exchange itself. On each QP, an end sends when its last message is complete and the other's has come. The rounds
+ * are counted over all QPs together, as in {@code ibv_srq_pingpong}.
+ */
 final class Rally {
-    private final Transport transport;
-    private final Completions completions;
-    private final ByteBuffer outgoing;
-    private final ByteBuffer incoming;
-    private final SendWr send;
-    private final RecvWr receive;
+    private static final long SEND_ID = -1;
 
-    /** Posts the receives. They share one buffer, since the peer never has two messages under way. */
-    Rally(ProtectionDomain pd, Transport transport, Completions completions, int size, int receiveDepth) {
-        this.transport = transport;
-        this.completions = completions;
-        this.outgoing = Payload.allocate(size);
-        this.incoming = Payload.allocate(size);
-        this.receive = RecvWr.of(1, pd.regMr(incoming, Access.LOCAL_WRITE).sge());
-        this.send = SendWr.send(2, pd.regMr(outgoing).sge()).signaled();
-        for (int i = 0; i < receiveDepth; i++) {
-            transport.postReceive(receive);
+    private final Transport transport;
+    private final boolean client;
+    private final boolean check;
+    private final Map<Integer, Lane> lanes = new LinkedHashMap<>();
+    private final List<ByteBuffer> inboxes = new ArrayList<>();
+    private final List<RecvWr> receives = new ArrayList<>();
+    private int unsent;
+
+    /** One QP's part. */
+    private static final class Lane {
+        final int index;
+        final QueuePair qp;
+        final ByteBuffer outgoing;
+        final SendWr send;
+        int posted;
+        int completed;
+        int received;
+
+        Lane(int index, QueuePair qp, int size) {
+            this.index = index;
+            this.qp = qp;
+            this.outgoing = Payload.allocate(size);
+            this.send = SendWr.send(SEND_ID, qp.pd().regMr(outgoing).sge()).signaled();
         }
     }
 
-    void play(int rounds, boolean client, boolean check) {
-        Messages messages = check ? new Messages(incoming.limit(), !client) : null;
-        int posted = 0;
-        int acknowledged = 0;
-        int received = 0;
-        while (acknowledged < rounds || received < rounds) {
-            boolean ourTurn = client ? received >= posted : received > posted;
-            if (ourTurn && acknowledged == posted && posted < rounds) {
-                Messages.fill(outgoing, posted++);
-                transport.postSend(send);
-            }
-            WorkCompletion completion = completions.next();
-            if (completion.wrId() == send.wrId()) {
-                acknowledged++;
+    /** Posts the receives. They share one buffer, unless messages that are to be checked can arrive side by side. */
+    Rally(ProtectionDomain pd, Transport transport, int size, int receiveDepth, boolean client, boolean check) {
+        this.transport = transport;
+        this.client = client;
+        this.check = check;
+        for (QueuePair qp : transport.qps()) {
+            lanes.put(qp.qpNumber(), new Lane(lanes.size(), qp, size));
+        }
+        int buffers = check && lanes.size() > 1 ? receiveDepth : 1;
+        int room = transport.headerLength() + size;
+        ByteBuffer memory = Payload.allocate((long) buffers * room);
+        MemoryRegion region = pd.regMr(memory, Access.LOCAL_WRITE);
+        for (int i = 0; i < buffers; i++) {
+            inboxes.add(memory.slice(i * room + transport.headerLength(), size));
+            receives.add(RecvWr.of(i, region.sge((long) i * room, room)));
+        }
+        for (int i = 0; i < receiveDepth; i++) {
+            transport.postReceive(receives.get(i % buffers));
+        }
+    }
+
+    /** {@code next} waits for a completion, and is told how many messages have come so far. */
+    void play(int rounds, Messages messages, IntFunction<WorkCompletion> next) {
+        unsent = rounds;
+        lanes.values().forEach(lane -> sendIfDue(lane, messages));
+        for (int completed = 0, received = 0; completed < rounds || received < rounds; ) {
+            WorkCompletion completion = next.apply(received);
+            Lane lane = Objects.requireNonNull(lanes.get(completion.qpNumber()));
+            if (completion.wrId() == SEND_ID) {
+                lane.completed++;
+                completed++;
             } else {
-                if (messages != null) {
-                    messages.check(received, incoming.slice(0, (int) completion.byteLength()));
+                int buffer = (int) completion.wrId();
+                if (check) {
+                    int length = (int) completion.byteLength() - transport.headerLength();
+                    messages.check(
+                            lane.index, lane.received, inboxes.get(buffer).slice(0, length));
                 }
+                lane.received++;
                 received++;
-                transport.postReceive(receive);
+                transport.postReceive(receives.get(buffer));
             }
+            sendIfDue(lane, messages);
+        }
+    }
+
+    private void sendIfDue(Lane lane, Messages messages) {
+        boolean ourTurn = client ? lane.received >= lane.posted : lane.received > lane.posted;
+        if (ourTurn && lane.completed == lane.posted && unsent > 0) {
+            unsent--;
+            messages.fill(lane.outgoing, lane.index, lane.posted++);
+            transport.postSend(lane.qp, lane.send);
         }
     }
 }

@@ -8,59 +8,68 @@ import io.jrxe.verbs.QpInit;
 import io.jrxe.verbs.QueuePair;
 import io.jrxe.verbs.RecvWr;
 import io.jrxe.verbs.SendWr;
+import io.jrxe.verbs.SharedReceiveQueue;
+import io.jrxe.verbs.UdDestination;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** What differs between the stock pingpong programs: how the QP is made and connected, and how work is posted. */
-interface Transport {
-    /** The values of {@code --type}. */
-    enum Type {
-        RC
+/** What differs between the stock pingpong programs: how the QPs are made and connected, and how work is posted. */
+final class Transport {
+    private static final int QKEY = 0x1111_1111;
+
+    private final Service service;
+    private final List<QueuePair> qps = new ArrayList<>();
+    private final @Nullable SharedReceiveQueue shared;
+    private @Nullable UdDestination destination;
+
+    Transport(Service service, ProtectionDomain pd, CompletionQueue cq, int qpCount, int receiveDepth) {
+        this.service = service;
+        shared = service == Service.SRQ ? pd.createSrq(receiveDepth, 1) : null;
+        QpInit init = QpInit.of(service.qpType(), cq, cq)
+                .maxSendWr(1)
+                .maxRecvWr(receiveDepth)
+                .maxSendSge(1)
+                .maxRecvSge(1)
+                .maxInlineData(0);
+        for (int i = 0; i < qpCount; i++) {
+            QueuePair qp = pd.createQp(shared != null ? init.srq(shared) : init);
+            if (service == Service.UD) {
+                qp.activate(QKEY);
+            } else {
+                qp.modify(QpChange.init());
+            }
+            qps.add(qp);
+        }
     }
 
-    static Transport create(Type type, ProtectionDomain pd, CompletionQueue cq, int receiveDepth) {
-        return switch (type) {
-            case RC -> new Connected(pd, QpInit.rc(cq), receiveDepth);
-        };
+    List<QueuePair> qps() {
+        return qps;
     }
 
-    QpEndpoint endpoint();
+    /** The bytes that precede the message in each receive. */
+    int headerLength() {
+        return service == Service.UD ? UdDestination.GRH_LENGTH : 0;
+    }
 
-    void connect(QpEndpoint peer, QpChange settings);
-
-    void postSend(SendWr request);
-
-    void postReceive(RecvWr request);
-
-    /** A QP with one peer and its own receive queue. */
-    final class Connected implements Transport {
-        private final QueuePair qp;
-
-        private Connected(ProtectionDomain pd, QpInit init, int receiveDepth) {
-            qp = pd.createQp(init.maxSendWr(1)
-                    .maxRecvWr(receiveDepth)
-                    .maxSendSge(1)
-                    .maxRecvSge(1)
-                    .maxInlineData(0));
-            qp.modify(QpChange.init());
+    /** UC and UD have no use for {@code reliableSettings}. */
+    void connect(QueuePair qp, QpEndpoint peer, QpChange reliableSettings) {
+        if (service == Service.UD) {
+            destination = new UdDestination(qp.pd().createAh(peer.address()), peer.qpNumber(), QKEY);
+        } else {
+            qp.connect(peer, (service.isReliable() ? reliableSettings : QpChange.settings()).pathMtu(peer.mtu()));
         }
+    }
 
-        @Override
-        public QpEndpoint endpoint() {
-            return qp.endpoint();
-        }
+    void postSend(QueuePair qp, SendWr request) {
+        qp.postSend(destination != null ? request.to(destination) : request);
+    }
 
-        @Override
-        public void connect(QpEndpoint peer, QpChange settings) {
-            qp.connect(peer, settings);
-        }
-
-        @Override
-        public void postSend(SendWr request) {
-            qp.postSend(request);
-        }
-
-        @Override
-        public void postReceive(RecvWr request) {
-            qp.postRecv(request);
+    void postReceive(RecvWr request) {
+        if (shared != null) {
+            shared.postRecv(request);
+        } else {
+            qps.get(0).postRecv(request);
         }
     }
 }

@@ -19,7 +19,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class PingpongCommandTest {
-    private static final String PINGPONG = "pingpong --bind 127.0.0.1:0 -c -n 5 --timeout 18 ";
+    private static final String PINGPONG = "pingpong --bind 127.0.0.1:0 -c -n 5 --timeout 18 --wait 50 ";
 
     @Test
     void theGreetingOnPort4791IsTheStockOne() {
@@ -36,7 +36,15 @@ class PingpongCommandTest {
         "-s 4096,40960",
         "-s 0 -r 1,0",
         "-s 1 -g 1 -d rxe7 -i 1 -l 0 -N --type rc,10",
-        "-e -s 10001 -m 256,100010"
+        "-e -s 10001 -m 256,100010",
+        "--type uc,40960",
+        "--type UC -e -s 2500 -r 1,25000",
+        "--type ud,10240",
+        "--type ud -s 0 -r 1,0",
+        "--type ud -e -s 4096,40960",
+        "--type srq,40960",
+        "--type srq -e -q 2 -r 2 -s 3001,30010",
+        "--type srq -q 255 -s 1,10"
     })
     void twoEndsFinishOnAnyPorts(String flags, int bytes) {
         try (Invocation server = Invocation.of(PINGPONG + "--linger 0.1 -p 0 " + flags)) {
@@ -50,6 +58,43 @@ class PingpongCommandTest {
                                 "\n5 iters in");
                 assertThat(end.err()).doesNotContain("warning");
             }
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"uc,UC_SEND_MIDDLE,5", "ud,UD_SEND_ONLY,3"})
+    void aLostUnreliableMessageIsAFailure(String type, String opcode, int nth) {
+        String common = "pingpong --bind 127.0.0.1:0 --type " + type;
+        try (Invocation server = Invocation.of(common + " -p 0 --wait 60");
+                Invocation client = Invocation.of(
+                        common + " --wait 2 127.0.0.1 -p " + server.tcpPort(),
+                        "--fault",
+                        "drop opcode=" + opcode + " nth=" + nth)) {
+            assertThat(client.exits(1).err()).containsPattern("message [1-3] did not come .* never sends again");
+            assertThat(client.out()).doesNotContain("iters in");
+        }
+    }
+
+    @Test
+    void sharedReceivesKeepMessagesApartDespiteLoss() {
+        String common = "pingpong --bind 127.0.0.1:0 --type srq -c -q 8 -r 8 -n 200 --timeout 15 --json --seed 1 ";
+        try (Invocation server = Invocation.of(common + "--linger 60 -p 0");
+                Invocation client = Invocation.of(
+                        common + "--linger 0 127.0.0.1 -p " + server.tcpPort(),
+                        "--fault",
+                        "drop opcode=RC_SEND_MIDDLE rate=0.03")) {
+            assertThat(client.exits(0).out()).containsPattern("\"retransmits\":[1-9]");
+            server.await("(\"result\")");
+            server.signal().exits(0);
+        }
+    }
+
+    @Test
+    void unequalNumbersOfQpsAreNamed() {
+        try (Invocation server = Invocation.of(PINGPONG + "--type srq -p 0")) {
+            Invocation.of(PINGPONG + "--type srq -q 3 127.0.0.1 -p", server.tcpPort())
+                    .exits(1);
+            assertThat(server.exits(1).err()).contains("the peer has 3 QPs, not 16");
         }
     }
 

@@ -1,0 +1,31 @@
+package io.jrxe.cli.pingpong;
+
+import io.jrxe.verbs.QpType;
+
+/** The values of {@code --type}: one for each stock program. */
+enum Service {
+    RC(QpType.RC),
+    UC(QpType.UC),
+    UD(QpType.UD),
+    /** Several RC QPs that share their receives. */
+    SRQ(QpType.RC);
+
+    private final QpType qpType;
+
+    Service(QpType qpType) {
+        this.qpType = qpType;
+    }
+
+    QpType qpType() {
+        return qpType;
+    }
+
+    boolean isReliable() {
+        return qpType == QpType.RC;
+    }
+
+    /** {@code ibv_ud_pingpong}'s help says 2048, but the program uses 1024. */
+    int defaultSize() {
+        return this == UD ? 1024 : 4096;
+    }
+}
