@@ -2,13 +2,10 @@ package io.jrxe.engine.device;
 
 import io.jrxe.engine.core.cm.Addressing;
 import io.jrxe.engine.core.cm.ConnectionExchange;
-import io.jrxe.engine.core.cm.ConnectionManager;
 import io.jrxe.engine.core.cm.Exchange;
 import io.jrxe.engine.core.cm.Offer;
 import io.jrxe.engine.core.cm.Outcome;
 import io.jrxe.engine.core.cm.ResolutionExchange;
-import io.jrxe.engine.core.transport.Adapter;
-import io.jrxe.engine.core.transport.Limits;
 import io.jrxe.engine.core.transport.StateTable;
 import io.jrxe.engine.fault.VerbsCall;
 import io.jrxe.verbs.AddressVector;
@@ -19,7 +16,6 @@ import io.jrxe.verbs.ProtectionDomain;
 import io.jrxe.verbs.QpChange;
 import io.jrxe.verbs.QpInit;
 import io.jrxe.verbs.QpState;
-import io.jrxe.verbs.QpType;
 import io.jrxe.verbs.QueuePair;
 import io.jrxe.verbs.VerbsException;
 import io.jrxe.verbs.cm.CmEvent;
@@ -35,13 +31,10 @@ import java.util.EnumSet;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** An id: an address and port, then either a listener or one exchange, whose outcomes move the id's QP. */
-final class CmIdHandle extends Handle implements CmId, ConnectionManager.Acceptor {
-    private static final int MAX_BACKLOG = 1024;
-
+final class CmIdHandle extends Handle implements CmId {
     private enum Phase {
         IDLE,
         BOUND,
@@ -53,20 +46,18 @@ final class CmIdHandle extends Handle implements CmId, ConnectionManager.Accepto
 
     private final PortSpace space;
     private final int startingPsn;
+    private final CmQueuePair qp = new CmQueuePair();
     private EventChannelHandle channel;
     private Phase phase = Phase.IDLE;
     private int port;
     private boolean ownsPort;
     private @Nullable AddressVector peer;
     private int peerPort;
-    private @Nullable QueuePairHandle qp;
     private @Nullable Exchange exchange;
     private Negotiation negotiation;
 
-    // A listener counts its unanswered requests. Each of those points to it until the application has answered.
-    private int backlog;
-    private int unanswered;
-    private @Nullable CmIdHandle waitsOn;
+    /** A listener's own, or the one that a request came through. */
+    private @Nullable CmBacklog backlog;
 
     CmIdHandle(EventChannelHandle channel, PortSpace space) {
         super(channel.device);
@@ -95,11 +86,11 @@ final class CmIdHandle extends Handle implements CmId, ConnectionManager.Accepto
     @Override
     public void listen(int wantedBacklog) {
         step(VerbsCall.LISTEN, EnumSet.of(Phase.IDLE, Phase.BOUND), () -> {
-            Limits.requireRange("backlog", wantedBacklog, 0, Integer.MAX_VALUE);
+            CmBacklog requests = new CmBacklog(wantedBacklog, this::idForRequest);
             takePort(0);
-            backlog = wantedBacklog == 0 ? MAX_BACKLOG : Math.min(wantedBacklog, MAX_BACKLOG);
+            backlog = requests;
             phase = Phase.LISTENING;
-            device.connections.listen(space, port, this);
+            device.connections.listen(space, port, requests);
         });
     }
 
@@ -145,29 +136,13 @@ final class CmIdHandle extends Handle implements CmId, ConnectionManager.Accepto
     public QueuePair createQp(ProtectionDomain pd, QpInit init) {
         return driver.call(() -> {
             requireOpen();
-            QpType type = space == PortSpace.TCP ? QpType.RC : QpType.UD;
-            if (qp != null || init.type() != type) {
-                throw new VerbsException(
-                        Errno.EINVAL,
-                        qp != null
-                                ? this + " already has " + qp
-                                : this + " needs a " + type + " QP, not " + init.type());
-            }
-            QueuePairHandle made = device.own(pd, ProtectionDomainHandle.class, "the protection domain")
-                    .newQueuePair(init);
-            if (type == QpType.UD) {
-                made.startDatagrams(PortSpace.UDP_QKEY);
-            } else {
-                made.apply(QpChange.init());
-            }
-            qp = made;
-            return made;
+            return qp.create(device.own(pd, ProtectionDomainHandle.class, "the protection domain"), init, space);
         });
     }
 
     @Override
     public Optional<QueuePair> qp() {
-        return driver.read(() -> Optional.ofNullable(qp));
+        return driver.read(() -> qp.open().map(QueuePair.class::cast));
     }
 
     @Override
@@ -176,16 +151,13 @@ final class CmIdHandle extends Handle implements CmId, ConnectionManager.Accepto
             Negotiation ours = new Negotiation(device.adapter, parameters, startingPsn);
             Addressing addressing = new Addressing(space, port, peerPort);
             AddressVector to = Objects.requireNonNull(peer);
-            adopt(
-                    space == PortSpace.TCP
-                            ? device.connections.connect(
-                                    to,
-                                    addressing,
-                                    ours.path(),
-                                    offer(ours, parameters, null),
-                                    parameters.privateData())
-                            : device.connections.resolve(to, addressing, ours.path(), parameters.privateData()));
-            negotiation = ours;
+            if (space == PortSpace.TCP) {
+                Offer offer = ours.offer(qp.number(parameters), qp.sharesReceives(), null);
+                adopt(device.connections.connect(to, addressing, ours.path(), offer, parameters.privateData()));
+                settleOn(ours);
+            } else {
+                adopt(device.connections.resolve(to, addressing, ours.path(), parameters.privateData()));
+            }
         });
     }
 
@@ -193,16 +165,16 @@ final class CmIdHandle extends Handle implements CmId, ConnectionManager.Accepto
     public void accept(ConnParam parameters) {
         step(VerbsCall.ACCEPT, EnumSet.of(Phase.IN_EXCHANGE), () -> {
             if (exchange instanceof ResolutionExchange resolution) {
-                resolution.accept(qpNumber(parameters), parameters.privateData());
+                resolution.accept(qp.number(parameters), parameters.privateData());
             } else {
                 ConnectionExchange connection = connection();
                 Negotiation ours = new Negotiation(device.adapter, parameters, startingPsn);
                 connection.requireRequest();
-                Offer offer = offer(ours, parameters, connection.peerOffer());
+                Offer offer = ours.offer(qp.number(parameters), qp.sharesReceives(), connection.peerOffer());
                 connection.checkAcceptable(offer, parameters.privateData());
-                startQp(ours);
+                qp.start(ours, connection);
                 connection.accept(offer, parameters.privateData());
-                negotiation = ours;
+                settleOn(ours);
             }
             leaveBacklog();
         });
@@ -221,7 +193,7 @@ final class CmIdHandle extends Handle implements CmId, ConnectionManager.Accepto
         step(VerbsCall.DISCONNECT, EnumSet.of(Phase.IN_EXCHANGE), () -> {
             ConnectionExchange connection = connection();
             connection.checkDisconnectable();
-            failQp("its connection was disconnected"); // first, so that the last ACK leaves before the DREQ
+            qp.fail("its connection was disconnected"); // first, so that the last ACK leaves before the DREQ
             connection.disconnect();
         });
     }
@@ -285,25 +257,6 @@ final class CmIdHandle extends Handle implements CmId, ConnectionManager.Accepto
     }
 
     @Override
-    public boolean hasRoom() {
-        return unanswered < backlog;
-    }
-
-    @Override
-    public void onRequest(Exchange request, byte[] privateData) {
-        CmIdHandle id = device.adopt(new CmIdHandle(channel, space));
-        id.port = port;
-        id.peer = request.peer();
-        id.peerPort = request.addressing().sourcePort();
-        id.waitsOn = this;
-        id.adopt(request);
-        unanswered++;
-        String from = Adapter.addressOf(request.peer().gid()) + " port " + id.peerPort;
-        channel.add(id.eventFor(
-                new Outcome(CmEvent.Type.CONNECT_REQUEST, 0, privateData, from + " asks for port " + port), this));
-    }
-
-    @Override
     public String toString() {
         return "a CM id" + (port == 0 ? "" : " on " + space + " port " + port);
     }
@@ -313,10 +266,13 @@ final class CmIdHandle extends Handle implements CmId, ConnectionManager.Accepto
     }
 
     @Override
+    void beforeClose() {
+        qp.open().ifPresent(QueuePairHandle::beforeClose);
+    }
+
+    @Override
     void release() {
-        if (qp != null) {
-            qp.destroy();
-        }
+        qp.open().ifPresent(Handle::destroy);
         if (phase == Phase.LISTENING) {
             device.connections.stopListening(space, port);
         }
@@ -358,60 +314,29 @@ final class CmIdHandle extends Handle implements CmId, ConnectionManager.Accepto
         begun.observe(this::onOutcome);
     }
 
+    private CmIdHandle idForRequest(Exchange request, byte[] privateData) {
+        CmIdHandle id = device.adopt(new CmIdHandle(channel, space));
+        id.port = port;
+        id.peer = request.peer();
+        id.peerPort = request.addressing().sourcePort();
+        id.backlog = backlog;
+        id.adopt(request);
+        Outcome outcome = new Outcome(
+                CmEvent.Type.CONNECT_REQUEST, 0, privateData, request.peerName() + " asks for port " + port);
+        channel.add(CmEventEntry.of(id, this, outcome, request));
+        return id;
+    }
+
+    private void settleOn(Negotiation stated) {
+        negotiation = stated;
+        qp.onAnnounced();
+    }
+
     private void onOutcome(Outcome outcome) {
-        if (outcome.type() == CmEvent.Type.CONNECT_RESPONSE && qp != null) {
-            outcome = completeConnection(outcome);
-        }
-        if (outcome.type() == CmEvent.Type.REJECTED || outcome.type() == CmEvent.Type.CONNECT_ERROR) {
-            failQp(outcome.explanation());
-        }
-        raise(outcome);
-    }
-
-    /** What librdmacm does with a response when the id has a QP. */
-    private Outcome completeConnection(Outcome response) {
-        try {
-            startQp(negotiation);
-        } catch (VerbsException e) {
-            connection().reject(new byte[0]);
-            return new Outcome(
-                    CmEvent.Type.CONNECT_ERROR,
-                    -e.errno().number(),
-                    response.explanation() + ", but the QP cannot follow: " + e.getMessage());
-        }
-        connection().establish();
-        return new Outcome(CmEvent.Type.ESTABLISHED, 0, response.privateData(), response.explanation());
-    }
-
-    private void startQp(Negotiation terms) {
-        if (qp != null) {
-            Offer theirs = Objects.requireNonNull(connection().peerOffer());
-            qp.applyAll(Stream.of(QpState.INIT, QpState.RTR, QpState.RTS)
-                    .map(state -> terms.change(state, connection(), theirs))
-                    .toList());
-        }
-    }
-
-    private void failQp(String cause) {
-        if (qp != null) {
-            qp.fail(cause);
-        }
-    }
-
-    private Offer offer(Negotiation terms, ConnParam parameters, @Nullable Offer request) {
-        return terms.offer(qpNumber(parameters), qp != null && qp.sharesReceives(), request);
-    }
-
-    private int qpNumber(ConnParam parameters) {
-        if (qp != null) {
-            qp.requireOpen();
-            return qp.qpNumber();
-        }
-        return parameters
-                .get(ConnParam.Field.QP_NUMBER)
-                .orElseThrow(() -> new VerbsException(
-                        Errno.EINVAL,
-                        this + " has no QP: call createQp first, or name your own with ConnParam.qpNumber"));
+        raise(
+                exchange instanceof ConnectionExchange connection
+                        ? qp.follow(outcome, negotiation, connection)
+                        : outcome);
     }
 
     private ConnectionExchange connection() {
@@ -422,9 +347,8 @@ final class CmIdHandle extends Handle implements CmId, ConnectionManager.Accepto
     }
 
     private void leaveBacklog() {
-        if (waitsOn != null) {
-            waitsOn.unanswered--;
-            waitsOn = null;
+        if (backlog != null) {
+            backlog.remove(this);
         }
     }
 
@@ -435,24 +359,6 @@ final class CmIdHandle extends Handle implements CmId, ConnectionManager.Accepto
     }
 
     private void raise(Outcome outcome) {
-        channel.add(eventFor(outcome, null));
-    }
-
-    private CmEventEntry eventFor(Outcome outcome, @Nullable CmIdHandle listener) {
-        Optional<CmEvent.Terms> terms = Optional.empty();
-        Optional<CmEvent.DatagramPeer> datagramPeer = Optional.empty();
-        if (exchange instanceof ResolutionExchange resolution && outcome.type() == CmEvent.Type.ESTABLISHED) {
-            datagramPeer = Optional.ofNullable(resolution.result());
-        } else if (exchange instanceof ConnectionExchange connection && carriesTerms(outcome.type(), connection)) {
-            terms = Optional.ofNullable(connection.peerOffer())
-                    .map(theirs -> Negotiation.seenFromHere(theirs, connection.path()));
-        }
-        return new CmEventEntry(this, listener, outcome, terms, datagramPeer);
-    }
-
-    private static boolean carriesTerms(CmEvent.Type type, ConnectionExchange connection) {
-        return connection.isPassive()
-                ? type == CmEvent.Type.CONNECT_REQUEST
-                : type == CmEvent.Type.CONNECT_RESPONSE || type == CmEvent.Type.ESTABLISHED;
+        channel.add(CmEventEntry.of(this, null, outcome, exchange));
     }
 }

@@ -6,17 +6,27 @@ import io.jrxe.verbs.cm.CmId;
 import io.jrxe.verbs.cm.EventChannel;
 import io.jrxe.verbs.cm.PortSpace;
 import java.time.Duration;
-import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
-import java.util.stream.Collectors;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 
 /** An id has only a few events in its life, so the number of ids bounds the queue. */
 final class EventChannelHandle extends Handle implements EventChannel {
-    private final ArrayDeque<CmEventEntry> unread = new ArrayDeque<>();
+    private final NavigableMap<Long, CmEventEntry> unread = new TreeMap<>();
+
+    /** The numbers of the unread events that name an id, so that closing one id does not search through all. */
+    private final Map<CmIdHandle, Set<Long>> numbersById = new HashMap<>();
+
+    private long nextNumber;
 
     EventChannelHandle(DeviceHandle device) {
         super(device);
@@ -34,7 +44,17 @@ final class EventChannelHandle extends Handle implements EventChannel {
     public Optional<CmEvent> getEvent(Duration timeout) {
         driver.enter();
         try {
-            return driver.await(this::hasEvent, timeout) ? Optional.of(unread.removeFirst()) : Optional.empty();
+            return await(() -> !unread.isEmpty(), timeout) ? Optional.of(remove(unread.firstKey())) : Optional.empty();
+        } finally {
+            driver.leave();
+        }
+    }
+
+    @Override
+    public boolean awaitEvent(Set<CmEvent.Type> types, Duration timeout) {
+        driver.enter();
+        try {
+            return await(() -> unread.values().stream().anyMatch(event -> types.contains(event.type())), timeout);
         } finally {
             driver.leave();
         }
@@ -51,20 +71,22 @@ final class EventChannelHandle extends Handle implements EventChannel {
     }
 
     void add(CmEventEntry event) {
-        unread.addLast(event);
+        long number = nextNumber++;
+        unread.put(number, event);
+        idsIn(event)
+                .forEach(id ->
+                        numbersById.computeIfAbsent(id, key -> new HashSet<>()).add(number));
         driver.signal();
     }
 
     /** Removes an id's unread events, and those of the requests that it has taken as a listener. */
     List<CmEventEntry> withdraw(CmIdHandle id) {
-        Set<CmIdHandle> subjects = unread.stream()
+        Set<Long> numbers = new TreeSet<>(numbersOf(id));
+        numbersOf(id).stream()
+                .map(number -> Objects.requireNonNull(unread.get(number)))
                 .filter(event -> event.listener() == id)
-                .map(CmEventEntry::subject)
-                .collect(Collectors.toSet());
-        Predicate<CmEventEntry> concerned = event -> event.subject() == id || subjects.contains(event.subject());
-        List<CmEventEntry> taken = unread.stream().filter(concerned).toList();
-        unread.removeIf(concerned);
-        return taken;
+                .forEach(request -> numbers.addAll(numbersOf(request.subject())));
+        return numbers.stream().map(this::remove).toList();
     }
 
     @Override
@@ -75,8 +97,29 @@ final class EventChannelHandle extends Handle implements EventChannel {
     @Override
     void release() {}
 
-    private boolean hasEvent() {
-        requireOpen();
-        return !unread.isEmpty();
+    private boolean await(BooleanSupplier condition, Duration timeout) {
+        return driver.await(
+                () -> {
+                    requireOpen();
+                    return condition.getAsBoolean();
+                },
+                timeout);
+    }
+
+    private Set<Long> numbersOf(CmIdHandle id) {
+        return numbersById.getOrDefault(id, Set.of());
+    }
+
+    private CmEventEntry remove(Long number) {
+        CmEventEntry event = Objects.requireNonNull(unread.remove(number));
+        idsIn(event).forEach(id -> {
+            numbersOf(id).remove(number);
+            numbersById.remove(id, Set.of());
+        });
+        return event;
+    }
+
+    private static Stream<CmIdHandle> idsIn(CmEventEntry event) {
+        return Stream.concat(Stream.of(event.subject()), Stream.ofNullable(event.listener()));
     }
 }

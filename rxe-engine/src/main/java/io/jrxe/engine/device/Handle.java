@@ -34,6 +34,10 @@ abstract class Handle {
     /** May throw to refuse the close. */
     void beforeClose() {}
 
+    final boolean isClosed() {
+        return closed;
+    }
+
     final void requireOpen() {
         if (closed) {
             throw new VerbsException(Errno.EBADF, this + " is closed");

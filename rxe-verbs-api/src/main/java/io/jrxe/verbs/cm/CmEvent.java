@@ -18,6 +18,7 @@ public interface CmEvent {
         CONNECT_ERROR,
         /** No answer came or, in {@link PortSpace#UDP}, the answer was no. */
         UNREACHABLE,
+        /** It can follow {@code ESTABLISHED}, if the acceptor gives up before it has had the confirmation. */
         REJECTED,
         ESTABLISHED,
         /** If the peer began it, answer with {@link CmId#disconnect} or by closing the id. */

@@ -50,6 +50,7 @@ public interface CmId extends AutoCloseable {
      */
     QueuePair createQp(ProtectionDomain pd, QpInit init);
 
+    /** Empty again once that QP is closed. */
     Optional<QueuePair> qp();
 
     /** {@code rdma_connect}. */
@@ -61,10 +62,16 @@ public interface CmId extends AutoCloseable {
     /** {@code rdma_reject}, with up to 148 bytes of private data; in {@link PortSpace#UDP}, 136. */
     void reject(byte[] privateData);
 
-    /** {@code rdma_disconnect}: moves the id's QP to ERR, and begins the disconnect or answers the peer's. */
+    /**
+     * {@code rdma_disconnect}: moves the id's QP to ERR, and begins the disconnect or answers the peer's. An acceptor may
+     * call it before {@code ESTABLISHED}; the peer is then told once it has confirmed the connection.
+     */
     void disconnect();
 
-    /** {@code rdma_init_qp_attr}: the change that takes a QP of your own to INIT, RTR or RTS on this connection's terms. */
+    /**
+     * {@code rdma_init_qp_attr}: the change that takes a QP of your own to INIT, RTR or RTS on this connection's terms.
+     * Before {@link #accept} the depths are those that the peer asks for: if you grant less, lower the QP's too.
+     */
     QpChange initQpAttr(QpState state);
 
     /** {@code rdma_establish}: completes the connection after {@code CONNECT_RESPONSE}. */

@@ -7,7 +7,9 @@ import io.jrxe.verbs.QueuePair;
 import io.jrxe.verbs.VerbsException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.EnumSet;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,13 +25,14 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Connection implements AutoCloseable {
     private static final int ROCE_PORT = 4791;
+    private static final Set<CmEvent.Type> ENDINGS = EnumSet.complementOf(EnumSet.of(CmEvent.Type.ESTABLISHED));
 
     private final EventChannel channel;
     private final CmId id;
     private final QueuePair qp;
     private byte[] peerPrivateData;
     private boolean established;
-    private @Nullable CmEvent ending;
+    private @Nullable VerbsException ending;
 
     private Connection(EventChannel channel, CmId id, QueuePair qp, byte[] peerPrivateData) {
         this.channel = channel;
@@ -99,6 +102,7 @@ public final class Connection implements AutoCloseable {
 
     public void reject(byte[] privateData) {
         id.reject(privateData);
+        ending = new VerbsException(Errno.ECONNREFUSED, "this end has rejected the connection");
     }
 
     /**
@@ -111,7 +115,7 @@ public final class Connection implements AutoCloseable {
             throw new VerbsException(Errno.ETIMEDOUT, "no connection with " + peerAddress() + " within " + timeout);
         }
         if (!established) {
-            throw failure(Objects.requireNonNull(ending));
+            throw Objects.requireNonNull(ending);
         }
         return this;
     }
@@ -123,9 +127,8 @@ public final class Connection implements AutoCloseable {
 
     /** Waits until the connection has ended for any reason, and answers the peer's disconnect. Returns false if it lasts. */
     public boolean awaitDisconnected(Duration timeout) {
-        boolean progressed = true;
-        while (ending == null && progressed) {
-            progressed = takeEvent(timeout);
+        while (ending == null && channel.awaitEvent(ENDINGS, timeout)) {
+            takeEvent(Duration.ZERO);
         }
         return ending != null;
     }
@@ -185,10 +188,12 @@ public final class Connection implements AutoCloseable {
         if (event.type() == CmEvent.Type.ESTABLISHED) {
             established = true;
         } else {
-            ending = event;
+            ending = failure(event);
         }
         if (event.type() == CmEvent.Type.DISCONNECTED) {
-            id.disconnect();
+            if (!channel.awaitEvent(Set.of(CmEvent.Type.DEVICE_REMOVAL), Duration.ZERO)) {
+                id.disconnect();
+            }
         } else if (event.privateData().length > 0) {
             peerPrivateData = event.privateData();
         }

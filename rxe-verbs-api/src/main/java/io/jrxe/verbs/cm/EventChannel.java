@@ -2,6 +2,7 @@ package io.jrxe.verbs.cm;
 
 import java.time.Duration;
 import java.util.Optional;
+import java.util.Set;
 
 /** {@code rdma_event_channel}. Closing it fails with {@code EBUSY} while an id uses it. */
 public interface EventChannel extends AutoCloseable {
@@ -14,6 +15,9 @@ public interface EventChannel extends AutoCloseable {
      * @param timeout how long to wait, in the fabric's time; may be zero
      */
     Optional<CmEvent> getEvent(Duration timeout);
+
+    /** Waits until an event of one of these types is among the unread ones, and takes none. False if time runs out. */
+    boolean awaitEvent(Set<CmEvent.Type> types, Duration timeout);
 
     @Override
     void close();

@@ -7,6 +7,7 @@ import io.jrxe.verbs.QpInit;
 import io.jrxe.verbs.VerbsException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The short way to take connections.
@@ -22,6 +23,7 @@ import java.time.Duration;
 public final class Listener implements AutoCloseable {
     private final EventChannel channel;
     private final CmId id;
+    private volatile @Nullable CmEvent removal;
 
     private Listener(EventChannel channel, CmId id) {
         this.channel = channel;
@@ -54,11 +56,16 @@ public final class Listener implements AutoCloseable {
      * @throws VerbsException {@code ETIMEDOUT} or {@code ENODEV}
      */
     public Connection getRequest(ProtectionDomain pd, QpInit init, Duration timeout) {
+        CmEvent earlier = removal;
+        if (earlier != null) {
+            throw Connection.failure(earlier);
+        }
         CmEvent event = channel.getEvent(timeout)
                 .orElseThrow(() -> new VerbsException(
                         Errno.ETIMEDOUT,
                         "no connection request came to port " + address().getPort() + " within " + timeout));
         if (event.type() != CmEvent.Type.CONNECT_REQUEST) {
+            removal = event;
             throw Connection.failure(event);
         }
         return Connection.forRequest(event, pd, init);

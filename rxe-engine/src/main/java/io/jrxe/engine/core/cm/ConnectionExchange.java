@@ -34,7 +34,6 @@ public final class ConnectionExchange extends Exchange {
     /** How long an ACK may be held back, as a time code. The figure is Linux's. */
     private static final int TARGET_ACK_DELAY = 15;
 
-    private static final int FAILOVER_NOT_SUPPORTED = 1;
     private static final byte[] NOTHING = {};
 
     private enum State {
@@ -53,6 +52,8 @@ public final class ConnectionExchange extends Exchange {
     private @Nullable Offer ours;
     private @Nullable Offer theirs;
     private boolean extendedByMra;
+    private boolean disconnectsOnceEstablished;
+    private String ending = "";
     private @Nullable Mad disconnectReply;
 
     /** A connection that this end asks for. */
@@ -107,10 +108,7 @@ public final class ConnectionExchange extends Exchange {
         ours = offer;
         Mad reply = message(CmType.REP).privateData(privateData);
         offer.writeTo(reply.view);
-        reply.view
-                .set(CmField.CA_GUID, manager.nodeGuid())
-                .set(CmField.TARGET_ACK_DELAY, TARGET_ACK_DELAY)
-                .set(CmField.FAILOVER, FAILOVER_NOT_SUPPORTED);
+        reply.view.set(CmField.CA_GUID, manager.nodeGuid()).set(CmField.TARGET_ACK_DELAY, TARGET_ACK_DELAY);
         state = State.REP_SENT;
         sendUntilAnswered(reply, path.responseNanos());
     }
@@ -139,9 +137,9 @@ public final class ConnectionExchange extends Exchange {
         }
     }
 
-    /** Throws while the connection is still being set up. */
+    /** Throws while the connection is still being set up, unless only the RTU is missing. */
     public void checkDisconnectable() {
-        if (state.compareTo(State.ESTABLISHED) < 0) {
+        if (state.compareTo(State.ESTABLISHED) < 0 && state != State.REP_SENT) {
             require(State.ESTABLISHED, "disconnect");
         }
     }
@@ -156,6 +154,8 @@ public final class ConnectionExchange extends Exchange {
                 state = State.DREQ_SENT;
                 sendUntilAnswered(request, path.responseNanos() + path.roundTripNanos());
             }
+            // The connector may not know our id yet, and could not match a DREQ.
+            case REP_SENT -> disconnectsOnceEstablished = true;
             case DREQ_RECEIVED -> {
                 send(Objects.requireNonNull(disconnectReply));
                 enterTimeWait();
@@ -197,12 +197,15 @@ public final class ConnectionExchange extends Exchange {
     }
 
     @Override
-    void onRepeatedRequest() {
-        if (state == State.REQ_RECEIVED) {
-            sendMra(Mad.ABOUT_REQ);
-        } else if (state == State.REP_SENT) {
-            resend();
+    boolean onRepeatedRequest() {
+        switch (state) {
+            case REQ_RECEIVED -> sendMra(Mad.ABOUT_REQ);
+            case REP_SENT -> resend();
+            default -> {
+                return false;
+            }
         }
+        return true;
     }
 
     @Override
@@ -253,7 +256,7 @@ public final class ConnectionExchange extends Exchange {
         }
         extendedByMra = true;
         int timeout = (int) Math.min(PathTerms.LONGEST_TIMEOUT, mra.get(CmField.SERVICE_TIMEOUT));
-        waitFor(Timeouts.ackTimeoutNanos(timeout) + path.roundTripNanos());
+        waitAtLeast(Timeouts.ackTimeoutNanos(timeout) + path.roundTripNanos());
         return true;
     }
 
@@ -268,12 +271,14 @@ public final class ConnectionExchange extends Exchange {
             return false;
         }
         end(null);
+        ending = ": " + explanation;
         report(new Outcome(CmEvent.Type.REJECTED, reason, Mad.privateDataOf(rejection), explanation));
         return true;
     }
 
     private boolean onReply(CmView reply) {
-        if (passive) {
+        // After its DREQ the acceptor no longer waits for an answer.
+        if (passive || state == State.DREQ_RECEIVED) {
             return false;
         }
         switch (state) {
@@ -310,6 +315,9 @@ public final class ConnectionExchange extends Exchange {
         stopResending();
         state = State.ESTABLISHED;
         report(new Outcome(CmEvent.Type.ESTABLISHED, 0, "connected to " + peerName()));
+        if (disconnectsOnceEstablished) {
+            disconnect();
+        }
         return true;
     }
 
@@ -324,6 +332,9 @@ public final class ConnectionExchange extends Exchange {
                 state = State.DREQ_RECEIVED;
                 disconnectReply = reply;
                 report(new Outcome(CmEvent.Type.DISCONNECTED, 0, peerName() + " has disconnected"));
+                if (disconnectsOnceEstablished) {
+                    disconnect();
+                }
             }
             case DREQ_SENT -> {
                 send(reply);
@@ -391,7 +402,8 @@ public final class ConnectionExchange extends Exchange {
     private void require(State wanted, String call) {
         if (state != wanted) {
             throw new VerbsException(
-                    Errno.EINVAL, "cannot " + call + " a connection that is in " + state + ", only one in " + wanted);
+                    Errno.EINVAL,
+                    "cannot " + call + " a connection that is in " + state + ", only one in " + wanted + ending);
         }
     }
 

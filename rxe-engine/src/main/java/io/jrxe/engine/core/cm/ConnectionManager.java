@@ -25,6 +25,10 @@ import org.jspecify.annotations.Nullable;
 public final class ConnectionManager {
     private static final int MAX_EXCHANGES = 1 << 17;
     private static final int MAX_REMEMBERED_ANSWERS = 4096;
+
+    /** The longest that a requester can go on: 16 tries, each waiting out an MRA and a round trip. */
+    private static final long ANSWER_LIFE_NANOS = 16 * 2 * Timeouts.ackTimeoutNanos(PathTerms.LONGEST_TIMEOUT);
+
     private static final int CLASS_VERSION = 2;
     private static final int METHOD_SEND = 3;
 
@@ -146,16 +150,7 @@ public final class ConnectionManager {
             if (answers.size() == MAX_REMEMBERED_ANSWERS) {
                 answers.remove(answers.keySet().iterator().next());
             }
-            long resending = (exchange.path.maxCmRetries() + 1)
-                    * (exchange.path.responseNanos() + exchange.path.roundTripNanos());
-            // A requester that has had an MRA waits far longer between its tries.
-            answers.put(
-                    key,
-                    new Answer(
-                            answer,
-                            adapter.timeline.now()
-                                    + resending
-                                    + 2 * Timeouts.ackTimeoutNanos(PathTerms.LONGEST_TIMEOUT)));
+            answers.put(key, new Answer(answer, adapter.timeline.now() + ANSWER_LIFE_NANOS));
         }
     }
 
@@ -203,11 +198,13 @@ public final class ConnectionManager {
         PeerKey key = new PeerKey(from, senderId(request));
         Exchange known = byRequestId.get(key);
         if (known != null) {
-            known.onRepeatedRequest();
-            return null;
+            return known.onRepeatedRequest() ? null : Counter.DROP_CM_UNEXPECTED;
         }
         Answer answer = answers.get(key);
-        if (answer != null && adapter.timeline.now() < answer.validUntil) {
+        // A peer may use an id again for a new request, which then has a new transaction id.
+        if (answer != null
+                && adapter.timeline.now() < answer.validUntil
+                && answer.message.view.transactionId() == request.transactionId()) {
             send(from, answer.message);
             return null;
         }

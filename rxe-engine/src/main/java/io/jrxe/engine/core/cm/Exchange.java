@@ -69,8 +69,8 @@ public abstract class Exchange {
     /** The user has gone: ends the exchange as politely as its state allows. */
     public abstract void abandon();
 
-    /** The request that began this exchange has come again. */
-    abstract void onRepeatedRequest();
+    /** The request that began this exchange has come again. Returns false if that calls for no answer. */
+    abstract boolean onRepeatedRequest();
 
     /** A message for this exchange. Returns false if it means nothing in the present state. */
     abstract boolean onMessage(CmView message);
@@ -99,6 +99,10 @@ public abstract class Exchange {
         timer.start(waitNanos);
     }
 
+    final void waitAtLeast(long nanos) {
+        waitFor(Math.max(nanos, waitNanos));
+    }
+
     final void resend() {
         manager.adapter.counters.increment(Counter.CM_RETRANSMITS);
         send(Objects.requireNonNull(unanswered));
@@ -110,7 +114,7 @@ public abstract class Exchange {
     }
 
     /** Such as "10.0.0.2 port 7471". */
-    final String peerName() {
+    public final String peerName() {
         return Adapter.addressOf(peer.gid()) + " port "
                 + (passive ? addressing.sourcePort() : addressing.destinationPort());
     }

@@ -69,7 +69,9 @@ public final class ResolutionExchange extends Exchange {
     }
 
     @Override
-    void onRepeatedRequest() {}
+    boolean onRepeatedRequest() {
+        return false;
+    }
 
     @Override
     boolean onMessage(CmView reply) {
