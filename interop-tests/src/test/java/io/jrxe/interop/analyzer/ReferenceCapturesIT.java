@@ -184,7 +184,7 @@ class ReferenceCapturesIT {
     @CsvSource(delimiter = '|', textBlock = """
             req | serviceid:service_id localcaguid:ca_guid localqpn:qpn startpsn:starting_psn responderres:responder_resources initdepth:initiator_depth
             req | remoteresptout:remote_cm_timeout localresptout:local_cm_timeout retrcount:retry_count rnrretrcount:rnr_retry_count pppmtu:path_mtu pkey:p_key
-            req | maxcmretr:max_cm_retries prim_hoplim:hop_limit prim_localacktout:ack_timeout prim_pktrate:packet_rate
+            req | maxcmretr:max_cm_retries prim_hoplim:hop_limit prim_localacktout:ack_timeout
             rep | localqpn:qpn startpsn:starting_psn respres:responder_resources initdepth:initiator_depth tgtackdelay:target_ack_delay rnrretrcount:rnr_retry_count
             """)
     void cmFieldsAgreeWithTshark(String message, String pairs) throws IOException {
@@ -202,7 +202,10 @@ class ReferenceCapturesIT {
                 (field, name) -> assertThat(number(ours.get(name))).as(field).isEqualTo(number(theirs.text(field))));
     }
 
-    /** tshark 4.0 shows only twelve bits of this field. Linux derives the connection's UDP source port from all twenty. */
+    /**
+     * tshark 4.0 shows only twelve bits of this field, and takes the packet rate from it too. Linux derives the
+     * connection's UDP source port from all twenty.
+     */
     @Test
     void theFlowLabelAgreesWithTheKernel() throws IOException {
         List<JsonNode> packets = decode(Captures.kernel("cm-rping.pcap"));
