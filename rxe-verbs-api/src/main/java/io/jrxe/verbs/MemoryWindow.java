@@ -8,7 +8,10 @@ public interface MemoryWindow extends AutoCloseable {
     enum Type {
         /** Bound by {@link QueuePair#bindMw}, usable through any QP of its domain, and revoked by an empty binding. */
         TYPE_1,
-        /** Bound by {@link SendWr#bindMw} when free, usable only through that QP, and freed by invalidation. */
+        /**
+         * Bound by {@link SendWr#bindMw} when free, usable only through that QP, and freed by invalidation. It stays bound
+         * when the QP is reset or closed, and any QP of its domain can invalidate it locally.
+         */
         TYPE_2
     }
 

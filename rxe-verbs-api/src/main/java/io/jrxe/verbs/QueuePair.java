@@ -79,7 +79,8 @@ public interface QueuePair extends AutoCloseable {
 
     /**
      * Like the kernel's {@code ib_drain_sq}: moves the QP to ERR, and takes all its send completions, flushed or not, out
-     * of their completion queue. Afterwards the device no longer uses the memory of any send.
+     * of their completion queue. Afterwards the device no longer uses the memory of any send. The flush passes through
+     * the completion queue, and can overrun one that is too small.
      */
     List<WorkCompletion> drainSendQueue();
 

@@ -2,10 +2,14 @@ package io.jrxe.engine.transport;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jrxe.engine.core.Packet;
+import io.jrxe.engine.core.transport.QueuePairContext;
+import io.jrxe.engine.core.transport.Rules;
 import io.jrxe.engine.kit.Pair;
 import io.jrxe.engine.kit.RawPeer;
 import io.jrxe.verbs.QpInit;
 import io.jrxe.verbs.QueuePair;
+import io.jrxe.verbs.SendWr;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -27,6 +31,29 @@ class FairnessTest {
 
         assertThat(pair.a.outcomes()).containsExactly("2 SUCCESS", "1 SUCCESS");
         assertThat((read ? pair.b : pair.a).sent.lines().get(16)).contains("_ONLY");
+    }
+
+    @Test
+    void fabricMayHoldALoneAckButNotARequestOrReadData() {
+        Cores cores = new Cores(40, Rules.STRICT);
+        QueuePairContext near = cores.connect(14);
+        QueuePairContext far = cores.b.adapter.queuePair(near.settings().destQpNumber());
+        Packet packet = new Packet();
+        cores.post(near, cores.write(1, 1));
+        assertThat(cores.a.adapter.hasOnlyAnAck()).isFalse();
+        assertThat(cores.a.adapter.transmit(packet)).isTrue();
+        cores.b.adapter.receive(packet);
+        assertThat(cores.b.adapter.hasOnlyAnAck()).isTrue();
+
+        cores.post(far, SendWr.send(2));
+        assertThat(cores.b.adapter.hasOnlyAnAck()).isFalse();
+        assertThat(cores.b.adapter.transmit(packet)).isTrue();
+        assertThat(cores.b.adapter.hasOnlyAnAck()).isTrue();
+
+        cores.post(near, cores.read(3, 1));
+        assertThat(cores.a.adapter.transmit(packet)).isTrue();
+        cores.b.adapter.receive(packet);
+        assertThat(cores.b.adapter.hasOnlyAnAck()).isFalse();
     }
 
     @Test

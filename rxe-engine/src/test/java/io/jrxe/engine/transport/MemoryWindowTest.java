@@ -262,6 +262,20 @@ class MemoryWindowTest {
     }
 
     @Test
+    void windowOutlivesItsQpAndAnotherCanInvalidateIt() {
+        bench.open();
+        b.qp.close();
+        assertThat(bench.window.isBound()).isTrue();
+        QueuePair heir = b.pd.createQp(QpInit.rc(b.cq));
+        heir.connect(a.qp.endpoint());
+
+        heir.postSend(bench.invalidate(1));
+        pair.run();
+
+        assertThat(bench.window.isBound()).isFalse();
+    }
+
+    @Test
     void boundWindowKeepsItsRegionOpenUntilItIsClosed() {
         RemoteAddress start = bench.open();
         assertRefused(bench.region::close, Errno.EBUSY, "1 still bound");

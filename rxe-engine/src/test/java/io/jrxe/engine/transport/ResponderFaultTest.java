@@ -64,6 +64,16 @@ class ResponderFaultTest {
     }
 
     @Test
+    void nothingBehindARefusedReadIsExecuted() {
+        RawPeer peer = RawPeer.connected();
+
+        assertThat(peer.send(peer.read(0, End.MEMORY_BYTES, 8), peer.write(1, 8)))
+                .containsExactly("NAK_0x62 0");
+
+        assertThat(peer.end.isUntouchedFrom(0)).isTrue();
+    }
+
+    @Test
     void anotherMessageInTheMiddleOfAWrite() {
         assertEvent(peer.send(writeFirst(memory, 2048), peer.sendOnly(1, 8)), "NAK_0x61 1", AsyncEvent.Type.QP_REQ_ERR);
     }

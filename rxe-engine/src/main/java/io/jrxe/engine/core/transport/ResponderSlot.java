@@ -44,7 +44,6 @@ final class ResponderSlot {
         this.packets = packets;
         this.msn = msn;
         sent = 0;
-        abandonReplay();
     }
 
     /** True until the response has left in full once. A replay never makes a slot busy again. */
