@@ -21,7 +21,7 @@ digest offset length                -> sha256
 word offset [value]                 -> value
     Reads 8 bytes, little-endian, after storing the value if one is given.
 receive offset length               -> id
-send offset length [immediate]      -> id
+send offset length [immediate | invalidate]             -> id
 write offset length address rkey [immediate]            -> id
 read offset length address rkey                         -> id
 compare_swap offset address rkey compare swap           -> id
@@ -29,8 +29,12 @@ fetch_add offset address rkey add                       -> id
     These post and do not wait. offset is in this peer's region, where an atomic
     leaves the old value. immediate is the big-endian number on the wire. With
     count=N they post a list of N, with ids from id up, on consecutive ranges;
-    atomics stay on one remote word.
-poll queue [seconds=60]             -> id status [opcode length [immediate]]
+    atomics stay on one remote word. invalidate is a key of the other side's.
+atomic_write offset address rkey    -> id
+    Posts an ATOMIC WRITE of the 8 bytes at offset.
+bind offset length                  -> id address rkey
+    Posts the binding of a new type 2 window, for remote reads and writes.
+poll queue [seconds=60]             -> id status [opcode length [immediate | invalidated]]
     Waits for the next completion of the "send" or "receive" queue. status and
     opcode are libibverbs' names less IBV_WC_. Only SUCCESS has the other fields.
 state                               -> state (RTS, ERR, ...)
@@ -54,9 +58,9 @@ import pyverbs.enums as e
 from pyverbs.addr import GID, AHAttr, GlobalRoute
 from pyverbs.cq import CQ
 from pyverbs.device import Context
-from pyverbs.mr import MR
+from pyverbs.mr import MR, MW, MWBindInfo
 from pyverbs.pd import PD
-from pyverbs.qp import QP, QPAttr, QPCap, QPInitAttr
+from pyverbs.qp import QPAttr, QPCap, QPEx, QPInitAttrEx
 from pyverbs.wr import SGE, RecvWR, SendWR
 
 DEVICE, PORT = "rxe0", 1
@@ -66,8 +70,10 @@ WORD = 8
 MTU_CODES = {256: 1, 512: 2, 1024: 3, 2048: 4, 4096: 5}
 ACCESS = (e.IBV_ACCESS_LOCAL_WRITE | e.IBV_ACCESS_REMOTE_WRITE
           | e.IBV_ACCESS_REMOTE_READ | e.IBV_ACCESS_REMOTE_ATOMIC)
+FLUSH_GLOBAL = 1 << 8  # the kernel knows this right, and rdma-core 44 has no name for it
+WITH_INVALIDATE = 1 << 2  # rxe hands over the kernel's own flag, which is not IBV_WC_WITH_INV
 VERBS = ("open connect fill digest word receive send write read compare_swap fetch_add "
-         "poll state counters").split()
+         "atomic_write bind poll state counters").split()
 TEXT_ARGUMENTS = ("gid", "queue")
 
 
@@ -98,15 +104,19 @@ class Peer:
         gid = context.query_gid(PORT, gid_index).gid
         if ipaddress.ip_address(gid).is_unspecified:
             raise ValueError(f"{DEVICE} has no GID at index {gid_index}")
-        pd = PD(context)
+        pd = self.pd = PD(context)
+        self.windows = []
         self.memory = mmap.mmap(-1, size)
         self.address = ctypes.addressof(ctypes.c_char.from_buffer(self.memory))
-        self.mr = MR(pd, size, ACCESS, address=self.address)
+        self.mr = MR(pd, size, ACCESS | FLUSH_GLOBAL | e.IBV_ACCESS_MW_BIND, address=self.address)
         self.cqs = {queue: CQ(context, QUEUE_DEPTH) for queue in ("send", "receive")}
-        self.qp = QP(pd, QPInitAttr(qp_type=e.IBV_QPT_RC, scq=self.cqs["send"], rcq=self.cqs["receive"],
-                                    cap=QPCap(max_send_wr=QUEUE_DEPTH, max_recv_wr=QUEUE_DEPTH)))
+        self.qp = QPEx(context, QPInitAttrEx(
+            qp_type=e.IBV_QPT_RC, pd=pd, scq=self.cqs["send"], rcq=self.cqs["receive"], sq_sig_all=1,
+            cap=QPCap(max_send_wr=QUEUE_DEPTH, max_recv_wr=QUEUE_DEPTH),
+            comp_mask=e.IBV_QP_INIT_ATTR_PD | e.IBV_QP_INIT_ATTR_SEND_OPS_FLAGS,
+            send_ops_flags=e.IBV_QP_EX_WITH_ATOMIC_WRITE))
         attributes = QPAttr(port_num=PORT)
-        attributes.qp_access_flags = ACCESS
+        attributes.qp_access_flags = ACCESS | FLUSH_GLOBAL
         self.qp.to_init(attributes)
         return dict(qpn=self.qp.qp_num, gid=gid, address=self.address, rkey=self.mr.rkey)
 
@@ -139,11 +149,12 @@ class Peer:
     def receive(self, offset, length, count=1):
         return self._post(self.qp.post_recv, self._requests(RecvWR, offset, length, count))
 
-    def send(self, offset, length, immediate=None, count=1):
-        opcode = e.IBV_WR_SEND if immediate is None else e.IBV_WR_SEND_WITH_IMM
+    def send(self, offset, length, immediate=None, invalidate=None, count=1):
+        opcode = (e.IBV_WR_SEND_WITH_INV if invalidate is not None
+                  else e.IBV_WR_SEND if immediate is None else e.IBV_WR_SEND_WITH_IMM)
         requests = self._requests(SendWR, offset, length, count, opcode=opcode)
         for request in requests:
-            request.imm_data = socket.htonl(immediate or 0)
+            request.imm_data = invalidate or socket.htonl(immediate or 0)  # the two share a field
         return self._post(self.qp.post_send, requests)
 
     def write(self, offset, length, address, rkey, immediate=None, count=1):
@@ -159,6 +170,24 @@ class Peer:
     def fetch_add(self, offset, address, rkey, add, count=1):
         return self._atomic(e.IBV_WR_ATOMIC_FETCH_AND_ADD, offset, count, rkey, address, add, 0)
 
+    def atomic_write(self, offset, address, rkey):
+        data = bytes(self._range(offset, WORD))
+        self.qp.wr_start()
+        self.qp.wr_id, self.qp.wr_flags = self.next_id, e.IBV_SEND_SIGNALED
+        self.qp.wr_atomic_write(rkey, address, data)
+        self.qp.wr_complete()
+        self.next_id += 1
+        return dict(id=self.next_id - 1)
+
+    def bind(self, offset, length):
+        self._range(offset, length)
+        window = MW(self.pd, e.IBV_MW_TYPE_2)
+        self.windows.append(window)  # or it would be collected
+        rights = e.IBV_ACCESS_REMOTE_READ | e.IBV_ACCESS_REMOTE_WRITE
+        request = SendWR(wr_id=self.next_id, opcode=e.IBV_WR_BIND_MW)
+        request.set_bind_wr(window, MWBindInfo(self.mr, self.address + offset, length, rights))
+        return self._post(self.qp.post_send, [request]) | dict(address=self.address + offset, rkey=request.rkey)
+
     def poll(self, queue, seconds=60):
         if queue not in self.cqs:
             raise ValueError(f"queue {queue} is not one of {list(self.cqs)}")
@@ -173,6 +202,8 @@ class Peer:
             fields.update(opcode=short_name(e.ibv_wc_opcode, completion.opcode), length=completion.byte_len)
             if queue == "receive" and completion.wc_flags & e.IBV_WC_WITH_IMM:
                 fields.update(immediate=socket.ntohl(completion.imm_data))
+            if queue == "receive" and completion.wc_flags & WITH_INVALIDATE:
+                fields.update(invalidated=completion.imm_data)
         return fields
 
     def state(self):

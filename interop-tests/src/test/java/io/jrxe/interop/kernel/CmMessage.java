@@ -1,6 +1,9 @@
 package io.jrxe.interop.kernel;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.jrxe.interop.support.DropRule;
+import io.jrxe.interop.support.Locations;
 import io.jrxe.interop.support.Tshark;
 import java.nio.file.Path;
 import java.util.List;
@@ -25,6 +28,14 @@ enum CmMessage {
         return Tshark.fields(capture, FIELD, FIELD).stream()
                 .map(frame -> values()[(int) frame.number(FIELD) - FIRST_ID])
                 .toList();
+    }
+
+    /** Those in one of the analyzer's captures of two Linux hosts. */
+    static List<CmMessage> betweenLinuxHosts(String name) {
+        List<CmMessage> messages =
+                in(Locations.projectRoot().resolve("tools/analyzer/src/test/resources/kernel/" + name + ".pcap"));
+        assertThat(messages).isNotEmpty();
+        return messages;
     }
 
     /** A tshark display filter. */

@@ -70,7 +70,9 @@ class RpingIT {
             }
             assertThat(elsewhere.isAlive()).isTrue();
             Path file = capture.finish();
-            assertThat(CmMessage.in(file)).containsExactly(REQ, REJ);
+            assertThat(CmMessage.in(file))
+                    .containsExactly(REQ, REJ)
+                    .isEqualTo(CmMessage.betweenLinuxHosts("cm-reject-no-listener"));
             assertThat(Tshark.fields(file, "infiniband.cm.rej.reason == 8", "frame.number"))
                     .hasSize(1);
         }
@@ -87,7 +89,9 @@ class RpingIT {
 
             Path file = capture.finish();
             assertThat(loss.dropped()).isOne();
-            assertThat(CmMessage.in(file)).containsExactly(REQ, REP, REP, RTU, DREQ, DREP);
+            assertThat(CmMessage.in(file))
+                    .containsExactly(REQ, REP, REP, RTU, DREQ, DREP)
+                    .isEqualTo(CmMessage.betweenLinuxHosts("cm-rep-lost.b"));
             String gap = "frame.time_delta_displayed";
             assertThat(Double.parseDouble(
                             Tshark.fields(file, REP.filter(), gap).get(1).text(gap)))

@@ -9,6 +9,7 @@ import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.CompletionQueue;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.MemoryRegion;
+import io.jrxe.verbs.MemoryWindow;
 import io.jrxe.verbs.Mtu;
 import io.jrxe.verbs.ProtectionDomain;
 import io.jrxe.verbs.QpChange;
@@ -19,6 +20,7 @@ import io.jrxe.verbs.RecvWr;
 import io.jrxe.verbs.RemoteAddress;
 import io.jrxe.verbs.SendWr;
 import io.jrxe.verbs.Sge;
+import io.jrxe.verbs.WindowBinding;
 import io.jrxe.verbs.WorkCompletion;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -38,6 +40,7 @@ import java.util.stream.IntStream;
  * <pre>
  * open size bind profile offload   -> also active_mtu batching
  * connect ... [traffic_class=0]
+ * flush address rkey length        -> id; for global visibility
  * capture file                     records until the peer is closed
  * </pre>
  */
@@ -61,7 +64,13 @@ final class JrxePeer implements AutoCloseable {
                         ? UdpOptions.defaults()
                         : UdpOptions.defaults().noOffload());
         ProtectionDomain pd = fabric.device().allocPd();
-        region = pd.regMr(memory, Access.all());
+        region = pd.regMr(
+                memory,
+                Access.LOCAL_WRITE,
+                Access.REMOTE_WRITE,
+                Access.REMOTE_READ,
+                Access.REMOTE_ATOMIC,
+                Access.MW_BIND);
         queues = Map.of(
                 "send", fabric.device().createCq(QUEUE_DEPTH),
                 "receive", fabric.device().createCq(QUEUE_DEPTH));
@@ -108,6 +117,12 @@ final class JrxePeer implements AutoCloseable {
             case "poll" -> poll(request);
             case "state" -> Map.of("state", qp.state());
             case "counters" -> fabric.device().counters();
+            case "bind" -> bind(request);
+            case "atomic_write" ->
+                postOne(SendWr.atomicWrite(
+                        nextId, remote(request), memory.slice(request.integer("offset"), Long.BYTES)));
+            case "flush" ->
+                postOne(SendWr.flush(nextId, remote(request), request.number("length"), Access.FLUSH_GLOBAL));
             default -> post(request);
         };
     }
@@ -158,7 +173,28 @@ final class JrxePeer implements AutoCloseable {
         if (completion.hasImmediate()) {
             fields.put("immediate", Integer.toUnsignedString(completion.immediate()));
         }
+        completion.invalidatedKey().ifPresent(key -> fields.put("invalidated", Integer.toUnsignedString(key)));
         return fields;
+    }
+
+    private Map<?, ?> bind(PeerRequest request) {
+        MemoryWindow window = qp.pd().allocMw(MemoryWindow.Type.TYPE_2);
+        WindowBinding binding = WindowBinding.of(
+                region, request.number("offset"), request.number("length"), Access.REMOTE_READ, Access.REMOTE_WRITE);
+        int tag = (window.rkey() + 1) & 0xFF;
+        return Map.of(
+                "id", postOne(SendWr.bindMw(nextId, window, tag, binding)).get("id"),
+                "address", Long.toUnsignedString(binding.address()),
+                "rkey", Integer.toUnsignedString(window.rkey(tag)));
+    }
+
+    private Map<?, ?> postOne(SendWr request) {
+        qp.postSend(request);
+        return Map.of("id", nextId++);
+    }
+
+    private static RemoteAddress remote(PeerRequest request) {
+        return new RemoteAddress(request.number("address"), request.integer("rkey"));
     }
 
     /** Makes one of a list of work requests. {@code shift} is its distance in bytes from the first. */
@@ -195,10 +231,14 @@ final class JrxePeer implements AutoCloseable {
     }
 
     private static Maker maker(PeerRequest request) {
+        if (request.verb().equals("send") && request.has("invalidate")) {
+            int key = request.integer("invalidate");
+            return (id, local, shift) -> SendWr.send(id, local).withInvalidate(key);
+        }
         if (request.verb().equals("send")) {
             return (id, local, shift) -> SendWr.send(id, local);
         }
-        RemoteAddress remote = new RemoteAddress(request.number("address"), request.integer("rkey"));
+        RemoteAddress remote = remote(request);
         return switch (request.verb()) {
             case "write" -> (id, local, shift) -> SendWr.write(id, remote.plus(shift), local);
             case "read" -> (id, local, shift) -> SendWr.read(id, remote.plus(shift), local);
