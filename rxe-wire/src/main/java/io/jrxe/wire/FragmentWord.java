@@ -38,7 +38,7 @@ public final class FragmentWord {
     /** Whether a sender is likelier than damage to have made this word. */
     public static boolean isPlausible(int word) {
         // These two are also what a flip of bit 1387 or 14678 looks like. They lack don't-fragment, which RoCEv2
-        // requires, so refusing them costs little and catches every single-bit error.
+        // requires, so refusing them costs little and catches every single-bit error in a packet with identification 0.
         return (word & 0xFFFF & ~DONT_FRAGMENT) == 0 && word != 0x37B6_0000 && word != 0x8108_0000;
     }
 

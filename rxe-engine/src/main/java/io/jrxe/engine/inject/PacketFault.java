@@ -17,6 +17,9 @@ public final class PacketFault extends ActiveFault {
     private static final int MAX_KEPT_PACKETS = 16_384;
     private static final long DEFAULT_REORDER_WAIT_NANOS = 1_000_000;
 
+    /** A receiver on a socket would take either flip for another IPv4 identification, and accept the damage. */
+    private static final List<Integer> BITS_THAT_PASS_FOR_AN_IDENTIFICATION = List.of(1387, 14_678);
+
     private record Kept(Packet packet, Link next, long dueNanos) {}
 
     private final SplittableRandom random;
@@ -94,8 +97,12 @@ public final class PacketFault extends ActiveFault {
         if (packet.isWellFormed()) {
             // Any byte before the ICRC, except the BTH's fifth, which it does not cover.
             int index = random.nextInt(view.length() - Icrc.LENGTH - 1);
-            int at = view.offset() + (index < 4 ? index : index + 1);
-            view.buffer().put(at, (byte) (view.buffer().get(at) ^ (1 << random.nextInt(8))));
+            int bit = Byte.SIZE * (index < 4 ? index : index + 1) + random.nextInt(Byte.SIZE);
+            if (BITS_THAT_PASS_FOR_AN_IDENTIFICATION.contains(bit)) {
+                bit ^= 1;
+            }
+            int at = view.offset() + bit / Byte.SIZE;
+            view.buffer().put(at, (byte) (view.buffer().get(at) ^ (1 << (bit % Byte.SIZE))));
             packet.wrap(view.offset(), view.length());
         }
     }
