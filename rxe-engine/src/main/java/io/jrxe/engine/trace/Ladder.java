@@ -5,8 +5,10 @@ import io.jrxe.verbs.QpState;
 import io.jrxe.verbs.WorkCompletion;
 import io.jrxe.wire.Datagram;
 import io.jrxe.wire.Flow;
+import io.jrxe.wire.Icrc;
 import io.jrxe.wire.PacketText;
 import java.util.ArrayDeque;
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -46,11 +48,14 @@ public final class Ladder implements TraceListener {
         }
     }
 
-    private record Identity(Flow flow, int icrc) {
+    /** It leaves out the ICRC, which changes on the way when a packet travels in a batch. */
+    private record Identity(Flow flow, int hash) {
         static @Nullable Identity of(Datagram datagram) {
-            return datagram.isWellFormed()
-                    ? new Identity(datagram.flow(), datagram.view().icrc())
-                    : null;
+            if (!datagram.isWellFormed()) {
+                return null;
+            }
+            byte[] bytes = datagram.bytes();
+            return new Identity(datagram.flow(), Arrays.hashCode(Arrays.copyOf(bytes, bytes.length - Icrc.LENGTH)));
         }
     }
 
@@ -127,10 +132,7 @@ public final class Ladder implements TraceListener {
         add(
                 dropped,
                 "drops " + which + ": "
-                        + dropped.reason()
-                                .toString()
-                                .substring("drop_".length())
-                                .replace('_', ' '),
+                        + dropped.reason().toString().replaceFirst("^drop_", "").replace('_', ' '),
                 null);
     }
 

@@ -25,8 +25,7 @@ import picocli.CommandLine.Option;
         })
 public final class DemoCommand extends DeviceCommand {
     private static final int MAX_ROWS = 500;
-    private static final Pattern NAMES_DIRECTION =
-            Pattern.compile("^\\s*partition\\b|\\bdir=", Pattern.CASE_INSENSITIVE);
+    private static final Pattern NAMES_DIRECTION = Pattern.compile("^partition| dir=");
 
     @Option(
             names = "--udp",
@@ -81,7 +80,7 @@ public final class DemoCommand extends DeviceCommand {
     /** Every packet passes the requester, so one rule there sees both directions with one count. */
     private static void inject(Stage stage, String text) {
         FaultRule rule = FaultRule.parse(text);
-        if (rule.actsOnPackets() && !NAMES_DIRECTION.matcher(text).find()) {
+        if (rule.actsOnPackets() && !NAMES_DIRECTION.matcher(rule.toString()).find()) {
             stage.requester().inject(rule.direction(FaultRule.Direction.BOTH));
         } else if (rule.toString().startsWith(FaultRule.stall().toString())) {
             stage.responder().inject(rule);

@@ -34,6 +34,18 @@ class DemoCommandTest {
     }
 
     @Test
+    void aRuleKeepsItsDirectionHoweverItIsSpelled() {
+        for (String direction : new String[] {"dir=in", "direction=in", "DIR = in"}) {
+            Invocation demo =
+                    Invocation.of("demo --fault", "drop nth=1 " + direction).exits(0);
+            assertThat(demo.out().lines().filter(line -> line.contains("psn=100") && line.contains("lost")))
+                    .singleElement()
+                    .asString()
+                    .contains("ACK");
+        }
+    }
+
+    @Test
     void aRuleThatNeverMatchedIsReported() {
         assertThat(Invocation.of("demo --fault", "drop psn=5").exits(0).err()).contains("psn=5' never acted");
     }
