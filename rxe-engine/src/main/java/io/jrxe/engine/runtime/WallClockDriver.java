@@ -189,6 +189,7 @@ public final class WallClockDriver extends Driver {
 
     private void work() {
         while (!stopped) {
+            Thread.interrupted(); // only closing ends this thread, and with the flag set it could never sleep
             long standby = lastPoll + STANDBY_NANOS - (System.nanoTime() - origin);
             if (standby > 0) {
                 LockSupport.parkNanos(standby);

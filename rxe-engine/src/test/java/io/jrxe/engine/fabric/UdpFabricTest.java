@@ -23,6 +23,7 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -138,6 +139,24 @@ class UdpFabricTest {
                             .mapToLong(Map.Entry::getValue)
                             .sum())
                     .isEqualTo(lengths.length);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void fabricsThreadShakesOffAnInterruptThatWouldKeepItAwake(boolean portable) {
+        try (UdpFabric fabric = bind(Ends.ANY_PORT, portable)) {
+            Thread thread = Thread.getAllStackTraces().keySet().stream()
+                    .filter(any -> any.getName()
+                            .equals("jrxe-udp-" + fabric.localAddress().getPort()))
+                    .findAny()
+                    .orElseThrow();
+            thread.interrupt();
+            while (thread.isInterrupted()) {
+                assertThat(fabric.now()).isLessThan(Ends.PATIENCE);
+                LockSupport.parkNanos(1_000_000);
+            }
+            assertThat(thread.isAlive()).isTrue();
         }
     }
 
