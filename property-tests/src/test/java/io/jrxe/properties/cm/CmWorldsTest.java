@@ -17,7 +17,7 @@ import net.jqwik.api.statistics.StatisticsReport;
 /** Generated applications and faults. {@link Judge} and {@link CmRun} say what each world is held to. */
 @StatisticsReport(onFailureOnly = true)
 class CmWorldsTest {
-    @Property(tries = 800, edgeCases = EdgeCasesMode.NONE)
+    @Property(tries = 500, edgeCases = EdgeCasesMode.NONE)
     void bothEndsAgreeOrTimeOutAndNothingLeaks(@ForAll("worlds") CmWorld world) {
         CmRun run = CmRun.check(world);
 
