@@ -6,11 +6,11 @@ import static net.jqwik.api.EdgeCasesMode.NONE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jrxe.properties.hostile.Edit;
+import io.jrxe.properties.hostile.Edits;
 import io.jrxe.properties.hostile.Subject;
 import io.jrxe.properties.monitor.Datagrams;
 import io.jrxe.properties.monitor.Field;
 import io.jrxe.properties.monitor.Frame;
-import io.jrxe.properties.monitor.Layouts;
 import io.jrxe.verbs.Counter;
 import io.jrxe.verbs.QueuePair;
 import io.jrxe.wire.Datagram;
@@ -28,7 +28,6 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
 import net.jqwik.api.RandomDistribution;
-import net.jqwik.api.statistics.Statistics;
 import net.jqwik.api.statistics.StatisticsReport;
 
 /** Whatever a live QP receives, nothing throws, a counter accounts for it, and {@link Subject#finish} holds. */
@@ -55,7 +54,7 @@ class HostilePacketsTest {
             subject.rig.fabric.advance(Duration.ofNanos(forgery.waitNanos()));
             Datagram original = subject.peerPacket(forgery.age());
             Frame frame = Frame.decode(original.bytes()).orElseThrow();
-            forgery.edits().forEach(edit -> edit.applyTo(frame, subject));
+            forgery.edits().forEach(edit -> edit.applyTo(frame, subject::region));
             counted.addAll(deliver(subject, Datagrams.sealed(original.flow(), frame.encode())));
         }
 
@@ -96,28 +95,7 @@ class HostilePacketsTest {
 
     @Provide
     Arbitrary<List<Forgery>> forgeries() {
-        Arbitrary<Long> amounts =
-                Arbitraries.of(1L, -1L, 4L, 8L, -8L, 256L, -256L, 1L << 23, 1L << 31, 1L << 32, Long.MIN_VALUE);
-        Arbitrary<Long> values = Arbitraries.oneOf(Arbitraries.of(0L, -1L, -8L, 1L << 31), Arbitraries.longs());
-        Arbitrary<Integer> opcodes = Arbitraries.oneOf(
-                integers().between(0, 0x1F),
-                Arbitraries.of(Layouts.opcodes()),
-                integers().between(0, 0xFF));
-        Arbitrary<Integer> syndromes = Arbitraries.oneOf(
-                Arbitraries.of(0, 1, 0x20, 0x21, 0x60, 0x61, 0x62, 0x63, 0x64),
-                integers().between(0, 0xFF));
-        Arbitrary<Edit> edits = Arbitraries.oneOf(
-                combine(integers().between(0, 16), amounts).as(Edit.AddToField::new),
-                combine(Arbitraries.of(Field.class), values).as(Edit.SetField::new),
-                opcodes.map(opcode -> new Edit.SetField(Field.OPCODE, opcode)),
-                syndromes.map(syndrome -> new Edit.SetField(Field.SYNDROME, syndrome)),
-                integers().between(-6, 6).map(Edit.ShiftPsn::new),
-                Arbitraries.of(1, -1, 4, -4, 256, -256, 4096).map(Edit.ResizePayload::new),
-                combine(
-                                Arbitraries.of(Subject.Target.class),
-                                Arbitraries.of(false, true),
-                                Arbitraries.of(0, 1, -1, 8, -8))
-                        .as(Edit.Aim::new));
+        Arbitrary<Edit> edits = Edits.any(integers().between(0, 0x1F));
         return combine(
                         waits(),
                         Arbitraries.of(0, 0, 1, 1, 2, 2, 3, 4, 5, 6, 9),
@@ -186,10 +164,6 @@ class HostilePacketsTest {
     }
 
     private static void cover(Set<Counter> raised, Counter... counters) {
-        for (Counter counter : counters) {
-            Statistics.label(counter.toString())
-                    .collect(raised.contains(counter))
-                    .coverage(checker -> checker.check(true).percentage(share -> share >= 0.5));
-        }
+        Coverage.require(raised, 0.5, counters);
     }
 }

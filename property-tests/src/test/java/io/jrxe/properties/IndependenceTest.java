@@ -3,6 +3,7 @@ package io.jrxe.properties;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import io.jrxe.properties.delivery.model.Receiver;
 import io.jrxe.properties.model.Model;
 import io.jrxe.properties.monitor.Datagrams;
 import io.jrxe.properties.monitor.Frame;
@@ -19,6 +20,6 @@ class IndependenceTest {
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("io.jrxe.engine..", "io.jrxe.wire..")
-                .check(new ClassFileImporter().importPackagesOf(Model.class, Frame.class, World.class));
+                .check(new ClassFileImporter().importPackagesOf(Model.class, Frame.class, World.class, Receiver.class));
     }
 }

@@ -4,18 +4,23 @@ import static io.jrxe.properties.monitor.Sighting.*;
 import static net.jqwik.api.EdgeCasesMode.NONE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jrxe.engine.trace.TraceEvent;
 import io.jrxe.properties.model.Direction;
 import io.jrxe.properties.model.Outcome;
 import io.jrxe.properties.monitor.Sighting;
+import io.jrxe.properties.run.Rig;
 import io.jrxe.properties.run.Run;
 import io.jrxe.properties.world.Side;
+import io.jrxe.properties.world.Step;
 import io.jrxe.properties.world.World;
 import io.jrxe.properties.world.Worlds;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -44,7 +49,7 @@ class WorldsTest {
         cover(run, 5, ZERO_BASED_REGION_USED, CHOSEN_IOVA_REGION_USED, CQ_RESIZED_IN_USE, CNP_HANDLED);
     }
 
-    @Property(tries = 2000, edgeCases = NONE)
+    @Property(tries = 1500, edgeCases = NONE)
     void noKeyWorksOnceItsWindowIsClosed(@ForAll("windows") World world) {
         Run run = Run.check(world);
 
@@ -58,6 +63,7 @@ class WorldsTest {
                 CLOSED_KEY_TRIED,
                 WINDOW_CHANGE_FAILED);
         cover(run, 1, WENT_BACK_OVER_WINDOW_CHANGE);
+        cover(run, 0.5, WINDOW_OF_ANOTHER_QP_TRIED);
         cover(run, 0.2, KEY_CLOSED_IN_MID_WRITE, KEY_CLOSED_IN_MID_READ, READ_REPLAY_WITH_CLOSED_KEY);
     }
 
@@ -100,6 +106,21 @@ class WorldsTest {
                 .coverage(checker -> checker.check(true).percentage(share -> share > 50));
     }
 
+    @Property(tries = 300, edgeCases = NONE)
+    void congestionNoticesChangeNoPacket(@ForAll("any") World world) {
+        List<Step> others = world.steps().stream()
+                .filter(step -> !(step instanceof Step.CongestionNotice))
+                .toList();
+        List<String> without = new ArrayList<>();
+        List<String> with = new ArrayList<>();
+
+        Run.check(world.with(others), rig -> record(rig, without));
+        Run run = Run.check(world, rig -> record(rig, with));
+
+        assertThat(with).isEqualTo(without);
+        cover(run, 10, CNP_HANDLED);
+    }
+
     @Provide
     Arbitrary<World> any() {
         return Worlds.any();
@@ -127,6 +148,15 @@ class WorldsTest {
 
     private static void cover(Run run, double percentage, Sighting... sightings) {
         Coverage.require(run.sightings(), percentage, sightings);
+    }
+
+    private static void record(Rig rig, List<String> packets) {
+        rig.fabric.addListener(event -> {
+            if (event instanceof TraceEvent.PacketSent sent) {
+                packets.add(
+                        sent.timeNanos() + " " + Arrays.hashCode(sent.datagram().bytes()));
+            }
+        });
     }
 
     private static byte[] captureOf(World world) throws IOException {

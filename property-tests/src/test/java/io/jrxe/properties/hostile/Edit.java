@@ -5,10 +5,11 @@ import io.jrxe.properties.monitor.Frame;
 import io.jrxe.verbs.MemoryRegion;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Function;
 
 /** One change to a packet that a real peer has sent. */
 public sealed interface Edit {
-    void applyTo(Frame frame, Subject subject);
+    void applyTo(Frame frame, Function<Subject.Target, MemoryRegion> regions);
 
     /** Picks among the fields that the packet has, from the last, so that the extension headers come first. */
     private static Field pick(Frame frame, int choice) {
@@ -18,7 +19,7 @@ public sealed interface Edit {
 
     record AddToField(int choice, long amount) implements Edit {
         @Override
-        public void applyTo(Frame frame, Subject subject) {
+        public void applyTo(Frame frame, Function<Subject.Target, MemoryRegion> regions) {
             Field field = pick(frame, choice);
             frame.set(field, frame.get(field) + amount);
         }
@@ -26,21 +27,21 @@ public sealed interface Edit {
 
     record SetField(Field field, long value) implements Edit {
         @Override
-        public void applyTo(Frame frame, Subject subject) {
+        public void applyTo(Frame frame, Function<Subject.Target, MemoryRegion> regions) {
             frame.set(field, value);
         }
     }
 
     record ShiftPsn(int by) implements Edit {
         @Override
-        public void applyTo(Frame frame, Subject subject) {
+        public void applyTo(Frame frame, Function<Subject.Target, MemoryRegion> regions) {
             frame.set(Field.PSN, frame.get(Field.PSN) + by);
         }
     }
 
     record ResizePayload(int by) implements Edit {
         @Override
-        public void applyTo(Frame frame, Subject subject) {
+        public void applyTo(Frame frame, Function<Subject.Target, MemoryRegion> regions) {
             frame.payload(Arrays.copyOf(frame.payload(), Math.max(0, frame.payload().length + by)));
         }
     }
@@ -48,8 +49,8 @@ public sealed interface Edit {
     /** Aims at an edge of one of the subject's regions, with its true key. */
     record Aim(Subject.Target target, boolean atEnd, int by) implements Edit {
         @Override
-        public void applyTo(Frame frame, Subject subject) {
-            MemoryRegion region = subject.region(target);
+        public void applyTo(Frame frame, Function<Subject.Target, MemoryRegion> regions) {
+            MemoryRegion region = regions.apply(target);
             long edge = atEnd ? region.length() - Math.max(Long.BYTES, frame.get(Field.LENGTH)) : 0;
             frame.set(Field.REMOTE_KEY, region.rkey()).set(Field.ADDRESS, region.address() + edge + by);
         }

@@ -52,7 +52,7 @@ public final class Subject {
         IN_ANOTHER_PD(false, false),
         DEREGISTERED(false, false);
 
-        final boolean writable;
+        public final boolean writable;
         final boolean readable;
 
         Target(boolean writable, boolean readable) {

@@ -31,7 +31,12 @@ record Refusal(int packet, WcStatus status, Enum<?> report) {
         return switch (request.work.flaw()) {
             case NONE, BAD_LOCAL_KEY, STALE_KEY -> Optional.empty();
             case MISALIGNED -> Optional.of(NO_SLOT_OR_MISALIGNED);
-            case PAST_THE_END, BEFORE_THE_START, REGION_LACKS_THE_RIGHT, REGION_IN_ANOTHER_PD, REGION_DEREGISTERED ->
+            case PAST_THE_END,
+                    BEFORE_THE_START,
+                    REGION_LACKS_THE_RIGHT,
+                    REGION_IN_ANOTHER_PD,
+                    REGION_DEREGISTERED,
+                    WINDOW_OF_ANOTHER_QP ->
                 request.work.needsKey() ? Optional.of(accessViolation(request, 0, linux)) : Optional.empty();
             case BAD_RECEIVE_KEY ->
                 Optional.of(linux ? linuxReceiveFault : new Refusal(0, WcStatus.REM_OP_ERR, WcStatus.LOC_PROT_ERR));

@@ -16,7 +16,7 @@ import java.util.OptionalInt;
 import java.util.Set;
 
 /** Judges a send queue's completions: some successes, at most one failure that has a cause, and then flushes. */
-final class RequesterModel {
+public final class RequesterModel {
     private final Direction direction;
     private final Party requester;
     private final List<Refusal> peerRefusals;
@@ -156,7 +156,7 @@ final class RequesterModel {
                                 || (request.verb == Verb.READ && request.index < executed && !request.keyIsOpen())));
     }
 
-    private static Outcome success(Request request) {
+    public static Outcome success(Request request) {
         WcOpcode opcode = switch (request.verb) {
             case SEND -> WcOpcode.SEND;
             case WRITE -> WcOpcode.RDMA_WRITE;

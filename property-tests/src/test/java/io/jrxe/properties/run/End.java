@@ -16,6 +16,7 @@ import io.jrxe.verbs.AsyncEvent;
 import io.jrxe.verbs.Device;
 import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.Mtu;
+import io.jrxe.verbs.ProtectionDomain;
 import io.jrxe.verbs.QpAttributes;
 import io.jrxe.verbs.QpChange;
 import io.jrxe.verbs.QpInit;
@@ -38,20 +39,25 @@ final class End {
     Party party;
     Lane outbound;
     Lane inbound;
+    Grants grants;
+
+    /** Another QP of the same protection domain. */
+    Optional<End> neighbour = Optional.empty();
 
     private final World world;
     private final Set<Sighting> sightings;
     private final Consumer<Runnable> inspections;
-    private Grants grants;
+
     private int drainsFinished;
     private boolean draining;
 
     /** {@code inspections} runs the checks that look inside the QP, or holds their failures back. */
-    End(World world, QpName name, Device device, Set<Sighting> sightings, Consumer<Runnable> inspections) {
+    End(World world, QpName name, ProtectionDomain domain, Set<Sighting> sightings, Consumer<Runnable> inspections) {
         this.world = world;
         this.name = name;
         this.sightings = sightings;
         this.inspections = inspections;
+        Device device = domain.device();
         int sends = capacityFor(name);
         int receives = capacityFor(name.peer());
         sendCq = new Ledger(device, sends);
@@ -62,7 +68,7 @@ final class End {
                 .maxSendSge(Work.MAX_PIECES)
                 .maxRecvSge(Work.MAX_PIECES)
                 .maxInlineData(Work.MAX_INLINE);
-        qp = device.allocPd().createQp(world.settings(name).signalsAll() ? init.signalAll() : init);
+        qp = domain.createQp(world.settings(name).signalsAll() ? init.signalAll() : init);
         party = new Party(world, name);
     }
 
@@ -212,6 +218,7 @@ final class End {
     private void renew() {
         party = new Party(world, name);
         grants = new Grants(world, party, qp, mtu());
+        grants.neighbour = () -> neighbour.map(end -> end.grants);
     }
 
     private int mtu() {

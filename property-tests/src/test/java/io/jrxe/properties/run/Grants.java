@@ -25,7 +25,9 @@ import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** The memory that one QP opens to its peer, with every kind of key that leads to it. */
@@ -39,6 +41,9 @@ public final class Grants {
 
     public final Area area;
     final ProtectionDomain domain;
+
+    /** What another QP of the same protection domain grants, if there is one. */
+    Supplier<Optional<Grants>> neighbour = Optional::empty;
 
     private final Party owner;
     private final Map<Key, MemoryRegion> regions = new EnumMap<>(Key.class);
@@ -102,6 +107,25 @@ public final class Grants {
                 .map(bind -> (long) -bind.offset())
                 .orElse(region(key).address());
         return new RemoteAddress(address, rkey(key, request.generation));
+    }
+
+    boolean neighboursWindowIsBound() {
+        return neighbour
+                .get()
+                .filter(other -> other.owner.window(Key.TYPE_2_WINDOW).isBound())
+                .isPresent();
+    }
+
+    /** Without such a window, that of a new one, which is not bound. */
+    RemoteAddress startOfNeighboursWindow() {
+        if (!neighboursWindowIsBound()) {
+            return new RemoteAddress(0, domain.allocMw(MemoryWindow.Type.TYPE_2).rkey());
+        }
+        Grants other = neighbour.get().orElseThrow();
+        WindowModel model = other.owner.window(Key.TYPE_2_WINDOW);
+        return new RemoteAddress(
+                other.binding(model.bindOf(model.generation()).orElseThrow()).address(),
+                other.window(Key.TYPE_2_WINDOW).rkey());
     }
 
     MemoryWindow window(Key key) {

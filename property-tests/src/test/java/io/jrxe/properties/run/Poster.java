@@ -122,6 +122,7 @@ public final class Poster {
         return switch (request.work.flaw()) {
             case NONE, BAD_LOCAL_KEY, SHORT_RECEIVE, BAD_RECEIVE_KEY, STALE_KEY ->
                 remote.start(request).plus(offset);
+            case WINDOW_OF_ANOTHER_QP -> remote.startOfNeighboursWindow();
             case MISALIGNED -> remote.start(request).plus(offset + 4L);
             case PAST_THE_END -> remote.start(request).plus((long) remote.area.length() - request.length + least);
             case BEFORE_THE_START -> remote.start(request).plus(-least);

@@ -8,12 +8,14 @@ import io.jrxe.properties.model.Promise;
 import io.jrxe.properties.model.Request;
 import io.jrxe.properties.monitor.Sighting;
 import io.jrxe.properties.world.Depths;
+import io.jrxe.properties.world.Flaw;
 import io.jrxe.properties.world.QpName;
 import io.jrxe.properties.world.Side;
 import io.jrxe.properties.world.Step;
 import io.jrxe.properties.world.World;
 import io.jrxe.verbs.AsyncEvent;
 import io.jrxe.verbs.Device;
+import io.jrxe.verbs.ProtectionDomain;
 import io.jrxe.verbs.QpState;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -50,11 +52,16 @@ public final class Run {
         this.rig = rig;
         observer = new Observer(sightings, inspections);
         rig.fabric.addListener(observer);
-        for (int i = 0; i < world.connections().size(); i++) {
-            for (Side side : Side.values()) {
-                End end = new End(world, new QpName(side, i), rig.device(side), sightings, inspections);
+        int count = world.connections().size();
+        for (Side side : Side.values()) {
+            ProtectionDomain domain = rig.device(side).allocPd();
+            for (int i = 0; i < count; i++) {
+                End end = new End(world, new QpName(side, i), domain, sightings, inspections);
                 ends.put(end.name, end);
                 observer.add(end);
+            }
+            for (int i = 0; count > 1 && i < count; i++) {
+                end(side, i).neighbour = Optional.of(end(side, (i + 1) % count));
             }
         }
     }
@@ -148,6 +155,10 @@ public final class Run {
 
     private void post(End end, Step.Post post) {
         end.startSending();
+        if (post.work().flaw() == Flaw.WINDOW_OF_ANOTHER_QP
+                && ends.get(end.name.peer()).grants.neighboursWindowIsBound()) {
+            sightings.add(Sighting.WINDOW_OF_ANOTHER_QP_TRIED);
+        }
         for (int i = 0; i < post.times(); i++) {
             Request request = end.outbound.direction.draft(nextId++, post.work());
             observer.add(request);

@@ -13,7 +13,9 @@ public enum Flaw {
     SHORT_RECEIVE,
     BAD_RECEIVE_KEY,
     /** The key that a window had before its newest bind. */
-    STALE_KEY;
+    STALE_KEY,
+    /** The key of a type 2 window that another QP of the same protection domain has bound. */
+    WINDOW_OF_ANOTHER_QP;
 
     boolean fits(Verb verb, Size size, Key key) {
         return switch (this) {
@@ -23,6 +25,8 @@ public enum Flaw {
             case REGION_LACKS_THE_RIGHT, REGION_IN_ANOTHER_PD ->
                 (verb.right().isPresent() && !key.isWindow()) || verb == Verb.BIND;
             case REGION_DEREGISTERED -> verb.right().isPresent() && !key.isWindow();
+            case WINDOW_OF_ANOTHER_QP ->
+                key == Key.TYPE_2_WINDOW && verb.right().isPresent();
             case STALE_KEY -> key.isWindow() && verb != Verb.BIND;
             case MISALIGNED -> verb.actsOnWord();
             case BAD_LOCAL_KEY -> !size.isEmpty() && verb != Verb.ATOMIC_WRITE && verb != Verb.FLUSH;

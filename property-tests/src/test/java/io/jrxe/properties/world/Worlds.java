@@ -54,6 +54,15 @@ public final class Worlds {
                 Tuple.of(12, posts(qps(), remoteVerbs(), sizes(), just(Flaw.NONE))),
                 Tuple.of(4, waits()),
                 Tuple.of(10, faults()),
+                Tuple.of(
+                        2,
+                        combine(qps(), remoteVerbs())
+                                .as((qp, verb) -> new Step.Post(
+                                        qp,
+                                        Work.of(verb, new Size(0, 8))
+                                                .with(Key.TYPE_2_WINDOW)
+                                                .with(Flaw.WINDOW_OF_ANOTHER_QP),
+                                        1))),
                 Tuple.of(2, just(new Step.PostReceives())),
                 Tuple.of(2, combine(sides(), integers().between(1, 200)).as(Step.Stall::new)),
                 Tuple.of(1, combine(qps(), depths(anyDepth())).as(Step.Resize::new)));
