@@ -47,6 +47,7 @@ final class EpollSocket implements UdpSocket {
     private final ByteBuffer receiveBuffer = ByteBuffer.allocateDirect(BUFFER_BYTES);
     private final ByteBuf received = share(receiveBuffer);
     private ByteBuffer sendBuffer = ByteBuffer.allocateDirect(BUFFER_BYTES);
+    private ByteBuffer spareBuffer = ByteBuffer.allocateDirect(BUFFER_BYTES);
     private ByteBuf sent = share(sendBuffer);
 
     private Receiver receiver = (sender, offset, length) -> {};
@@ -123,17 +124,23 @@ final class EpollSocket implements UdpSocket {
             this.trafficClass = trafficClass;
         }
         sent.setIndex(0, length);
+        // Netty keeps what it cannot send until there is room. Only one of our two buffers can be left with it.
+        boolean lent = !isBlocked();
+        ByteBuf bytes = lent ? sent : Unpooled.copiedBuffer(sent);
         ChannelFuture result = channel.writeAndFlush(
                 length > segmentLength
-                        ? new SegmentedDatagramPacket(sent, segmentLength, to)
-                        : new DatagramPacket(sent, to));
+                        ? new SegmentedDatagramPacket(bytes, segmentLength, to)
+                        : new DatagramPacket(bytes, to));
         if (result.isDone()) {
             finish(result);
-        } else {
-            // Netty sends it when there is room, and needs the buffer until then.
-            blockedSend = result;
-            sendBuffer = ByteBuffer.allocateDirect(BUFFER_BYTES);
-            sent = share(sendBuffer);
+            return;
+        }
+        blockedSend = result;
+        if (lent) {
+            ByteBuffer free = spareBuffer;
+            spareBuffer = sendBuffer;
+            sendBuffer = free;
+            sent = share(free);
         }
     }
 
