@@ -86,6 +86,12 @@ class MainTest {
     }
 
     @Test
+    void anUnwritableFileIsNamedOnce() {
+        assertThat(Invocation.of("demo --pcap no/such/folder.pcap").exits(2).err())
+                .containsOnlyOnce("folder.pcap");
+    }
+
+    @Test
     void aTakenPortGetsOneLine() throws IOException {
         try (DatagramSocket taken = new DatagramSocket(Syntax.deviceAddress("127.0.0.1:0"))) {
             assertThat(Invocation.of("pingpong --bind 127.0.0.1:" + taken.getLocalPort())

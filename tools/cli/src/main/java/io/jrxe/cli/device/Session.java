@@ -15,9 +15,7 @@ import io.jrxe.verbs.VerbsException;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.net.InetSocketAddress;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.FileSystemException;
-import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -102,7 +100,7 @@ public final class Session implements AutoCloseable {
             try {
                 device.capture(flags.pcap);
             } catch (IOException e) {
-                throw CommandException.usage("cannot write " + flags.pcap + ": " + reason(e));
+                throw CommandException.usage("cannot write " + flags.pcap + ": " + reason(e, flags.pcap));
             }
         }
     }
@@ -163,13 +161,10 @@ public final class Session implements AutoCloseable {
         return failure;
     }
 
-    private static String reason(IOException cause) {
-        if (cause instanceof NoSuchFileException) {
-            return "no such directory";
-        }
-        if (cause instanceof AccessDeniedException) {
-            return "permission denied";
-        }
-        return String.valueOf(cause instanceof FileSystemException file ? file.getReason() : cause.getMessage());
+    /** A file that cannot be opened is reported as "PATH (reason)". */
+    private static String reason(IOException cause, Path file) {
+        String message = String.valueOf(cause.getMessage());
+        String prefix = file + " (";
+        return message.startsWith(prefix) ? message.substring(prefix.length(), message.length() - 1) : message;
     }
 }

@@ -8,10 +8,13 @@ import io.jrxe.verbs.CompletionCursor;
 import io.jrxe.verbs.CompletionQueue;
 import io.jrxe.verbs.MemoryRegion;
 import io.jrxe.verbs.ProtectionDomain;
+import io.jrxe.verbs.QpChange;
 import io.jrxe.verbs.QpInit;
+import io.jrxe.verbs.QpState;
 import io.jrxe.verbs.QueuePair;
 import io.jrxe.verbs.RecvWr;
 import io.jrxe.verbs.SendWr;
+import io.jrxe.verbs.VerbsException;
 import io.jrxe.verbs.cm.CmEvent;
 import io.jrxe.verbs.cm.CmId;
 import io.jrxe.verbs.cm.EventChannel;
@@ -63,8 +66,15 @@ final class Link implements AutoCloseable {
         qp.postRecv(RecvWr.of(0, inbox.sge()));
     }
 
-    QueuePair qp() {
-        return qp;
+    /** Changes the QP, unless the peer has already broken it: the next completion then says how. */
+    void tune(QpChange change) {
+        try {
+            qp.modify(change);
+        } catch (VerbsException e) {
+            if (qp.state() != QpState.ERR) {
+                throw e;
+            }
+        }
     }
 
     void awaitEstablished(Duration limit) {

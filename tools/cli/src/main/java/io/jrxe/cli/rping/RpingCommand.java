@@ -207,7 +207,7 @@ public final class RpingCommand extends DeviceCommand {
 
     /** Reports pings until there are no more. A signal is the normal end of a client without a count. */
     private void play(Session session, Link link, LongFunction<Optional<String>> ping) {
-        link.qp().modify(connection.retries.rnrTimer());
+        link.tune(connection.retries.rnrTimer());
         long done = 0;
         try {
             for (Optional<String> text = ping.apply(0); text.isPresent(); text = ping.apply(++done)) {
