@@ -68,6 +68,45 @@ class FindingsTest extends AnalyzerTestBase {
     }
 
     @Test
+    void aLargePacketIsNotBlamedForWhatAnOutageExplainsToo() throws IOException {
+        assertThat(only("error unanswered 2", OPENING + thrice("> SEND_ONLY psn=2 payload=4096")))
+                .contains("outage");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"psn=900 syndrome=0x60", "psn=9000000 syndrome=0x60", "psn=500000"})
+    void answersToAnUnusedPsnMeanThatTheStartingPsnsDiffer(String answer) throws IOException {
+        String send = "> SEND_ONLY psn=1000 payload=8\n";
+
+        assertThat(only("error unanswered 1000", send + "< ACK " + answer + "\n+70ms\n" + thrice(send)))
+                .contains("starting PSN");
+    }
+
+    @Test
+    void theLostTailOfTheFirstMessageShowsAtTheResponder() throws IOException {
+        String head = "> SEND_FIRST psn=1\n> SEND_MIDDLE psn=2\n";
+
+        only("warning request-lost 3", head + "+70ms\n" + head + "> SEND_LAST psn=3 payload=8\n< ACK psn=3 msn=1");
+    }
+
+    @Test
+    void bothEndsMatchThoughOnlyOneSawTheBatchNumbered() throws IOException {
+        String send = OPENING + "> SEND_FIRST psn=2\n> SEND_MIDDLE psn=3 id=1\n> SEND_LAST psn=4 payload=8 id=2\n"
+                + "< ACK psn=4 msn=2";
+
+        Report report = analyzeBoth(Script.frames(send.replaceAll(" id=\\d", "")), Script.frames(send));
+
+        assertThat(report.findings()).isEmpty();
+        assertThat(report.otherEnd().matched()).isEqualTo(6);
+    }
+
+    @Test
+    void aSendRefusedAtOnceBoundsTheReceiveFromAboveOnly() throws IOException {
+        assertThat(only("error invalid-request 1", "> SEND_ONLY psn=1 payload=100\n< ACK psn=1 syndrome=0x61"))
+                .contains("too small (under 100 bytes)");
+    }
+
+    @Test
     void resendsWhoseAnswersWereNotCapturedAreNoFailure() throws IOException {
         assertThat(only("warning timeout 2", "> SEND_ONLY psn=1\n" + thrice("> SEND_ONLY psn=2")))
                 .contains("no responses");

@@ -166,6 +166,25 @@ class KernelCapturesTest extends AnalyzerTestBase {
         }
     }
 
+    @ParameterizedTest
+    @CsvSource({"ird-exceeded-loss, ird-exceeded", "retry-exceeded, unanswered"})
+    void aLossThatEndsInAnErrorPointsToIt(String name, String error) throws IOException {
+        Report report = analyzeBoth(kernel(name + ".a"), kernel(name + ".b"));
+
+        assertThat(report.findings().get(1).effect())
+                .contains("did not recover", error + " error")
+                .doesNotContain("delay");
+    }
+
+    @Test
+    void aFatalLossKeepsOnlyTheFramesThatShowIt() throws IOException {
+        Report report = analyze(kernel("ird-exceeded-loss.a"));
+
+        assertThat(report.findings().get(1).effect()).contains("ird-exceeded error");
+        assertThat(report.findings().get(1).frames()).containsExactly(2L, 10L, 16L);
+        assertThat(report.findings().get(0).frames()).contains(25L, 34L);
+    }
+
     @Test
     void messagesCarryTheirResults() throws IOException {
         Report mixed =

@@ -18,6 +18,7 @@ import io.jrxe.analyzer.transport.Context;
 import io.jrxe.analyzer.transport.Direction;
 import io.jrxe.wire.Header;
 import io.jrxe.wire.Opcode;
+import io.jrxe.wire.Operation;
 import io.jrxe.wire.Service;
 import io.jrxe.wire.cm.CmView;
 import java.util.List;
@@ -87,12 +88,12 @@ public final class Tracker {
         if (member == null) {
             member = open(key, packet, service);
         }
-        if (followable
-                && !damaged
-                && packet.isResponse()
-                && !member.connection().paired
-                && pairing.attempt(member.connection(), packet)) {
-            member = Objects.requireNonNull(table.find(key));
+        if (followable && !damaged && packet.isResponse() && !member.connection().paired) {
+            if (pairing.attempt(member.connection(), packet)) {
+                member = Objects.requireNonNull(table.find(key));
+            } else if (packet.is(Operation.ACKNOWLEDGE)) {
+                context.surroundings().acceptStray(packet);
+            }
         }
         Direction direction = member.direction();
         direction.count(packet);

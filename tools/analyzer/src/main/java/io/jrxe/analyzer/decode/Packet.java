@@ -36,6 +36,9 @@ public final class Packet implements Event {
         MISSED_AT_SENDER
     }
 
+    /** Segmentation offload numbers each batch's packets from 0, and a batch has at most this many. */
+    public static final int MAX_SEGMENTS = 64;
+
     private final Envelope envelope;
     private final byte[] kept;
     private final int length;
@@ -231,11 +234,20 @@ public final class Packet implements Event {
         return Arrays.equals(kept, BthView.LENGTH, kept.length, other.kept, BthView.LENGTH, other.kept.length);
     }
 
-    /** A digest of what no router or snap length changes, so it is the same wherever the packet is seen. */
+    /** A digest of what no router or snap length changes, so it is the same wherever on its path the packet is seen. */
     public long identity() {
+        return digest(envelope.identification());
+    }
+
+    /** The same between two captures, of which the sender's may be made before the kernel numbers a batch. */
+    public long endToEndIdentity() {
+        return digest(envelope.identification() < MAX_SEGMENTS ? 0 : envelope.identification());
+    }
+
+    private long digest(int identification) {
         long digest = mix(envelope.source().low(), envelope.destination().low());
         digest = mix(digest, (long) destinationQp << 32 | (long) psn << 8 | opcodeByte());
-        digest = mix(digest, (long) length << 32 | (long) envelope.identification() << 16 | envelope.destinationPort());
+        digest = mix(digest, (long) length << 32 | (long) identification << 16 | envelope.destinationPort());
         return mix(digest, aeth);
     }
 

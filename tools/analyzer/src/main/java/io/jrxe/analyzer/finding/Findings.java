@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Collects occurrences, and makes one finding of each kind. */
 public final class Findings {
@@ -94,6 +95,7 @@ public final class Findings {
         private long count;
         private long resent;
         private long lostNanos;
+        private @Nullable Code failure;
 
         Group(Occurrence first) {
             this.first = first;
@@ -103,6 +105,14 @@ public final class Findings {
             evidence.add(occurrence.evidence);
             resent += occurrence.resent;
             lostNanos += occurrence.lostNanos;
+            failure = occurrence.failure != null ? occurrence.failure : failure;
+        }
+
+        private String effect() {
+            return failure == null
+                    ? first.effect
+                    : "The requester went back, but in the end did not recover: see this connection's " + failure
+                            + " error.";
         }
 
         Finding finish(Place place) {
@@ -124,7 +134,7 @@ public final class Findings {
                     evidence.frames(true),
                     losses,
                     summary,
-                    first.effect,
+                    effect(),
                     first.advice,
                     resent,
                     lostNanos);

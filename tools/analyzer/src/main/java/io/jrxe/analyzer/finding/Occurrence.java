@@ -22,6 +22,9 @@ public final class Occurrence {
     long resent;
     long lostNanos;
 
+    @Nullable
+    Code failure;
+
     /**
      * Occurrences that agree in all of these are repeats.
      *
@@ -55,6 +58,12 @@ public final class Occurrence {
 
     public Occurrence advice(String text) {
         advice = text;
+        return this;
+    }
+
+    /** Names the error, if any, in which the recovery from this loss ended. */
+    public Occurrence endingIn(@Nullable Code error) {
+        failure = error;
         return this;
     }
 

@@ -129,7 +129,7 @@ public final class BothEnds implements Events {
 
     private @Nullable Sighting partnerOf(Sighting sighting, boolean inFirst) {
         while (!sighting.decided && sighting.event instanceof Packet packet) {
-            decideOldest(packet.identity(), Route.of(packet.envelope()), inFirst);
+            decideOldest(packet.endToEndIdentity(), Route.of(packet.envelope()), inFirst);
         }
         return sighting.partner;
     }
@@ -187,7 +187,7 @@ public final class BothEnds implements Events {
         }
         End own = period.firstCapture ? second : first;
         End other = period.firstCapture ? first : second;
-        Predicate<Packet> missed = each -> depth(each, period) > 0 && other.equalsOf(each.identity()) == null;
+        Predicate<Packet> missed = each -> depth(each, period) > 0 && other.equalsOf(each.endToEndIdentity()) == null;
         if (!idle.contains(period)
                 && ((!period.before && other.decoder.cutShort())
                         || (missed.test(packet) && clocks.receives(Route.of(packet.envelope()), !period.firstCapture))

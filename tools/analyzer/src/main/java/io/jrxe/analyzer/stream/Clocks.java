@@ -83,8 +83,8 @@ public final class Clocks {
                     if (event instanceof Packet packet) {
                         Pair pair = side == indexed
                                 ? index.computeIfAbsent(
-                                        packet.identity(), unused -> new Pair(Route.of(packet.envelope())))
-                                : index.get(packet.identity());
+                                        packet.endToEndIdentity(), unused -> new Pair(Route.of(packet.envelope())))
+                                : index.get(packet.endToEndIdentity());
                         if (pair != null) {
                             pair.nanos[side] = packet.nanos();
                             pair.count[side]++;

@@ -84,7 +84,7 @@ final class End {
 
     private void index(Sighting sighting, Packet packet) {
         sighting.previousOnRoute = latestOnRoute.put(Route.of(packet.envelope()), sighting);
-        Equals equals = undecided.computeIfAbsent(packet.identity(), unused -> new Equals());
+        Equals equals = undecided.computeIfAbsent(packet.endToEndIdentity(), unused -> new Equals());
         if (equals.last == null) {
             equals.first = sighting;
         } else {

@@ -25,9 +25,6 @@ public final class Mirrors implements Events {
     /** A route that doubles its packets has shown it by then. */
     private static final int EARLY_PACKETS = 16;
 
-    /** Segmentation offload numbers each batch's packets from 0, so a low identification may well recur. */
-    private static final int MAX_SEGMENTS = 64;
-
     private static final int WAYS = 4;
     private static final int BUCKETS = 1 << 16;
     private static final int PAGE_BUCKETS = 1 << 8;
@@ -134,8 +131,9 @@ public final class Mirrors implements Events {
         boolean acknowledge = packet.is(Operation.ACKNOWLEDGE);
         long ordinal = table[slot + ORDINAL];
         boolean resending = packet.nanos() < habits.resendingUntil;
+        // With segmentation offload a low identification may well recur.
         boolean numbered =
-                habits.numbered && packet.envelope().identification() >= MAX_SEGMENTS && age < SAME_PLACE_NANOS;
+                habits.numbered && packet.envelope().identification() >= Packet.MAX_SEGMENTS && age < SAME_PLACE_NANOS;
         // Equal ACKs do come in runs, so they are copies only where other packets have copies too.
         boolean habitual = firstRepeat
                 && age < DOUBLED_NANOS

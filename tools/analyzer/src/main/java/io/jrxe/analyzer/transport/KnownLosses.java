@@ -77,9 +77,11 @@ final class KnownLosses {
     }
 
     /** Charges a recovery to the loss that caused it. */
-    void charge(Packet culprit, Evidence evidence, long resent, long nanos) {
-        direction.context.findings.amend(
-                kindOf(culprit).at(culprit.psn(), evidence).costing(resent, nanos));
+    void charge(Packet culprit, Evidence evidence, long resent, long nanos, @Nullable Code failure) {
+        direction.context.findings.amend(kindOf(culprit)
+                .at(culprit.psn(), evidence)
+                .costing(resent, nanos)
+                .endingIn(failure));
     }
 
     private Occurrence kindOf(Packet lost) {

@@ -10,6 +10,7 @@ import io.jrxe.analyzer.transport.Recovery.Sign;
 import io.jrxe.wire.Psn;
 import io.jrxe.wire.Service;
 import io.jrxe.wire.Timeouts;
+import org.jspecify.annotations.Nullable;
 
 /** Puts recoveries into words, claiming no more than the capture point can show. */
 final class LossReports {
@@ -43,14 +44,29 @@ final class LossReports {
     }
 
     void recovered(Recovery recovery, long nanos) {
+        reportLoss(recovery, recovery.evidence, nanos, null);
+    }
+
+    /** The loss keeps the frames that show it. The vain resends are evidence for the error. */
+    private void reportFatalLoss(Recovery recovery, Code failure) {
+        reportLoss(recovery, recovery.opening, 0, failure);
+    }
+
+    private void reportLoss(Recovery recovery, Evidence evidence, long nanos, @Nullable Code failure) {
         if (recovery.culprit != null) {
-            losses.charge(recovery.culprit, recovery.evidence, recovery.resent, nanos);
-        } else if (!recovery.damaged && !isMisnumberedRead(recovery)) {
+            losses.charge(recovery.culprit, evidence, recovery.resent, nanos, failure);
+        } else if (!recovery.damaged && !isMisnumberedRead(recovery) && !isExplainedStray(recovery)) {
             direction.context.findings.add(describe(recovery)
-                    .at(recovery.psn, recovery.evidence)
+                    .at(recovery.psn, evidence)
+                    .endingIn(failure)
                     .marking(recovery.loss)
                     .costing(recovery.resent, nanos));
         }
+    }
+
+    /** A NAK far from every request looks like a connection of its own, of which only the responses were captured. */
+    private boolean isExplainedStray(Recovery recovery) {
+        return direction.counters.packets == 0 && recovery.psn == direction.peer().host.explainedStrayPsn;
     }
 
     /** A requester with a smaller MTU skips more PSNs for a READ than its responder expects. */
@@ -163,7 +179,7 @@ final class LossReports {
             return false;
         }
         if (recovery.laterReplays > 0 && (recovery.rounds > 1 || ignoredReplays(recovery) > 1)) {
-            recovered(recovery, 0);
+            reportFatalLoss(recovery, Code.IRD_EXCEEDED);
             reportIgnoredReplays(recovery);
             return true;
         }
@@ -173,7 +189,7 @@ final class LossReports {
             return false;
         }
         if (recovery.culprit != null) {
-            recovered(recovery, 0);
+            reportFatalLoss(recovery, Code.UNANSWERED);
         }
         SilencePattern pattern = SilencePattern.of(direction, window, recovery);
         String pace = recovery.intervalNanos == 0

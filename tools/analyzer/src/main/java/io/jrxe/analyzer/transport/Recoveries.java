@@ -112,6 +112,10 @@ final class Recoveries {
     }
 
     private void beginRound(Packet packet, long sequence, @Nullable Request request, boolean wasAbsent) {
+        if (current != null && ignoresNakForUnusedPsn(current, packet, sequence)) {
+            direction.context.surroundings.acceptStray(current.witness);
+            current = null;
+        }
         Recovery recovery = current;
         boolean asked = nakAwaitsRound
                 && recovery != null
@@ -158,6 +162,17 @@ final class Recoveries {
         recovery.evidence.add(packet);
     }
 
+    /** A requester that waits for its timer and then starts later than a NAK asked never sent that PSN. */
+    private boolean ignoresNakForUnusedPsn(Recovery recovery, Packet resend, long sequence) {
+        return recovery.sign == Sign.SEQUENCE_NAK
+                && recovery.rounds == 0
+                && recovery.target < window.first
+                && window.acknowledged < window.first
+                && sequence == window.first
+                && resend.startsMessage()
+                && resend.nanos() - recovery.witness.nanos() >= PAUSE_BETWEEN_ROUNDS_NANOS;
+    }
+
     /** A requester that sees a gap in its responses asks again without waiting. */
     private boolean isTimerDriven(Packet packet, long sequence, Request request, boolean repeated) {
         long silence = packet.nanos() - lastActivityNanos;
@@ -188,13 +203,17 @@ final class Recoveries {
             return age < TOO_SOON_FOR_A_TIMER_NANOS ? null : ignoredAck(packet, request, request.answer);
         }
         long oldest = window.acknowledged + 1;
-        if (direction.peer().counters.packets == 0) {
+        Request last = Objects.requireNonNull(window.log.last());
+        // A responder that has yet to say anything may have been waiting for the rest of the first message.
+        boolean stalledInMidMessage = !last.packet.endsMessage()
+                && sequence == window.first
+                && packet.nanos() - lastActivityNanos >= PAUSE_BETWEEN_ROUNDS_NANOS;
+        if (direction.peer().counters.packets == 0 && !stalledInMidMessage) {
             return new Recovery(Sign.SILENCE, sequence, request, packet);
         }
         if (sequence > oldest && age < TOO_SOON_FOR_A_TIMER_NANOS) {
             return null;
         }
-        Request last = Objects.requireNonNull(window.log.last());
         if (oldest >= window.forgotten && window.log.covering(oldest) == null) {
             return absent(Sign.REQUEST_ABSENT, oldest, null, packet);
         }
@@ -290,6 +309,7 @@ final class Recoveries {
 
     private void open(Recovery recovery) {
         close();
+        recovery.opening.add(recovery.evidence);
         Request request = recovery.request;
         recovery.culprit = losses.culprit(request);
         recovery.damaged = (request != null

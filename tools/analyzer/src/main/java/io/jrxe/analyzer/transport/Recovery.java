@@ -32,6 +32,9 @@ final class Recovery {
     final Packet witness;
     final Evidence evidence = new Evidence();
 
+    /** The part of the evidence that showed the loss. */
+    final Evidence opening = new Evidence();
+
     @Nullable
     Request request;
 

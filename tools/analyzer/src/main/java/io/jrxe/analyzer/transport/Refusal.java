@@ -195,7 +195,10 @@ final class Refusal {
             return "";
         }
         long before = (request.sequence - start.sequence) * direction.mtu();
-        return " (it took " + before + " bytes, but not " + (before + request.packet.payloadLength()) + ")";
+        long refused = before + request.packet.payloadLength();
+        return before == 0
+                ? " (under " + refused + " bytes)"
+                : " (it took " + before + " bytes, but not " + refused + ")";
     }
 
     private Occurrence refusal(Code code, String status, String reason) {

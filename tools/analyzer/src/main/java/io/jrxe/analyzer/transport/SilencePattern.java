@@ -1,7 +1,9 @@
 package io.jrxe.analyzer.transport;
 
 import io.jrxe.analyzer.decode.Event;
+import io.jrxe.analyzer.decode.EventText;
 import io.jrxe.analyzer.decode.IcmpError;
+import io.jrxe.analyzer.decode.Packet;
 import io.jrxe.analyzer.decode.Pause;
 import org.jspecify.annotations.Nullable;
 
@@ -46,11 +48,26 @@ record SilencePattern(String text, String advice, @Nullable Event witness) {
                     "Find the port that keeps sending pauses, and enable the switch's PFC watchdog.",
                     pause);
         }
-        if (onlyLargePackets(direction, window, recovery)) {
-            return new SilencePattern("Only large packets go unanswered: smaller ones got through.", MTU_ADVICE, null);
+        Packet stray = direction.peer().host.strayAnswer;
+        if (window.acknowledged < window.first && stray != null && stray.nanos() >= recovery.startNanos) {
+            direction.peer().host.explainedStrayPsn = stray.psn();
+            return new SilencePattern(
+                    "The other host did send " + EventText.brief(stray)
+                            + ", which fits no request. Probably the two ends disagree about the starting PSN.",
+                    "The responder's rq_psn must equal the requester's sq_psn: check the values that the two ends exchanged.",
+                    stray);
         }
         boolean hostAlive =
                 direction.peer().host.latestNanos > recovery.witness.nanos() && direction.peer().host != direction.host;
+        if (onlyLargePackets(direction, window, recovery)) {
+            return new SilencePattern(
+                    "Only large packets go unanswered: smaller ones got through"
+                            + (hostAlive || recovery.sign == Recovery.Sign.SEQUENCE_NAK
+                                    ? "."
+                                    : " before. An outage that began just then would look the same."),
+                    MTU_ADVICE,
+                    null);
+        }
         if (window.acknowledged < window.first && recovery.sign != Recovery.Sign.SEQUENCE_NAK) {
             boolean heard = direction.peer().host.latestNanos != Long.MIN_VALUE;
             return new SilencePattern(

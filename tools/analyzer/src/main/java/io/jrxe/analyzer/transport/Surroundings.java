@@ -1,6 +1,7 @@
 package io.jrxe.analyzer.transport;
 
 import io.jrxe.analyzer.decode.IcmpError;
+import io.jrxe.analyzer.decode.Packet;
 import io.jrxe.analyzer.decode.Pause;
 import io.jrxe.analyzer.stream.Route;
 import java.util.HashMap;
@@ -21,6 +22,13 @@ public final class Surroundings {
         @Nullable
         IcmpError error;
 
+        /** The latest ACK or NAK for a PSN that no request used. */
+        @Nullable
+        Packet strayAnswer;
+
+        /** The PSN of a stray answer that a finding has put down to unequal starting PSNs, or -1. */
+        int explainedStrayPsn = -1;
+
         long goodIcrcs;
         long badIcrcs;
 
@@ -40,6 +48,11 @@ public final class Surroundings {
             hosts.clear();
         }
         return hosts.computeIfAbsent(route.hosts(), unused -> new Host());
+    }
+
+    /** Notes an ACK or NAK that fits no connection's requests. */
+    public void acceptStray(Packet answer) {
+        host(Route.of(answer.envelope())).strayAnswer = answer;
     }
 
     public void accept(IcmpError error) {
