@@ -13,6 +13,7 @@ import io.jrxe.cli.support.CommandException;
 import io.jrxe.cli.support.ExitStatus;
 import io.jrxe.cli.support.StopSignal;
 import io.jrxe.cli.support.Syntax;
+import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ScopeType;
@@ -23,8 +24,9 @@ import picocli.CommandLine.ScopeType;
         description = "A Software RoCE device in Java.",
         mixinStandardHelpOptions = true,
         scope = ScopeType.INHERIT,
-        versionProvider = Main.Version.class,
-        subcommands = {
+        versionProvider = Main.Version.class)
+public final class Main {
+    private static final List<Class<?>> COMMANDS = List.of(
             DemoCommand.class,
             ServeCommand.class,
             RequestCommand.class,
@@ -32,20 +34,37 @@ import picocli.CommandLine.ScopeType;
             RpingCommand.class,
             PerfCommand.class,
             DecodeCommand.class,
-            AnalyzeCommand.class,
-        })
-public final class Main {
+            AnalyzeCommand.class);
+
     private Main() {}
 
     public static void main(String[] args) {
         // Netty would search the interfaces for a MAC address to name its channels by, and warn if there is none.
         System.getProperties().putIfAbsent("io.netty.machineId", "02:00:00:00:00:00");
-        StopSignal.runAndExit(() -> commandLine().execute(args));
+        StopSignal.runAndExit(() -> commandLine(neededFor(args)).execute(args));
     }
 
     /** The whole command, for running in this JVM. */
     public static CommandLine commandLine() {
-        return Syntax.register(new CommandLine(new Main()))
+        return commandLine(COMMANDS);
+    }
+
+    /** Reading every command's options is much of the time that a short run takes. */
+    static List<Class<?>> neededFor(String... args) {
+        for (Class<?> command : COMMANDS) {
+            if (args.length > 0 && command.getAnnotation(Command.class).name().equals(args[0])) {
+                return List.of(command);
+            }
+        }
+        return COMMANDS;
+    }
+
+    private static CommandLine commandLine(List<Class<?>> commands) {
+        CommandLine jrxe = new CommandLine(new Main());
+        for (Class<?> command : commands) {
+            jrxe.addSubcommand(command);
+        }
+        return Syntax.register(jrxe)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExpandAtFiles(false)
                 .setExecutionStrategy(Main::execute)

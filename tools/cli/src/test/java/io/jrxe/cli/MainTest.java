@@ -2,6 +2,7 @@ package io.jrxe.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jrxe.cli.capture.AnalyzeCommand;
 import io.jrxe.cli.support.Syntax;
 import java.io.IOException;
 import java.net.DatagramSocket;
@@ -89,6 +90,13 @@ class MainTest {
     void anUnwritableFileIsNamedOnce() {
         assertThat(Invocation.of("demo --pcap no/such/folder.pcap").exits(2).err())
                 .containsOnlyOnce("folder.pcap");
+    }
+
+    @Test
+    void onlyTheNamedCommandIsPrepared() {
+        assertThat(Main.neededFor("analyze", "demo")).containsExactly(AnalyzeCommand.class);
+        assertThat(Main.neededFor("--help", "analyze"))
+                .hasSameSizeAs(Main.commandLine().getSubcommands().keySet());
     }
 
     @Test

@@ -15,6 +15,7 @@ import io.jrxe.analyzer.summary.Report;
 import io.jrxe.analyzer.text.Words;
 import io.jrxe.cli.support.CommandException;
 import io.jrxe.cli.support.ExitStatus;
+import io.jrxe.cli.support.StopSignal;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.charset.StandardCharsets;
@@ -101,8 +102,9 @@ public final class AnalyzeCommand implements Callable<Integer> {
         Selection selection = options.selection();
         checkOutputs();
         Capture capture = options.capture(files, terminal);
-        if (!capture.isRepeatable()) {
-            terminal.finishOnInterrupt(options.device != null);
+        if (!capture.isRepeatable() && options.device == null) {
+            // The same Ctrl-C usually ends the pipe's writer, and so the input.
+            StopSignal.heed();
         }
         boolean severalPasses = html != null || extract != null || !otherEnd.isEmpty();
         Analysis analysis = new Analysis(

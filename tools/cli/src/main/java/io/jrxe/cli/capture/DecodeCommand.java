@@ -55,9 +55,6 @@ public final class DecodeCommand implements Callable<Integer> {
         Selection selection = options.selection();
         Capture capture = options.capture(files, terminal);
         boolean streaming = !capture.isRepeatable();
-        if (options.device != null) {
-            terminal.finishOnInterrupt(true);
-        }
         Json json = options.json ? new Json(terminal.out()) : null;
         // Lines that scroll by are progress enough, and a progress line would be written over them.
         boolean quiet = selection.equals(Selection.ALL) && Terminal.outputIsTerminal();

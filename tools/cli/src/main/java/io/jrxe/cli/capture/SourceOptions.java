@@ -6,12 +6,14 @@ import io.jrxe.analyzer.input.FileSeries;
 import io.jrxe.analyzer.input.LiveCapture;
 import io.jrxe.analyzer.text.Words;
 import io.jrxe.cli.support.CommandException;
+import io.jrxe.cli.support.StopSignal;
 import io.jrxe.wire.IpAddress;
 import io.jrxe.wire.Psn;
 import java.math.BigDecimal;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -23,6 +25,9 @@ import picocli.CommandLine.Option;
 /** The options by which {@code decode} and {@code analyze} choose their traffic. */
 final class SourceOptions {
     private static final int MAX_PORT = 65_535;
+
+    /** Ctrl-C ends a live capture, and then waits this long for its results. */
+    private static final Duration LIVE_GRACE = Duration.ofSeconds(30);
 
     @Option(
             names = {"-i", "--interface"},
@@ -98,12 +103,13 @@ final class SourceOptions {
             throw CommandException.usage("--count and --seconds must be positive");
         }
         long limit = nanos("--seconds", seconds, Long.MAX_VALUE);
+        StopSignal.heed(LIVE_GRACE);
         long[] start = new long[1];
         return new LiveCapture(
                 device,
                 Objects.requireNonNullElse(filter, ""),
                 Objects.requireNonNullElse(count, Long.MAX_VALUE),
-                () -> terminal.isInterrupted() || System.nanoTime() - start[0] >= limit,
+                () -> StopSignal.isRaised() || System.nanoTime() - start[0] >= limit,
                 () -> {
                     start[0] = System.nanoTime();
                     terminal.say("listening on " + device);

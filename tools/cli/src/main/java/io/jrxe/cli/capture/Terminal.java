@@ -3,7 +3,6 @@ package io.jrxe.cli.capture;
 import io.jrxe.analyzer.decode.Tally;
 import io.jrxe.analyzer.text.Words;
 import io.jrxe.cli.support.CommandException;
-import io.jrxe.cli.support.ExitStatus;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -15,16 +14,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
 import picocli.CommandLine.Model.CommandSpec;
 
-/** A capture command's dealings with its user: output that may be a closed pipe, warnings, progress and Ctrl-C. */
+/** A capture command's dealings with its user: output that may be a closed pipe, warnings and progress. */
 final class Terminal {
     private static final long PROGRESS_INTERVAL_NANOS = 500_000_000;
-
-    /** How long Ctrl-C waits for the results so far. */
-    private static final long GRACE_SECONDS = 30;
 
     private final CommandSpec spec;
 
@@ -32,9 +26,6 @@ final class Terminal {
     private final Writer out = new BufferedWriter(
             new OutputStreamWriter(new FileOutputStream(FileDescriptor.out), StandardCharsets.UTF_8), 65_536);
 
-    private final CountDownLatch done = new CountDownLatch(1);
-    private volatile boolean interrupted;
-    private volatile int status = ExitStatus.USAGE;
     private long lastProgressNanos = System.nanoTime();
     private boolean progressShown;
     private final boolean interactive = isTerminal(2);
@@ -55,13 +46,10 @@ final class Terminal {
 
     int run(Work work) {
         try {
-            status = work.run();
-            return status;
+            return work.run();
         } catch (IOException e) {
             clearProgress();
             throw CommandException.usage(Words.printable(String.valueOf(e.getMessage())));
-        } finally {
-            done.countDown();
         }
     }
 
@@ -123,28 +111,5 @@ final class Terminal {
         } catch (IOException | UnsupportedOperationException e) {
             return System.console() != null;
         }
-    }
-
-    /**
-     * Makes Ctrl-C end the input rather than the command, which then reports what it has.
-     *
-     * @param live false for a pipe, whose writer the same Ctrl-C usually ends, and which is not waited for long
-     */
-    void finishOnInterrupt(boolean live) {
-        Runtime.getRuntime().addShutdownHook(new Thread(() -> {
-            boolean running = done.getCount() > 0;
-            interrupted = true;
-            try {
-                if (running && done.await(live ? GRACE_SECONDS : 2, TimeUnit.SECONDS)) {
-                    Runtime.getRuntime().halt(status);
-                }
-            } catch (InterruptedException e) {
-                Thread.currentThread().interrupt();
-            }
-        }));
-    }
-
-    boolean isInterrupted() {
-        return interrupted;
     }
 }

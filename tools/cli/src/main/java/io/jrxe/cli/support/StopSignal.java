@@ -1,5 +1,6 @@
 package io.jrxe.cli.support;
 
+import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -8,10 +9,11 @@ import java.util.function.Supplier;
 
 /** Turns SIGINT and SIGTERM into a request to stop, so that a command can close its files and choose its status. */
 public final class StopSignal {
-    private static final long GRACE_SECONDS = 5;
+    private static final Duration USUAL_GRACE = Duration.ofSeconds(5);
 
     private static final CompletableFuture<Integer> EXIT_STATUS = new CompletableFuture<>();
     private static final Set<Thread> RAISED_ON = ConcurrentHashMap.newKeySet();
+    private static volatile Duration grace = USUAL_GRACE;
     private static volatile boolean heeded;
     private static volatile boolean raised;
 
@@ -32,6 +34,12 @@ public final class StopSignal {
 
     /** Promises to ask {@link #isRaised} often. A command that does not is ended by a signal at once. */
     public static void heed() {
+        heed(USUAL_GRACE);
+    }
+
+    /** The same, for a command that needs more or less time than usual to finish after a signal. */
+    public static void heed(Duration timeToFinish) {
+        grace = timeToFinish;
         heeded = true;
     }
 
@@ -57,7 +65,7 @@ public final class StopSignal {
             // Only halt() can replace the status of 128 + signal once the JVM is shutting down.
             Runtime.getRuntime()
                     .halt(EXIT_STATUS
-                            .completeOnTimeout(ExitStatus.FAILURE, GRACE_SECONDS, TimeUnit.SECONDS)
+                            .completeOnTimeout(ExitStatus.FAILURE, grace.toMillis(), TimeUnit.MILLISECONDS)
                             .join());
         }
     }
