@@ -107,6 +107,16 @@ class FindingsTest extends AnalyzerTestBase {
     }
 
     @Test
+    void asManyConnectionsAsTheLimitAreAllFollowed() throws IOException {
+        StringBuilder script = new StringBuilder();
+        for (int qp = 2; qp < 8_194; qp++) {
+            script.append("> SEND_ONLY psn=1 qp=" + qp + "\n< ACK psn=1 msn=1 qp=" + qp + "\n");
+        }
+
+        assertThat(assertHealthy(script.toString()).warnings()).isEmpty();
+    }
+
+    @Test
     void resendsWhoseAnswersWereNotCapturedAreNoFailure() throws IOException {
         assertThat(only("warning timeout 2", "> SEND_ONLY psn=1\n" + thrice("> SEND_ONLY psn=2")))
                 .contains("no responses");

@@ -68,7 +68,8 @@ final class ConnectionTable {
 
     /** Starts a connection in the direction of a packet. */
     Connection open(Packet first, int destinationQp, Service service) {
-        if (followed.size() >= MAX_FOLLOWED) {
+        // A first response counts as a connection only until it is paired with its requests.
+        if (followed.size() >= MAX_FOLLOWED + (first.isResponse() ? 1 : 0)) {
             List<Connection> idle = followed.stream()
                     .sorted(Comparator.comparingLong(each -> each.lastUse))
                     .limit(MAX_FOLLOWED / 8)
