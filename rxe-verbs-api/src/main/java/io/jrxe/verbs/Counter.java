@@ -104,7 +104,7 @@ public enum Counter {
     DROP_CM_BACKLOG,
     /** Sent or received while the port was down. */
     DROP_PORT_DOWN,
-    /** Sent in process to an address that no device has. */
+    /** Sent in process to an address that no device has, or a group that none has joined. */
     DROP_NO_ROUTE,
     /** Sent in process, and too long for the receiver's link. */
     DROP_EXCEEDS_LINK_MTU,

@@ -10,6 +10,7 @@ import io.jrxe.wire.Flow;
 import io.jrxe.wire.IpAddress;
 import java.util.ArrayDeque;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -61,13 +62,16 @@ public final class Switch {
         return udpPort == Flow.ROCE_PORT ? ports.get(address) : null;
     }
 
-    /** Hands a packet to its port, or to each port in its group. Returns false if a unicast address is nobody's. */
+    /** Hands a packet to its port, or to each port in its group. Returns false if there is none. */
     private boolean route(Packet packet) {
         IpAddress destination = packet.flow.destination();
         if (destination.isMulticast()) {
             // Each gets a copy of its own, for its fault rules to change.
-            ports.values().stream().filter(port -> port.isIn(destination)).forEach(port -> port.arrive(packet.copy()));
-            return true;
+            List<SimulatedPort> members = ports.values().stream()
+                    .filter(port -> port.isIn(destination))
+                    .toList();
+            members.forEach(port -> port.arrive(packet.copy()));
+            return !members.isEmpty();
         }
         SimulatedPort port = portAt(destination, packet.flow.destinationPort());
         if (port != null) {

@@ -269,6 +269,15 @@ class DatagramTest {
     }
 
     @Test
+    void multicastThatNobodyHasJoinedIsCounted() {
+        AddressHandle group = a.pd.createAh(AddressVector.to(GROUP));
+
+        pair.run(SendWr.send(1).to(new UdDestination(group, UdDestination.MULTICAST_QP_NUMBER, QKEY)));
+
+        assertThat(a.drops()).containsOnly(entry(Counter.DROP_NO_ROUTE, 1L));
+    }
+
+    @Test
     void refusedCalls() {
         UdDestination target = to(a, b, QKEY);
         QueuePair reliable = a.pd.createQp(QpInit.rc(a.cq));
