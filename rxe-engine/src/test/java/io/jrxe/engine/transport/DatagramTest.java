@@ -274,7 +274,7 @@ class DatagramTest {
 
         pair.run(SendWr.send(1).to(new UdDestination(group, UdDestination.MULTICAST_QP_NUMBER, QKEY)));
 
-        assertThat(a.drops()).containsOnly(entry(Counter.DROP_NO_ROUTE, 1L));
+        assertThat(a.device.counter(Counter.DROP_NO_ROUTE)).isEqualTo(1);
     }
 
     @Test
