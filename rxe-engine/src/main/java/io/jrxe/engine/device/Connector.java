@@ -20,7 +20,8 @@ import java.util.Set;
 
 /** Turns a peer's endpoint and a few settings into the steps from RESET or INIT to RTS. */
 final class Connector {
-    private static final int EVERYDAY_DEPTH = 16;
+    /** IRD and ORD where the application names none. */
+    static final int EVERYDAY_DEPTH = 16;
 
     private Connector() {}
 

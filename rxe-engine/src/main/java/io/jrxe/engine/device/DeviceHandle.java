@@ -2,6 +2,7 @@ package io.jrxe.engine.device;
 
 import io.jrxe.engine.RxeDevice;
 import io.jrxe.engine.Warning;
+import io.jrxe.engine.core.Gids;
 import io.jrxe.engine.core.Packet;
 import io.jrxe.engine.core.cm.ConnectionManager;
 import io.jrxe.engine.core.transport.Adapter;
@@ -138,7 +139,7 @@ final class DeviceHandle implements RxeDevice {
     @Override
     public List<Gid> gids() {
         IpAddress address = adapter.settings.address();
-        return List.of(new Gid(address.high(), address.low()));
+        return List.of(Gids.of(address));
     }
 
     @Override

@@ -50,6 +50,12 @@ abstract class Handle {
         device.begin(call);
     }
 
+    /** The same for a post, which takes the lock itself so as to allocate nothing. */
+    final void beginPost(VerbsCall call) {
+        driver.throwDeferred();
+        begin(call);
+    }
+
     /** Takes the lock. */
     final void close(VerbsCall call) {
         driver.run(() -> {

@@ -25,8 +25,6 @@ final class Negotiation {
     private static final int MAX_CM_RETRIES = 15;
     private static final int MIN_RNR_TIMER = 0;
 
-    private static final int EVERYDAY_DEPTH = 16;
-
     private final Adapter device;
     private final ConnParam parameters;
     private final int startingPsn;
@@ -71,11 +69,11 @@ final class Negotiation {
                 startingPsn,
                 depth(
                         Field.RESPONDER_RESOURCES,
-                        request == null ? EVERYDAY_DEPTH : request.initiatorDepth(),
+                        request == null ? Connector.EVERYDAY_DEPTH : request.initiatorDepth(),
                         Limit.MAX_QP_RD_ATOM),
                 depth(
                         Field.INITIATOR_DEPTH,
-                        request == null ? EVERYDAY_DEPTH : request.responderResources(),
+                        request == null ? Connector.EVERYDAY_DEPTH : request.responderResources(),
                         Limit.MAX_QP_INIT_RD_ATOM),
                 parameters.get(Field.RNR_RETRY_COUNT).orElse(7),
                 srq);

@@ -1,8 +1,8 @@
 package io.jrxe.engine.device;
 
+import io.jrxe.engine.core.Gids;
 import io.jrxe.engine.core.queue.ReceiveRing;
 import io.jrxe.engine.core.queue.SendWqe;
-import io.jrxe.engine.core.transport.Adapter;
 import io.jrxe.engine.core.transport.AdapterSettings;
 import io.jrxe.engine.core.transport.QueuePairContext;
 import io.jrxe.engine.core.transport.StateTable;
@@ -215,8 +215,8 @@ final class QueuePairHandle extends Handle implements QueuePair, QueuePairContex
         driver.run(() -> {
             requireOpen();
             device.faults.onCall(VerbsCall.DETACH_MCAST); // like a close, this works on a removed device
-            if (!device.adapter.groups.detach(Adapter.addressOf(group), qp)) {
-                throw new VerbsException(Errno.EINVAL, this + " is not attached to " + Adapter.addressOf(group));
+            if (!device.adapter.groups.detach(Gids.addressOf(group), qp)) {
+                throw new VerbsException(Errno.EINVAL, this + " is not attached to " + Gids.addressOf(group));
             }
         });
     }
@@ -325,10 +325,5 @@ final class QueuePairHandle extends Handle implements QueuePair, QueuePairContex
             queues.forget();
         }
         new ConnectionCheck(qp, device.warnings).afterChange(change);
-    }
-
-    private void beginPost(VerbsCall call) {
-        driver.throwDeferred();
-        begin(call);
     }
 }

@@ -58,7 +58,7 @@ final class SharedReceiveQueueHandle extends Handle implements SharedReceiveQueu
     public void postRecv(RecvWr request) {
         driver.enter();
         try {
-            beginPost(1);
+            beginReceives(1);
             check(request);
             receives.post(request);
         } finally {
@@ -70,7 +70,7 @@ final class SharedReceiveQueueHandle extends Handle implements SharedReceiveQueu
     public void postRecv(List<RecvWr> requests) {
         driver.enter();
         try {
-            beginPost(requests.size());
+            beginReceives(requests.size());
             requests.forEach(this::check);
             requests.forEach(receives::post);
         } finally {
@@ -177,9 +177,8 @@ final class SharedReceiveQueueHandle extends Handle implements SharedReceiveQueu
         pd.sharedQueues.remove(this);
     }
 
-    private void beginPost(int count) {
-        driver.throwDeferred();
-        begin(VerbsCall.POST_SRQ_RECV);
+    private void beginReceives(int count) {
+        beginPost(VerbsCall.POST_SRQ_RECV);
         if (count > receives.capacity() - receives.available()) {
             throw new VerbsException(
                     Errno.ENOMEM, this + " holds " + receives.available() + " and cannot take " + count + " more");

@@ -1,6 +1,6 @@
 package io.jrxe.engine.core.cm;
 
-import io.jrxe.engine.core.transport.Adapter;
+import io.jrxe.engine.core.Gids;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.VerbsException;
@@ -176,7 +176,7 @@ public final class ConnectionExchange extends Exchange {
 
     void sendRequest(byte[] privateData) {
         IpAddress own = manager.adapter.settings.address();
-        IpAddress other = Adapter.addressOf(peer.gid());
+        IpAddress other = Gids.addressOf(peer.gid());
         Mad request = new Mad(CmType.REQ, transactionId);
         request.view
                 .set(CmField.LOCAL_COMM_ID, localId)

@@ -1,5 +1,6 @@
 package io.jrxe.engine.core.cm;
 
+import io.jrxe.engine.core.Gids;
 import io.jrxe.engine.core.transport.Adapter;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.Counter;
@@ -251,7 +252,7 @@ public final class ConnectionManager {
         }
         // The QP will talk to whoever sent this, and never to an address that the message merely names.
         if (!request.remoteGid().equals(adapter.settings.address())
-                || !request.localGid().equals(Adapter.addressOf(from.gid()))) {
+                || !request.localGid().equals(Gids.addressOf(from.gid()))) {
             return Mad.INVALID_GID;
         }
         PathTerms path = PathTerms.of(request);

@@ -1,7 +1,7 @@
 package io.jrxe.engine.core.cm;
 
+import io.jrxe.engine.core.Gids;
 import io.jrxe.engine.core.Timeline;
-import io.jrxe.engine.core.transport.Adapter;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.Counter;
 import io.jrxe.verbs.Errno;
@@ -115,7 +115,7 @@ public abstract class Exchange {
 
     /** Such as "10.0.0.2 port 7471". */
     public final String peerName() {
-        return Adapter.addressOf(peer.gid()) + " port "
+        return Gids.addressOf(peer.gid()) + " port "
                 + (passive ? addressing.sourcePort() : addressing.destinationPort());
     }
 

@@ -1,7 +1,7 @@
 package io.jrxe.engine.core.queue;
 
+import io.jrxe.engine.core.Gids;
 import io.jrxe.verbs.AddressVector;
-import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.WcOpcode;
 import io.jrxe.verbs.WcStatus;
 import io.jrxe.verbs.WorkCompletion;
@@ -121,8 +121,7 @@ public class Completion implements WorkCompletion {
     @Override
     public final Optional<AddressVector> source() {
         return Optional.ofNullable(source)
-                .map(address ->
-                        AddressVector.to(new Gid(address.high(), address.low())).udpPort(sourcePort));
+                .map(address -> AddressVector.to(Gids.of(address)).udpPort(sourcePort));
     }
 
     @Override

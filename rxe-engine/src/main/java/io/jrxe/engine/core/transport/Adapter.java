@@ -1,13 +1,13 @@
 package io.jrxe.engine.core.transport;
 
 import io.jrxe.engine.core.Counters;
+import io.jrxe.engine.core.Gids;
 import io.jrxe.engine.core.Packet;
 import io.jrxe.engine.core.Timeline;
 import io.jrxe.engine.core.Tracer;
 import io.jrxe.engine.core.queue.Completion;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.Counter;
-import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.UdDestination;
 import io.jrxe.wire.Flow;
 import io.jrxe.wire.Framing;
@@ -208,12 +208,9 @@ public final class Adapter {
         return environment.isClosedWorld() && environment.deviceAt(address, udpPort) == null;
     }
 
-    public static IpAddress addressOf(Gid gid) {
-        return new IpAddress(gid.subnetPrefix(), gid.interfaceId());
-    }
-
     Flow flowTo(AddressVector peer, int qpNumber) {
-        return new Flow(settings.address(), environment.sourcePort(qpNumber), addressOf(peer.gid()), peer.udpPort());
+        return new Flow(
+                settings.address(), environment.sourcePort(qpNumber), Gids.addressOf(peer.gid()), peer.udpPort());
     }
 
     /** Fills in what every packet has, once it has been begun. */

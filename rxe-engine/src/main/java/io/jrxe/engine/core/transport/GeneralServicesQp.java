@@ -1,9 +1,9 @@
 package io.jrxe.engine.core.transport;
 
+import io.jrxe.engine.core.Gids;
 import io.jrxe.engine.core.Packet;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.Counter;
-import io.jrxe.verbs.Gid;
 import io.jrxe.wire.Icrc;
 import io.jrxe.wire.IpAddress;
 import io.jrxe.wire.Opcode;
@@ -60,9 +60,7 @@ public final class GeneralServicesQp implements Packet.Sender {
             adapter.counters.increment(Counter.RCVD_PKTS);
             IpAddress source = packet.flow.source();
             fault = user.onDatagram(
-                    packet.view(),
-                    AddressVector.to(new Gid(source.high(), source.low()))
-                            .udpPort(DatagramAddressing.replyPort(packet)));
+                    packet.view(), AddressVector.to(Gids.of(source)).udpPort(DatagramAddressing.replyPort(packet)));
         }
         if (fault != null) {
             adapter.drop(packet, fault);

@@ -1,5 +1,6 @@
 package io.jrxe.engine.core.transport;
 
+import io.jrxe.engine.core.Gids;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.Gid;
@@ -19,7 +20,7 @@ public final class MulticastGroups {
 
     /** Attaching twice is the same as attaching once. */
     public void attach(Gid gid, QueuePairContext qp) {
-        IpAddress group = Adapter.addressOf(gid);
+        IpAddress group = Gids.addressOf(gid);
         if (qp.type() != QpType.UD || !group.isMulticast()) {
             throw new VerbsException(
                     Errno.EINVAL,

@@ -24,6 +24,7 @@ import static io.jrxe.verbs.QpState.RTS;
 import static io.jrxe.verbs.QpState.SQD;
 import static io.jrxe.verbs.QpState.SQE;
 
+import io.jrxe.engine.core.Gids;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.Limit;
@@ -131,7 +132,7 @@ public final class StateTable {
         Limits.requireRange(ADDRESS_VECTOR + " UDP port", peer.udpPort(), 1, 65_535);
         Limits.requireRange(ADDRESS_VECTOR + " traffic_class", peer.trafficClass(), 0, 255);
         IpAddress own = device.settings.address();
-        IpAddress address = Adapter.addressOf(peer.gid());
+        IpAddress address = Gids.addressOf(peer.gid());
         if (address.equals(new IpAddress(0, 0)) || address.equals(IpAddress.ipv4(0))) {
             throw invalid(ADDRESS_VECTOR + " has the unspecified address " + address);
         }

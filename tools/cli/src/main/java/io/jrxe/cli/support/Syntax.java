@@ -1,6 +1,7 @@
 package io.jrxe.cli.support;
 
 import io.jrxe.verbs.Mtu;
+import io.jrxe.wire.Flow;
 import io.jrxe.wire.IpAddress;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -18,7 +19,7 @@ import picocli.CommandLine.TypeConversionException;
 
 /** How every command reads numbers, sizes, durations and addresses. */
 public final class Syntax {
-    public static final int ROCE_PORT = 4791;
+    public static final int ROCE_PORT = Flow.ROCE_PORT;
 
     private static final String DIGITS = "(0x[0-9a-f]+|[0-9]+)";
     private static final Pattern NUMBER = Pattern.compile("(-?)" + DIGITS, Pattern.CASE_INSENSITIVE);
