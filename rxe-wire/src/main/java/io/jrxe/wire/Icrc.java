@@ -2,6 +2,7 @@ package io.jrxe.wire;
 
 import java.nio.ByteBuffer;
 import java.util.zip.CRC32;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The invariant CRC: ordinary CRC-32 over eight 0xFF bytes and then everything from the IP header through the pad, with
@@ -17,10 +18,18 @@ public final class Icrc {
     private static final int NEXT_HEADER_BTH = 0x1B;
     private static final byte ONES = (byte) 0xFF;
 
+    /** A stream has few kinds of packet: its first, middle and last, and an ACK. */
+    private static final int REMEMBERED = 4;
+
     private final CRC32 crc = new CRC32();
-    private final byte[] masked =
-            new byte[PREFIX_LENGTH + MAX_IPV4_HEADER_LENGTH + Framing.UDP_LENGTH + BthView.LENGTH];
+    private final byte[] masked = new byte[PREFIX_LENGTH + MAX_IPV4_HEADER_LENGTH + Framing.UDP_LENGTH];
     private final ByteBuffer maskedBuffer = ByteBuffer.wrap(masked).putLong(-1L);
+
+    // The latest corrections, each for one flow and one shape: a length and a congestion byte.
+    private final @Nullable Flow[] flows = new Flow[REMEMBERED];
+    private final long[] shapes = new long[REMEMBERED];
+    private final int[] corrections = new int[REMEMBERED];
+    private int oldest;
 
     public Icrc() {}
 
@@ -29,9 +38,7 @@ public final class Icrc {
      * converts it for any other.
      */
     public int of(Flow flow, PacketView packet) {
-        maskedBuffer.position(PREFIX_LENGTH);
-        Framing.putIpAndUdp(maskedBuffer, flow, 0, FragmentWord.DEFAULT, packet.length());
-        return finish(maskedBuffer.position(), true, packet.buffer(), packet.offset(), packet.length());
+        return plainCrc(packet.buffer(), packet.offset(), packet.length()) ^ correctionFor(flow, packet);
     }
 
     /**
@@ -44,24 +51,53 @@ public final class Icrc {
         boolean udp = ipv4 || buffer.get(offset + 6) != NEXT_HEADER_BTH;
         int headers = (ipv4 ? 4 * (buffer.get(offset) & 0xF) : Framing.IPV6_LENGTH) + (udp ? Framing.UDP_LENGTH : 0);
         buffer.get(offset, masked, PREFIX_LENGTH, headers);
-        return finish(PREFIX_LENGTH + headers, udp, buffer, offset + headers, length - headers);
+        int bth = offset + headers;
+        return plainCrc(buffer, bth, length - headers)
+                ^ correction(headers, udp, buffer.get(bth + BthView.CONGESTION_OFFSET), length - headers);
     }
 
-    private int finish(int bthAt, boolean udp, ByteBuffer buffer, int offset, int length) {
+    /** The CRC of a packet's bytes as they lie, in one call, since each call of the JVM's routine is slow to start. */
+    private int plainCrc(ByteBuffer buffer, int offset, int length) {
+        crc.reset();
+        if (buffer.hasArray()) {
+            crc.update(buffer.array(), buffer.arrayOffset() + offset, length - LENGTH);
+        } else {
+            int position = buffer.position();
+            int limit = buffer.limit();
+            crc.update(buffer.limit(offset + length - LENGTH).position(offset));
+            buffer.limit(limit).position(position);
+        }
+        return (int) crc.getValue();
+    }
+
+    @SuppressWarnings("ReferenceEquality") // an equal flow only costs the work again
+    private int correctionFor(Flow flow, PacketView packet) {
+        byte congestion = packet.buffer().get(packet.offset() + BthView.CONGESTION_OFFSET);
+        long shape = (long) packet.length() << Byte.SIZE | (congestion & 0xFF);
+        for (int i = 0; i < REMEMBERED; i++) {
+            if (shapes[i] == shape && flows[i] == flow) {
+                return corrections[i];
+            }
+        }
+        Framing.putIpAndUdp(maskedBuffer.position(PREFIX_LENGTH), flow, 0, FragmentWord.DEFAULT, packet.length());
+        int correction = correction(Framing.ipAndUdpLength(flow.isIpv4()), true, congestion, packet.length());
+        flows[oldest] = flow;
+        shapes[oldest] = shape;
+        corrections[oldest] = correction;
+        oldest = (oldest + 1) % REMEMBERED;
+        return correction;
+    }
+
+    /** What turns a plain CRC into the ICRC: the headers in {@code masked} before it, and ones for its congestion byte. */
+    private int correction(int headersLength, boolean udp, byte congestion, int packetLength) {
         maskIpHeader();
         if (udp) {
-            maskedBuffer.putShort(bthAt - 2, (short) -1); // UDP checksum
+            maskedBuffer.putShort(PREFIX_LENGTH + headersLength - 2, (short) -1); // UDP checksum
         }
-        buffer.get(offset, masked, bthAt, BthView.LENGTH);
-        masked[bthAt + BthView.CONGESTION_OFFSET] = ONES;
         crc.reset();
-        crc.update(masked, 0, bthAt + BthView.LENGTH);
-
-        int position = buffer.position();
-        int limit = buffer.limit();
-        crc.update(buffer.limit(offset + length - LENGTH).position(offset + BthView.LENGTH));
-        buffer.limit(limit).position(position);
-        return (int) crc.getValue();
+        crc.update(masked, 0, PREFIX_LENGTH + headersLength);
+        int atCongestion = CrcAlgebra.advance((int) crc.getValue(), BthView.CONGESTION_OFFSET) ^ (~congestion & 0xFF);
+        return CrcAlgebra.advance(atCongestion, packetLength - LENGTH - BthView.CONGESTION_OFFSET);
     }
 
     private void maskIpHeader() {

@@ -4,9 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
+import java.util.zip.CRC32;
 import org.junit.jupiter.api.Test;
 
 class IcrcTest {
@@ -38,6 +40,41 @@ class IcrcTest {
             packet.buffer().put(packet.offset() + 4, (byte) 0xC0);
             assertThat(ofFrame(flow, 0x6B, FragmentWord.DEFAULT, packet)).isEqualTo(plain);
         }
+    }
+
+    /** What is remembered of one flow, length or congestion byte must never serve another. */
+    @Test
+    void followsTheDefinitionWhateverCameBefore() {
+        SplittableRandom random = new SplittableRandom(1);
+        List<Flow> flows = List.of(IPV4, IPV6, new Flow(IPV4.source(), 49153, IPV4.destination(), 4791));
+        List<PacketView> packets = List.of(send(0), send(64), send(4096));
+        for (int i = 0; i < 1000; i++) {
+            Flow flow = flows.get(random.nextInt(flows.size()));
+            PacketView packet = packets.get(random.nextInt(packets.size()));
+            packet.buffer().put(packet.offset() + BthView.CONGESTION_OFFSET, (byte) (random.nextInt(3) << 6));
+            packet.bth().psn(i);
+            PacketView direct = new PacketView();
+            direct.wrap(
+                    ByteBuffer.allocateDirect(5000).put(3, packet.buffer(), packet.offset(), packet.length()),
+                    3,
+                    packet.length());
+
+            assertThat(icrc.of(flow, i % 2 == 0 ? packet : direct)).isEqualTo(byDefinition(flow, packet));
+        }
+    }
+
+    private static int byDefinition(Flow flow, PacketView packet) {
+        byte[] frame = new Datagram(flow, 0xFF, FragmentWord.DEFAULT, packet.buffer(), packet.offset(), packet.length())
+                .toEthernetFrame();
+        int ip = Framing.ETHERNET_LENGTH;
+        Arrays.fill(frame, ip - 8, ip, (byte) 0xFF);
+        // Time to live or hop limit, flow label, checksums and the congestion byte.
+        for (int offset : flow.isIpv4() ? new int[] {8, 10, 11, 26, 27, 32} : new int[] {1, 2, 3, 7, 46, 47, 52}) {
+            frame[ip + offset] = (byte) 0xFF;
+        }
+        CRC32 crc = new CRC32();
+        crc.update(frame, ip - 8, frame.length - Icrc.LENGTH - (ip - 8));
+        return (int) crc.getValue();
     }
 
     @Test
