@@ -24,6 +24,11 @@ public final class Timeline {
         return new Timer(onExpiry);
     }
 
+    /** A place in the order of timers with equal deadlines, for one that will be started later. */
+    public long ticket() {
+        return starts++;
+    }
+
     /** Moves the time forward without firing anything. */
     public void advanceTo(long time) {
         now = Math.max(now, time);
@@ -89,8 +94,12 @@ public final class Timeline {
         }
 
         public void startAt(long time) {
+            startAt(time, ticket());
+        }
+
+        public void startAt(long time, long ticket) {
             deadline = time;
-            order = starts++;
+            order = ticket;
             if (!isRunning()) {
                 if (size == heap.length) {
                     heap = Arrays.copyOf(heap, 2 * size);

@@ -19,6 +19,7 @@ public final class Tracer {
     private final String device;
     private final Timeline timeline;
     private final List<TraceListener> listeners = new ArrayList<>();
+    private boolean on;
 
     public Tracer(String device, Timeline timeline) {
         this.device = device;
@@ -28,69 +29,67 @@ public final class Tracer {
     /** The listener must not throw, as it runs in the middle of a state machine's step. */
     public void add(TraceListener listener) {
         listeners.add(listener);
+        on = true;
     }
 
     public void remove(TraceListener listener) {
         listeners.remove(listener);
+        on = !listeners.isEmpty();
     }
 
     public void sent(int qpNumber, Packet packet) {
-        if (isOn()) {
+        if (on) {
             emit(new TraceEvent.PacketSent(timeline.now(), device, qpNumber, packet.toDatagram()));
         }
     }
 
     public void received(Packet packet) {
-        if (isOn()) {
+        if (on) {
             emit(new TraceEvent.PacketReceived(timeline.now(), device, packet.toDatagram()));
         }
     }
 
     public void dropped(Packet packet, Counter reason) {
-        if (isOn()) {
+        if (on) {
             emit(new TraceEvent.PacketDropped(timeline.now(), device, reason, packet.toDatagram()));
         }
     }
 
     public void fault(String rule, @Nullable Packet packet) {
-        if (isOn()) {
+        if (on) {
             emit(new TraceEvent.FaultInjected(
                     timeline.now(), device, rule, Optional.ofNullable(packet).map(Packet::toDatagram)));
         }
     }
 
     public void step(int qpNumber, Role role, Enum<?> step, long psn) {
-        if (isOn()) {
+        if (on) {
             emit(new TraceEvent.StepTaken(timeline.now(), device, qpNumber, role, step.name(), Psn.of(psn)));
         }
     }
 
     public void timer(int qpNumber, TimerChanged.Kind kind, TimerChanged.Change change, long durationNanos) {
-        if (isOn()) {
+        if (on) {
             emit(new TimerChanged(timeline.now(), device, qpNumber, kind, change, durationNanos));
         }
     }
 
     public void slot(int qpNumber, int slot, SlotChanged.Change change, long psn) {
-        if (isOn()) {
+        if (on) {
             emit(new SlotChanged(timeline.now(), device, qpNumber, slot, change, Psn.of(psn)));
         }
     }
 
     public void state(int qpNumber, QpState from, QpState to) {
-        if (isOn()) {
+        if (on) {
             emit(new TraceEvent.StateChanged(timeline.now(), device, qpNumber, from, to));
         }
     }
 
     public void completed(Completion completion) {
-        if (isOn()) {
+        if (on) {
             emit(new TraceEvent.Completed(timeline.now(), device, completion.copy()));
         }
-    }
-
-    private boolean isOn() {
-        return !listeners.isEmpty();
     }
 
     private void emit(TraceEvent event) {

@@ -9,6 +9,7 @@ import io.jrxe.engine.runtime.Port;
 import io.jrxe.verbs.Counter;
 import io.jrxe.wire.Framing;
 import io.jrxe.wire.IpAddress;
+import java.util.ArrayDeque;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -30,9 +31,13 @@ public final class SimulatedPort implements Port {
     private final int mtu;
     private final Timeline.Timer pull;
 
+    /** This port's packets arrive in the order in which they left, so the oldest alone needs a timer. */
+    private final ArrayDeque<Flights.Flight> inFlight = new ArrayDeque<>();
+
+    private final Timeline.Timer arrival;
+
     private @Nullable Attached device;
     private long busyUntil;
-    private int inFlight;
 
     SimulatedPort(Switch network, long bitsPerSecond, long delayNanos, int mtu) {
         this.network = network;
@@ -42,6 +47,7 @@ public final class SimulatedPort implements Port {
         this.delayNanos = delayNanos;
         this.mtu = mtu;
         this.pull = timeline.newTimer(this::pullPacket);
+        this.arrival = timeline.newTimer(this::land);
     }
 
     @Override
@@ -70,14 +76,19 @@ public final class SimulatedPort implements Port {
     public void send(Packet packet) {
         if (device != null) {
             busyUntil = Math.max(busyUntil, timeline.now()) + transmissionNanos(packet);
-            inFlight++;
-            network.carry(this, packet, busyUntil + delayNanos);
+            Flights.Flight flight = network.flights.board(packet);
+            flight.arrivalNanos = busyUntil + delayNanos;
+            flight.ticket = timeline.ticket();
+            inFlight.addLast(flight);
+            if (!arrival.isRunning()) {
+                awaitOldest();
+            }
         }
     }
 
     @Override
     public void onOutputReady() {
-        if (!pull.isRunning() && inFlight < MAX_IN_FLIGHT) {
+        if (!pull.isRunning() && inFlight.size() < MAX_IN_FLIGHT) {
             pull.startAt(Math.max(busyUntil, timeline.now()));
         }
     }
@@ -116,21 +127,35 @@ public final class SimulatedPort implements Port {
         }
     }
 
-    void drop(Packet packet, Counter reason) {
+    private void drop(Packet packet, Counter reason) {
         if (device != null) {
             device.adapter.drop(packet, reason);
         }
     }
 
-    void onLanded() {
-        if (inFlight-- == MAX_IN_FLIGHT) {
+    private void land() {
+        Flights.Flight flight = inFlight.removeFirst();
+        awaitOldest();
+        Packet packet = network.flights.unload(flight);
+        if (!network.route(packet)) {
+            drop(packet, Counter.DROP_NO_ROUTE);
+        }
+        network.flights.giveBack(flight);
+        if (inFlight.size() == MAX_IN_FLIGHT - 1) {
             onOutputReady();
+        }
+    }
+
+    private void awaitOldest() {
+        Flights.Flight oldest = inFlight.peekFirst();
+        if (oldest != null) {
+            arrival.startAt(oldest.arrivalNanos, oldest.ticket);
         }
     }
 
     private void pullPacket() {
         Attached attached = device;
-        Packet packet = network.scratch;
+        Packet packet = network.flights.outgoing;
         if (attached == null || !attached.adapter.transmit(packet)) {
             return;
         }

@@ -14,6 +14,8 @@ public final class Ring<T> {
     private final List<T> entries = new ArrayList<>();
     private long head;
     private long tail;
+    /** Where the oldest entry lies. Keeping it saves a division at every access. */
+    private int headSlot;
 
     public Ring(int capacity, Supplier<T> factory) {
         this.capacity = capacity;
@@ -46,8 +48,10 @@ public final class Ring<T> {
         return tail;
     }
 
+    /** The index is from {@link #head} up to {@link #tail}. */
     public T get(long index) {
-        return entries.get((int) (index % capacity));
+        int slot = headSlot + (int) (index - head);
+        return entries.get(slot < capacity ? slot : slot - capacity);
     }
 
     /** A new last entry, for the caller to fill. There must be room. */
@@ -60,7 +64,10 @@ public final class Ring<T> {
 
     /** Removes the oldest entry, which stays valid until the next {@link #add}. */
     public T remove() {
-        return get(head++);
+        T oldest = get(head);
+        head++;
+        headSlot = headSlot + 1 < capacity ? headSlot + 1 : 0;
+        return oldest;
     }
 
     public Stream<T> stream() {
