@@ -225,6 +225,9 @@ final class CompletionQueueHandle extends Handle implements CompletionQueue, Com
             } else if (entries.isEmpty()) {
                 driver.poll();
             }
+            if (entries.size() == 1) {
+                driver.takeOver();
+            }
             driver.throwDeferred();
             if (!hasEntry()) {
                 return false;

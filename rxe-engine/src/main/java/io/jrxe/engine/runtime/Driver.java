@@ -139,6 +139,12 @@ public abstract class Driver {
     /** Makes some progress for a caller that found nothing to poll. */
     public abstract void poll();
 
+    /**
+     * The caller is about to take its last completion, and will soon poll for the next. A fabric's thread that went on
+     * working would make it wait for the lock at every call, and then always have that completion ready.
+     */
+    public void takeOver() {}
+
     /** Starts sending what a caller has just made ready. */
     public final void flushOutput() {
         if (!grouping) {

@@ -12,13 +12,27 @@ import java.util.function.BooleanSupplier;
  * The fabric's thread stands by meanwhile, and takes over when nobody has polled lately.
  */
 public final class WallClockDriver extends Driver {
-    /** How long after a poll the thread leaves the work to callers. It also bounds the wait of a postponed ACK. */
+    /** How long after a poll the thread leaves the work to callers. */
     private static final long STANDBY_NANOS = 1_000_000;
+
+    /**
+     * Each look at the callers takes a core from one for tens of microseconds, so the thread looks less often at those
+     * that have kept polling. With the standby, this bounds the wait of a postponed ACK.
+     */
+    private static final long LONGEST_EXTRA_NAP_NANOS = 3_000_000;
+
+    private static final long NAP_GROWTH_NANOS = 50_000;
 
     private static final long LONGEST_TURN_NANOS = 10_000_000;
 
     /** How long an idle thread or waiting caller keeps looking before it sleeps. */
     private static final long SPIN_NANOS = 50_000;
+
+    /**
+     * And how long after a packet. It must outlast a wake-up of the peer, or two ends that have slept once keep each
+     * other waiting for long enough to sleep again.
+     */
+    private static final long SPIN_AFTER_WORK_NANOS = 400_000;
 
     /** After this many empty polls each gives up the processor, which a spinning peer may need. */
     private static final int POLLS_BEFORE_YIELD = 32;
@@ -73,6 +87,13 @@ public final class WallClockDriver extends Driver {
         lastPoll = now;
         wakeThreadFor(now); // it must stand by, to send any ACK that this caller leaves behind
         progress(true);
+    }
+
+    @Override
+    public void takeOver() {
+        if (now - lastPoll >= STANDBY_NANOS) {
+            poll();
+        }
     }
 
     @Override
@@ -146,7 +167,7 @@ public final class WallClockDriver extends Driver {
             if (now >= deadline) {
                 return false;
             }
-            if (now - Math.max(started, lastWork) < SPIN_NANOS) {
+            if (now - started < SPIN_NANOS || now - lastWork < SPIN_AFTER_WORK_NANOS) {
                 leave();
                 lock.lock();
             } else {
@@ -200,12 +221,14 @@ public final class WallClockDriver extends Driver {
     }
 
     private void work() {
+        long extraNap = 0;
         while (!stopped) {
             Thread.interrupted(); // only closing ends this thread, and with the flag set it could never sleep
             long polled = lastPoll;
             long sincePoll = System.nanoTime() - origin - polled;
             if (sincePoll < STANDBY_NANOS) {
-                LockSupport.parkNanos(STANDBY_NANOS - sincePoll);
+                LockSupport.parkNanos(STANDBY_NANOS - sincePoll + extraNap);
+                extraNap = Math.min(extraNap + NAP_GROWTH_NANOS, LONGEST_EXTRA_NAP_NANOS);
                 continue;
             }
             if (polled != LONG_AGO && sincePoll < LONGEST_TURN_NANOS && lock.isLocked()) {
@@ -213,6 +236,7 @@ public final class WallClockDriver extends Driver {
                 LockSupport.parkNanos(STANDBY_NANOS);
                 continue;
             }
+            extraNap = 0;
             long sleep = takeTurn();
             if (sleep > 0) {
                 network.sleep(sleep);
