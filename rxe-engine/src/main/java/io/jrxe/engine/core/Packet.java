@@ -25,7 +25,8 @@ public final class Packet {
     public record Drop(String device, Counter reason, String detail) {}
 
     private final PacketView view = new PacketView();
-    private final ByteBuffer buffer;
+    private ByteBuffer buffer;
+    private int start;
     private boolean wellFormed;
 
     public Flow flow = NO_FLOW;
@@ -58,10 +59,16 @@ public final class Packet {
         return packet;
     }
 
-    /** Starts a new packet at the front of the buffer. */
+    /** The next packet is to lie here, which saves a link from copying it. */
+    public void moveTo(ByteBuffer buffer, int start) {
+        this.buffer = buffer;
+        this.start = start;
+    }
+
+    /** Starts a new packet. */
     public PacketView begin(Opcode opcode, int payloadLength) {
         wellFormed = true;
-        return view.begin(buffer, 0, opcode, payloadLength);
+        return view.begin(buffer, start, opcode, payloadLength);
     }
 
     /** Takes these bytes of the buffer as the packet, whatever they are. */
@@ -88,8 +95,8 @@ public final class Packet {
     }
 
     public void copyFrom(Packet other) {
-        buffer.put(0, other.buffer, other.view.offset(), other.length());
-        wrap(0, other.length());
+        buffer.put(start, other.buffer, other.view.offset(), other.length());
+        wrap(start, other.length());
         flow = other.flow;
         trafficClass = other.trafficClass;
         fragmentWord = other.fragmentWord;

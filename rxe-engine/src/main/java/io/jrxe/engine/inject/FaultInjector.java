@@ -171,9 +171,10 @@ public final class FaultInjector {
                 default -> keeper = keeper == null ? fault : keeper;
             }
         }
+        Packet repeatable = copies > 1 ? packet.copy() : packet;
         for (int i = 0; i < copies; i++) {
             if (keeper == null) {
-                next.send(packet);
+                next.send(repeatable);
             } else if (!keeper.keep(packet, next)) {
                 adapter.drop(packet, Counter.DROP_RULE_BACKLOG);
             }

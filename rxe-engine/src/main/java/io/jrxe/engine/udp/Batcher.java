@@ -18,14 +18,19 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Gathers packets into batches that the kernel cuts up again (GSO). A batch is a run of packets of one size for one peer,
- * and then at most one shorter packet.
+ * and then at most one shorter packet. The core builds each packet where it will be sent from.
  */
 final class Batcher implements Link {
     private static final int MAX_SEGMENTS = 64;
 
     private final UdpSocket socket;
+    private final Outlet outlet;
     private final Adapter adapter;
     private final Consumer<String> notices;
+    /** The batch lies at the front, and behind it is always room for the next packet. */
+    private final ByteBuffer buffer = ByteBuffer.allocateDirect(UdpSocket.MAX_DATAGRAM + PacketView.MAX_LENGTH);
+
+    private final Packet next = new Packet(buffer);
     private final PacketView view = new PacketView();
 
     private boolean batching;
@@ -37,8 +42,9 @@ final class Batcher implements Link {
     private int length;
     private final Packet.@Nullable Sender[] senders = new Packet.Sender[MAX_SEGMENTS];
 
-    Batcher(UdpSocket socket, boolean offload, Adapter adapter, Consumer<String> notices) {
+    Batcher(UdpSocket socket, Outlet outlet, boolean offload, Adapter adapter, Consumer<String> notices) {
         this.socket = socket;
+        this.outlet = outlet;
         this.adapter = adapter;
         this.notices = notices;
         this.batching = offload && socket.canSendBatches();
@@ -47,6 +53,12 @@ final class Batcher implements Link {
 
     boolean isBatching() {
         return batching;
+    }
+
+    /** Where to build the next packet, so that {@link #send} need not copy it. */
+    Packet nextPacket() {
+        next.moveTo(buffer, length);
+        return next;
     }
 
     @Override
@@ -67,9 +79,10 @@ final class Batcher implements Link {
             trafficClass = packet.trafficClass;
             segmentLength = size;
         }
-        ByteBuffer batch = socket.sendBuffer();
-        batch.put(length, packet.view().buffer(), packet.view().offset(), size);
-        toggleIdentification(batch, length, size, segments);
+        if (packet != next || packet.view().offset() != length) {
+            buffer.put(length, packet.view().buffer(), packet.view().offset(), size);
+        }
+        toggleIdentification(length, size, segments);
         senders[segments++] = packet.sender;
         length += size;
         if (!batching || size < segmentLength || segments == MAX_SEGMENTS) {
@@ -82,7 +95,7 @@ final class Batcher implements Link {
             return;
         }
         try {
-            socket.send(destination, trafficClass, length, segmentLength);
+            outlet.send(destination, trafficClass, buffer, 0, length, segmentLength);
         } catch (IOException batchFailure) {
             sendSingly(batchFailure);
         }
@@ -93,9 +106,7 @@ final class Batcher implements Link {
 
     /** If packets can go singly where their batch could not, the path has no use for batches. */
     private void sendSingly(IOException batchFailure) {
-        byte[] batch = new byte[length];
-        socket.sendBuffer().get(0, batch);
-        Packet packet = new Packet(ByteBuffer.wrap(batch));
+        Packet packet = new Packet(buffer);
         packet.flow = Objects.requireNonNull(flow);
         packet.trafficClass = trafficClass;
         boolean allSent = true;
@@ -103,10 +114,9 @@ final class Batcher implements Link {
             int offset = i * segmentLength;
             int size = Math.min(segmentLength, length - offset);
             packet.wrap(offset, size);
-            toggleIdentification(packet.view().buffer(), offset, size, i);
+            toggleIdentification(offset, size, i);
             try {
-                socket.sendBuffer().put(0, batch, offset, size);
-                socket.send(destination, trafficClass, size, size);
+                outlet.send(destination, trafficClass, buffer, offset, size, size);
             } catch (IOException e) {
                 allSent = false;
                 packet.sender = senders[i];
@@ -123,9 +133,9 @@ final class Batcher implements Link {
      * The kernel numbers a batch's IPv4 packets from 0, and the ICRC covers that number. The difference is XORed in and
      * nothing is recomputed, which would also repair a packet that a fault rule has corrupted.
      */
-    private void toggleIdentification(ByteBuffer batch, int offset, int size, int identification) {
+    private void toggleIdentification(int offset, int size, int identification) {
         if (identification != 0 && destination.getAddress() instanceof Inet4Address) {
-            view.wrap(batch, offset, size);
+            view.wrap(buffer, offset, size);
             view.icrc(view.icrc() ^ FragmentWord.icrcDifference(FragmentWord.of(identification), size));
         }
     }

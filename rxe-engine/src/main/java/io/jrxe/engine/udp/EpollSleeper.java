@@ -9,43 +9,46 @@ import io.netty.channel.epoll.EpollIoHandler;
 import io.netty.channel.epoll.EpollIoOps;
 import io.netty.channel.unix.FileDescriptor;
 import io.netty.util.concurrent.ThreadAwareExecutor;
-import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Waits for a socket to become readable, without reading it. It has an epoll instance of its own, so that the fabric's
- * thread can sleep here without the lock while callers use the socket.
+ * thread can sleep here without the lock while callers use the socket. It watches only while it sleeps, since a
+ * watched socket makes the kernel tell epoll of every packet, in the sender's time.
  */
 final class EpollSleeper implements IoHandlerContext, ThreadAwareExecutor, EpollIoHandle {
     private final FileDescriptor socket;
     private final IoHandler handler;
+
     private volatile boolean woken;
 
     /** The thread that is inside the handler. Any other must wake it. */
-    private volatile @Nullable Thread inside = Thread.currentThread();
+    private volatile @Nullable Thread inside;
 
     private long timeoutNanos;
     private long sleeps;
+    private @Nullable IoRegistration watch;
+    private boolean socketForgotten;
 
-    EpollSleeper(FileDescriptor socket) throws IOException {
+    EpollSleeper(FileDescriptor socket) {
         this.socket = socket;
         this.handler = EpollIoHandler.newFactory().newHandler(this);
-        try {
-            handler.initialize();
-            handler.register(this).submit(EpollIoOps.EPOLLIN);
-        } catch (Exception e) {
-            handler.destroy();
-            throw new IOException("cannot watch the socket", e);
-        }
-        inside = null;
+        handler.initialize();
     }
 
     void sleep(long nanos) {
         timeoutNanos = nanos;
         sleeps++;
         inside = Thread.currentThread();
+        startWatching();
         handler.run(this);
+        stopWatching();
         woken = false;
+    }
+
+    /** Must come before the socket closes, when its descriptor may pass to another file. */
+    synchronized void forgetSocket() {
+        socketForgotten = true;
     }
 
     void wakeUp() {
@@ -94,4 +97,22 @@ final class EpollSleeper implements IoHandlerContext, ThreadAwareExecutor, Epoll
     /** The socket belongs to its channel. */
     @Override
     public void close() {}
+
+    private synchronized void startWatching() {
+        try {
+            if (!socketForgotten) {
+                watch = handler.register(this);
+                watch.submit(EpollIoOps.EPOLLIN);
+            }
+        } catch (Exception e) {
+            throw new IllegalStateException("cannot watch the socket", e);
+        }
+    }
+
+    private synchronized void stopWatching() {
+        if (watch != null) {
+            watch.cancel();
+            watch = null;
+        }
+    }
 }

@@ -15,7 +15,7 @@ import io.netty.channel.epoll.EpollDatagramChannel;
 import io.netty.channel.socket.DatagramPacket;
 import io.netty.channel.socket.SocketProtocolFamily;
 import io.netty.channel.unix.IntegerUnixChannelOption;
-import io.netty.channel.unix.SegmentedDatagramPacket;
+import io.netty.channel.unix.Socket;
 import java.io.IOException;
 import java.net.Inet4Address;
 import java.net.InetSocketAddress;
@@ -27,6 +27,8 @@ final class EpollSocket implements UdpSocket {
     private static final int BUFFER_BYTES = 65_536;
 
     private static final int IP_PMTUDISC_DO = 2;
+    private static final int SOL_UDP = 17;
+    private static final int UDP_SEGMENT = 103;
     private static final ChannelOption<Integer> IP_MTU_DISCOVER =
             new IntegerUnixChannelOption("IP_MTU_DISCOVER", 0, 10);
     private static final ChannelOption<Integer> IPV6_MTU_DISCOVER =
@@ -34,40 +36,40 @@ final class EpollSocket implements UdpSocket {
     private static final ChannelOption<Integer> IPV4_TOS = new IntegerUnixChannelOption("IPV4_TOS", 0, 1);
     private static final ChannelOption<Integer> IPV6_TCLASS = new IntegerUnixChannelOption("IPV6_TCLASS", 41, 67);
     private static final ChannelOption<Integer> UDP_NO_CHECK6_RX =
-            new IntegerUnixChannelOption("UDP_NO_CHECK6_RX", 17, 102);
+            new IntegerUnixChannelOption("UDP_NO_CHECK6_RX", SOL_UDP, 102);
 
     private final LockedEventLoop loop = new LockedEventLoop();
     private final OneBuffer reads = new OneBuffer();
     private final EpollDatagramChannel channel;
+    private final Socket socket;
     private final EpollSleeper sleeper;
     private final InetSocketAddress localAddress;
     private final boolean ipv4;
 
-    // The garbage collector frees these buffers, so Netty's reference counts do not matter.
+    // The garbage collector frees this buffer, so Netty's reference counts do not matter.
     private final ByteBuffer receiveBuffer = ByteBuffer.allocateDirect(BUFFER_BYTES);
-    private final ByteBuf received = share(receiveBuffer);
-    private ByteBuffer sendBuffer = ByteBuffer.allocateDirect(BUFFER_BYTES);
-    private ByteBuffer spareBuffer = ByteBuffer.allocateDirect(BUFFER_BYTES);
-    private ByteBuf sent = share(sendBuffer);
+    private final ByteBuf received = Unpooled.unreleasableBuffer(Unpooled.wrappedBuffer(receiveBuffer));
 
     private Receiver receiver = (sender, offset, length) -> {};
     private int receiveOffset;
     private boolean receivedAny;
     private @Nullable RuntimeException receiverFailure;
-    private @Nullable ChannelFuture blockedSend;
     private int trafficClass;
+    /** The length into which the kernel now cuts what is sent, or 0 if it cuts nothing. */
+    private int segmentation;
 
     EpollSocket(InetSocketAddress address, int bufferBytes) throws IOException {
         ipv4 = address.getAddress() instanceof Inet4Address;
         ChannelIds.prepare();
         channel = new EpollDatagramChannel(ipv4 ? SocketProtocolFamily.INET : SocketProtocolFamily.INET6);
+        socket = (Socket) channel.fd();
         try {
             configure(bufferBytes);
             finish(loop.register(channel));
             finish(channel.bind(address));
             localAddress = new InetSocketAddress(
                     address.getAddress(), channel.localAddress().getPort());
-            sleeper = new EpollSleeper(channel.fd());
+            sleeper = new EpollSleeper(socket);
         } catch (IOException | RuntimeException e) {
             channel.unsafe().closeForcibly();
             loop.shutdown();
@@ -114,45 +116,31 @@ final class EpollSocket implements UdpSocket {
         return EpollDatagramChannel.isSegmentedDatagramPacketSupported();
     }
 
+    /** This goes round the channel, whose queue and futures cost more than the system call that sets the segment length. */
     @Override
-    public ByteBuffer sendBuffer() {
-        return sendBuffer;
-    }
-
-    @Override
-    public void send(InetSocketAddress to, int trafficClass, int length, int segmentLength) throws IOException {
+    public boolean send(
+            InetSocketAddress to, int trafficClass, ByteBuffer buffer, int offset, int length, int segmentLength)
+            throws IOException {
         if (trafficClass != this.trafficClass) {
             channel.config().setOption(ipv4 ? IPV4_TOS : IPV6_TCLASS, trafficClass);
             this.trafficClass = trafficClass;
         }
-        sent.setIndex(0, length);
-        // Netty keeps what it cannot send until there is room. Only one of our two buffers can be left with it.
-        boolean lent = !isBlocked();
-        ByteBuf bytes = lent ? sent : Unpooled.copiedBuffer(sent);
-        ChannelFuture result = channel.writeAndFlush(
-                length > segmentLength
-                        ? new SegmentedDatagramPacket(bytes, segmentLength, to)
-                        : new DatagramPacket(bytes, to));
-        if (result.isDone()) {
-            finish(result);
-            return;
+        if (length > segmentLength) {
+            segmentInto(segmentLength);
+        } else if (length > segmentation) {
+            segmentInto(0);
         }
-        blockedSend = result;
-        if (lent) {
-            ByteBuffer free = spareBuffer;
-            spareBuffer = sendBuffer;
-            sendBuffer = free;
-            sent = share(free);
+        try {
+            return socket.sendTo(buffer, offset, offset + length, to.getAddress(), to.getPort()) == length;
+        } catch (IOException e) {
+            segmentInto(0); // a path that refuses batches may refuse even one datagram while the option is set
+            throw e;
         }
-    }
-
-    @Override
-    public boolean isBlocked() {
-        return blockedSend != null && !blockedSend.isDone();
     }
 
     @Override
     public void close() {
+        sleeper.forgetSocket();
         loop.shutdown();
     }
 
@@ -169,6 +157,13 @@ final class EpollSocket implements UdpSocket {
     @Override
     public void shutDown() {
         sleeper.shutDown();
+    }
+
+    private void segmentInto(int length) throws IOException {
+        if (length != segmentation) {
+            socket.setIntOpt(SOL_UDP, UDP_SEGMENT, length);
+            segmentation = length;
+        }
     }
 
     private void configure(int bufferBytes) {
@@ -189,17 +184,13 @@ final class EpollSocket implements UdpSocket {
         channel.pipeline().addLast(new Reader());
     }
 
-    /** Nothing here waits, so every operation but a blocked send is done when its call returns. */
+    /** Nothing here waits, so the operation is done already. */
     private void finish(ChannelFuture operation) throws IOException {
         loop.runTasks();
         Throwable cause = operation.cause();
         if (cause != null) {
             throw cause instanceof IOException known ? known : new IOException(cause);
         }
-    }
-
-    private static ByteBuf share(ByteBuffer buffer) {
-        return Unpooled.unreleasableBuffer(Unpooled.wrappedBuffer(buffer));
     }
 
     /** Each read is dealt with before the next, so all can use one buffer. Netty's default would cut them to 2 KiB. */

@@ -9,47 +9,40 @@ import io.netty.channel.DefaultSelectStrategyFactory;
 import io.netty.channel.IoEventLoop;
 import io.netty.channel.IoHandle;
 import io.netty.channel.IoHandler;
-import io.netty.channel.IoHandlerContext;
+import io.netty.channel.IoOps;
 import io.netty.channel.IoRegistration;
+import io.netty.channel.epoll.EpollIoEvent;
 import io.netty.channel.epoll.EpollIoHandler;
+import io.netty.channel.epoll.EpollIoOps;
 import io.netty.util.concurrent.Future;
 import java.util.ArrayDeque;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Lets whichever thread holds the fabric's lock drive a Netty channel. Netty's own loops belong to one thread for life,
  * and handing each packet to that thread costs five times the latency.
+ *
+ * <p>The loop has one channel, which only reads. So it does not ask epoll what is ready, but has the channel try. That saves a
+ * system call for each read, and the peer's kernel the work of telling epoll.
  */
 final class LockedEventLoop extends AbstractEventLoop implements IoEventLoop {
-    private static final IoHandlerContext NEVER_BLOCK = new IoHandlerContext() {
-        @Override
-        public boolean canBlock() {
-            return false;
-        }
-
-        @Override
-        public long delayNanos(long currentTimeNanos) {
-            return 0;
-        }
-
-        @Override
-        public long deadlineNanos() {
-            return -1;
-        }
-    };
 
     private final IoHandler handler =
             EpollIoHandler.newFactory(4, DefaultSelectStrategyFactory.INSTANCE).newHandler(this);
     private final ArrayDeque<Runnable> tasks = new ArrayDeque<>();
+    private @Nullable Direct channel;
     private boolean closed;
 
     LockedEventLoop() {
         handler.initialize();
     }
 
-    /** Handles what is ready now. */
+    /** Reads what has come. */
     void poll() {
-        handler.run(NEVER_BLOCK);
+        if (channel != null && channel.isValid()) {
+            channel.handle.handle(channel, channel);
+        }
         runTasks();
     }
 
@@ -73,7 +66,8 @@ final class LockedEventLoop extends AbstractEventLoop implements IoEventLoop {
     @Override
     public Future<IoRegistration> register(IoHandle handle) {
         try {
-            return newSucceededFuture(handler.register(handle));
+            channel = new Direct(handle, handler.register(handle));
+            return newSucceededFuture(channel);
         } catch (Exception e) {
             return newFailedFuture(e);
         }
@@ -153,5 +147,42 @@ final class LockedEventLoop extends AbstractEventLoop implements IoEventLoop {
     @Override
     public boolean awaitTermination(long timeout, TimeUnit unit) {
         return closed;
+    }
+
+    /** A registration that never reaches epoll, and the event that the socket may be readable. */
+    private static final class Direct implements IoRegistration, EpollIoEvent {
+        final IoHandle handle;
+        private final IoRegistration registration;
+
+        Direct(IoHandle handle, IoRegistration registration) {
+            this.handle = handle;
+            this.registration = registration;
+        }
+
+        @Override
+        public long submit(IoOps ops) {
+            return 0;
+        }
+
+        @Override
+        public EpollIoOps ops() {
+            return EpollIoOps.EPOLLIN;
+        }
+
+        @Override
+        @SuppressWarnings("TypeParameterUnusedInFormals") // Netty's signature
+        public <T> T attachment() {
+            return registration.attachment();
+        }
+
+        @Override
+        public boolean isValid() {
+            return registration.isValid();
+        }
+
+        @Override
+        public boolean cancel() {
+            return registration.cancel();
+        }
     }
 }

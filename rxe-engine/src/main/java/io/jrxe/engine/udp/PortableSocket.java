@@ -1,6 +1,5 @@
 package io.jrxe.engine.udp;
 
-import io.jrxe.wire.PacketView;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.Inet4Address;
@@ -12,7 +11,6 @@ import java.nio.ByteBuffer;
 import java.nio.channels.DatagramChannel;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
-import java.util.ArrayDeque;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -21,15 +19,12 @@ import java.util.concurrent.TimeUnit;
  */
 final class PortableSocket implements UdpSocket {
 
-    private record Unsent(ByteBuffer bytes, InetSocketAddress to) {}
-
     private final DatagramChannel channel;
     private final Selector selector;
     private final InetSocketAddress localAddress;
     private final int receiveBufferBytes;
     private final ByteBuffer receiveBuffer = ByteBuffer.allocateDirect(65_536);
-    private final ByteBuffer sendBuffer = ByteBuffer.allocateDirect(PacketView.MAX_LENGTH);
-    private final ArrayDeque<Unsent> unsent = new ArrayDeque<>();
+
     private int trafficClass;
 
     PortableSocket(InetSocketAddress address, int bufferBytes) throws IOException {
@@ -90,36 +85,14 @@ final class PortableSocket implements UdpSocket {
     }
 
     @Override
-    public ByteBuffer sendBuffer() {
-        return sendBuffer.clear();
-    }
-
-    @Override
-    public void send(InetSocketAddress to, int trafficClass, int length, int segmentLength) throws IOException {
+    public boolean send(
+            InetSocketAddress to, int trafficClass, ByteBuffer buffer, int offset, int length, int segmentLength)
+            throws IOException {
         if (trafficClass != this.trafficClass) {
             channel.setOption(StandardSocketOptions.IP_TOS, trafficClass);
             this.trafficClass = trafficClass;
         }
-        sendBuffer.clear().limit(length);
-        if (isBlocked() || channel.send(sendBuffer, to) == 0) {
-            unsent.addLast(
-                    new Unsent(ByteBuffer.allocate(length).put(sendBuffer).flip(), to));
-        }
-    }
-
-    @Override
-    public boolean isBlocked() {
-        while (!unsent.isEmpty()) {
-            try {
-                if (channel.send(unsent.getFirst().bytes, unsent.getFirst().to) == 0) {
-                    return true;
-                }
-            } catch (IOException e) {
-                // It is lost like any other packet, and the next send reports the cause.
-            }
-            unsent.removeFirst();
-        }
-        return false;
+        return channel.send(buffer.slice(offset, length), to) == length;
     }
 
     @Override

@@ -9,10 +9,8 @@ import io.jrxe.engine.runtime.Port;
 import io.jrxe.verbs.Counter;
 import io.jrxe.wire.Flow;
 import io.jrxe.wire.IpAddress;
-import io.jrxe.wire.PacketView;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.nio.ByteBuffer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -34,11 +32,12 @@ public final class UdpPort implements Port, Network {
     private record Attached(Adapter adapter, Link outbound, Link inbound, Batcher batcher) {}
 
     private final UdpSocket socket;
+    private final Outlet outlet;
     private final Timeline timeline;
     private final IpAddress address;
     private final boolean offload;
     private final @Nullable String fallbackNotice;
-    private final Packet outgoing = new Packet(ByteBuffer.allocateDirect(PacketView.MAX_LENGTH));
+
     private final Packet incoming;
     private final InnerLoop innerLoop = new InnerLoop();
     private final UdpSocket.Receiver receiver = this::onDatagram;
@@ -49,6 +48,7 @@ public final class UdpPort implements Port, Network {
 
     private UdpPort(UdpSocket socket, boolean offload, @Nullable String fallbackNotice, Timeline timeline) {
         this.socket = socket;
+        this.outlet = new Outlet(socket);
         this.offload = offload;
         this.fallbackNotice = fallbackNotice;
         this.timeline = timeline;
@@ -92,7 +92,7 @@ public final class UdpPort implements Port, Network {
 
     @Override
     public void attach(Adapter adapter, Link outbound, Link inbound, Consumer<String> notices) {
-        device = new Attached(adapter, outbound, inbound, new Batcher(socket, offload, adapter, notices));
+        device = new Attached(adapter, outbound, inbound, new Batcher(socket, outlet, offload, adapter, notices));
         if (fallbackNotice != null) {
             notices.accept(fallbackNotice);
         }
@@ -178,8 +178,13 @@ public final class UdpPort implements Port, Network {
             return false;
         }
         int sent = 0;
-        while (sent < PACKETS_PER_TURN && !socket.isBlocked() && attached.adapter.transmit(outgoing)) {
-            attached.outbound.send(outgoing);
+        outlet.catchUp();
+        while (sent < PACKETS_PER_TURN && !outlet.isBlocked()) {
+            Packet packet = attached.batcher.nextPacket();
+            if (!attached.adapter.transmit(packet)) {
+                break;
+            }
+            attached.outbound.send(packet);
             sent++;
         }
         attached.batcher.flush();
@@ -193,7 +198,7 @@ public final class UdpPort implements Port, Network {
 
     @Override
     public long nextDeadline() {
-        if (device != null && socket.isBlocked()) {
+        if (device != null && outlet.isBlocked()) {
             return Math.min(timeline.nextDeadline(), timeline.now() + BLOCKED_RETRY_NANOS);
         }
         boolean hasWork = device != null && (device.adapter.mayHaveOutput() || !innerLoop.isEmpty());

@@ -27,14 +27,12 @@ interface UdpSocket {
 
     boolean canSendBatches();
 
-    /** Where the next datagram or batch is to be built. It may be another buffer after each send. */
-    ByteBuffer sendBuffer();
-
-    /** Sends the front of the send buffer as datagrams of {@code segmentLength}, the last perhaps shorter. */
-    void send(InetSocketAddress to, int trafficClass, int length, int segmentLength) throws IOException;
-
-    /** Whether earlier sends are still waiting for room, so that no more should be made. */
-    boolean isBlocked();
+    /**
+     * Sends bytes of a direct buffer as datagrams of {@code segmentLength}, the last perhaps shorter. Returns false, with
+     * none sent, if the socket has no room.
+     */
+    boolean send(InetSocketAddress to, int trafficClass, ByteBuffer buffer, int offset, int length, int segmentLength)
+            throws IOException;
 
     void close();
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import io.jrxe.engine.DeviceOptions;
 import io.jrxe.engine.UdpFabric;
 import io.jrxe.engine.UdpOptions;
+import io.jrxe.engine.trace.TraceEvent;
 import io.jrxe.verbs.Counter;
 import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.Mtu;
@@ -14,6 +15,7 @@ import io.jrxe.verbs.QpChange;
 import io.jrxe.verbs.QueuePair;
 import io.jrxe.verbs.SendWr;
 import io.jrxe.verbs.VerbsException;
+import io.jrxe.wire.FragmentWord;
 import java.io.IOException;
 import java.net.DatagramPacket;
 import java.net.DatagramSocket;
@@ -23,6 +25,7 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -94,6 +97,33 @@ class UdpFabricTest {
             }
             assertThat(Stream.generate(ends.a::next).limit(200).toList()).hasSize(200);
             assertThat(ends.a.device.counter(Counter.RETRANSMITTED_PKTS)).isZero();
+        }
+    }
+
+    /** The first copy lies in its batch, where its ICRC is changed for its place. */
+    @Test
+    void everyCopyOfADuplicatedPacketHasTheIcrcForItsOwnPlace() {
+        try (Ends ends = new Ends(Ends.Kind.UDP, 1 << 16).connect(Ends.PATIENT)) {
+            ends.a.device.inject("duplicate dir=out");
+            ends.a.device.inject("duplicate dir=out");
+            List<Integer> identifications = new CopyOnWriteArrayList<>();
+            ends.b.device.addListener(event -> {
+                if (event instanceof TraceEvent.PacketReceived received) {
+                    identifications.add(
+                            FragmentWord.identification(received.datagram().fragmentWord()));
+                }
+            });
+            // The READ is answered after every packet of the WRITE has come.
+            ends.a.qp.postSend(List.of(
+                    SendWr.write(1, ends.b.region.remote(), ends.a.region.sge()),
+                    SendWr.read(2, ends.b.region.remote(), ends.a.region.sge(0, 8))));
+            ends.a.next();
+            ends.a.next();
+
+            assertThat(identifications).hasSizeGreaterThan(3 * 16);
+            for (int i = 1; i < identifications.size(); i++) {
+                assertThat(identifications.get(i)).isIn(0, identifications.get(i - 1) + 1);
+            }
         }
     }
 

@@ -23,6 +23,8 @@ import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class BatcherTest {
@@ -37,7 +39,8 @@ class BatcherTest {
             timeline,
             new Switch(timeline).newPort(HERE, 1000, 0, 9000),
             packet -> {});
-    private final Batcher batcher = new Batcher(kernel, true, adapter, notices::add);
+    private final Outlet outlet = new Outlet(kernel);
+    private final Batcher batcher = new Batcher(kernel, outlet, true, adapter, notices::add);
     private int nextPsn;
 
     @Test
@@ -70,12 +73,48 @@ class BatcherTest {
         assertThat(notices).isEmpty();
     }
 
+    @Test
+    void batchesThatFindTheSocketFullLeaveLaterInOrderAndUnchanged() {
+        kernel.room = 1;
+        send(256, 8, 512, 512);
+        send(8);
+        assertThat(kernel.sent).containsExactly("psn 0 id 0", "psn 1 id 1");
+
+        kernel.room = 1;
+        assertThat(outlet.catchUp()).isFalse();
+        kernel.room = 2;
+        send(16);
+
+        assertThat(outlet.isBlocked()).isFalse();
+        assertThat(kernel.sent)
+                .containsExactly("psn 0 id 0", "psn 1 id 1", "psn 2 id 0", "psn 3 id 1", "psn 4 id 0", "psn 5 id 0");
+    }
+
+    @Test
+    void packetThatStartsANewBatchSurvivesTheMoveOverItsOwnBytes() {
+        send(8, 4096, 4096);
+
+        assertThat(kernel.sent).containsExactly("psn 0 id 0", "psn 1 id 0", "psn 2 id 1");
+    }
+
+    @Test
+    void fullBatchLeavesRoomForTheLongestPacket() {
+        send(IntStream.generate(() -> 4096).limit(16).toArray());
+
+        assertThat(kernel.sent).hasSize(16).endsWith("psn 14 id 14", "psn 15 id 0");
+    }
+
+    /** Packets are built in place and elsewhere by turns, as with a fault rule that keeps some back. */
     private void send(int... payloadLengths) {
         for (int payloadLength : payloadLengths) {
-            Packet packet = new Packet();
+            Packet packet = nextPsn % 3 == 2 ? new Packet() : batcher.nextPacket();
             packet.flow = FLOW;
-            packet.begin(Opcode.RC_SEND_ONLY, payloadLength).bth().psn(nextPsn++);
-            packet.view().icrc(new Icrc().of(FLOW, packet.view()));
+            PacketView view = packet.begin(Opcode.RC_SEND_ONLY, payloadLength);
+            view.bth().psn(nextPsn++);
+            byte[] payload = new byte[payloadLength];
+            new Random(nextPsn).nextBytes(payload);
+            view.buffer().put(view.payloadOffset(), payload);
+            view.icrc(new Icrc().of(FLOW, view));
             batcher.send(packet);
         }
         batcher.flush();
@@ -86,10 +125,16 @@ class BatcherTest {
         final List<String> sent = new ArrayList<>();
         boolean refusesBatches;
         int longestPacket = MAX_DATAGRAM;
-        private final ByteBuffer buffer = ByteBuffer.allocate(MAX_DATAGRAM);
+        int room = Integer.MAX_VALUE;
 
         @Override
-        public void send(InetSocketAddress to, int trafficClass, int length, int segmentLength) throws IOException {
+        public boolean send(
+                InetSocketAddress to, int trafficClass, ByteBuffer buffer, int offset, int length, int segmentLength)
+                throws IOException {
+            if (room == 0) {
+                return false;
+            }
+            room--;
             if (segmentLength > longestPacket) {
                 throw new IOException("too long");
             }
@@ -98,11 +143,12 @@ class BatcherTest {
             }
             PacketView view = new PacketView();
             for (int id = 0; id * segmentLength < length; id++) {
-                view.wrap(buffer, id * segmentLength, Math.min(segmentLength, length - id * segmentLength));
+                view.wrap(buffer, offset + id * segmentLength, Math.min(segmentLength, length - id * segmentLength));
                 assertThat(FragmentWord.recover(view.icrc() ^ new Icrc().of(FLOW, view), view.length()))
                         .isEqualTo(FragmentWord.of(id));
                 sent.add("psn " + view.bth().psn() + " id " + id);
             }
+            return true;
         }
 
         @Override
@@ -117,7 +163,7 @@ class BatcherTest {
 
         @Override
         public ByteBuffer receiveBuffer() {
-            return buffer;
+            return ByteBuffer.allocate(0);
         }
 
         @Override
@@ -128,16 +174,6 @@ class BatcherTest {
         @Override
         public boolean canSendBatches() {
             return true;
-        }
-
-        @Override
-        public ByteBuffer sendBuffer() {
-            return buffer;
-        }
-
-        @Override
-        public boolean isBlocked() {
-            return false;
         }
 
         @Override
