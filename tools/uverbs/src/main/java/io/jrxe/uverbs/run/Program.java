@@ -47,6 +47,8 @@ public final class Program {
         environment.put("SYSFS_PATH", directory.resolve("sys").toString());
         environment.put("JRXE_RUN", Long.toString(runId));
         environment.put("JRXE_PID", Long.toString(ProcessHandle.current().pid()));
+        environment.putIfAbsent(
+                "JRXE_CORES", Integer.toString(Runtime.getRuntime().availableProcessors()));
         // AddressSanitizer refuses to start unless it is the first library. The user's own options come later, and win.
         environment.merge("ASAN_OPTIONS", "verify_asan_link_order=0", (theirs, ours) -> ours + ":" + theirs);
     }

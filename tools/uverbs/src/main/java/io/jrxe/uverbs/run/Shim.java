@@ -17,8 +17,8 @@ public final class Shim implements AutoCloseable {
     public static final String FILE_NAME = "libjrxe-shim.so";
 
     private static final List<String> SOURCES =
-            List.of("descriptors.c", "device.c", "link.c", "paths.c", "redirect.c", "xrc.c");
-    private static final List<String> HEADERS = List.of("descriptors.h", "link.h", "shim.h");
+            List.of("context.c", "descriptors.c", "device.c", "link.c", "paths.c", "polling.c", "redirect.c", "xrc.c");
+    private static final List<String> HEADERS = List.of("context.h", "descriptors.h", "link.h", "shim.h");
     private static final List<String> FLAGS = List.of(
             "-std=gnu11",
             "-O1",
@@ -63,6 +63,7 @@ public final class Shim implements AutoCloseable {
         command.addAll(List.of("-o", RunDirectory.shimIn(directory).toString(), "-ldl"));
         ProcessBuilder builder = new ProcessBuilder(command).directory(sources.toFile());
         builder.environment().put("TMPDIR", sources.toString());
+        builder.environment().put("LC_ALL", "C"); // its first error is quoted, and must be plain text
         builder.environment().remove("LD_PRELOAD");
         try {
             this.build = builder.redirectErrorStream(true)

@@ -1,16 +1,15 @@
 /*
- * XRC, which the stock provider lacks. Its verbs are inline functions that call through the context's table, so these
- * take their places there. The provider still makes each object and its rings; a note tells the daemon what it is for.
+ * XRC, which the stock provider lacks. The provider still makes each object and its rings; a note tells the daemon
+ * what it is for.
  */
 #if __has_include(<infiniband/verbs.h>)
 
 #include <errno.h>
-#include <infiniband/verbs.h>
+#include <stdbool.h>
 #include <stdlib.h>
 
-#include "descriptors.h"
+#include "context.h"
 #include "link.h"
-#include "shim.h"
 
 enum { UVERBS_OPEN_XRCD = 37, UVERBS_CLOSE_XRCD = 38 };
 
@@ -24,15 +23,6 @@ struct domain {
 
 /* The provider's own functions, which are the same for every context. */
 static struct verbs_context stock;
-
-/* A program may have loaded libibverbs late, and privately. */
-static void *library_function(const char *name)
-{
-    void *library = dlopen("libibverbs.so.1", RTLD_LAZY | RTLD_NOLOAD);
-    return dlsym(library ? library : RTLD_NEXT, name);
-}
-
-#define LIBRARY(name) ((__typeof__(&name))library_function(#name))
 
 static uint32_t handle_of(struct ibv_xrcd *xrcd)
 {
@@ -186,23 +176,18 @@ static int post_send(struct ibv_qp *qp, struct ibv_send_wr *requests, struct ibv
     return 0;
 }
 
-EXPORT struct ibv_context *ibv_open_device(struct ibv_device *device)
+void install_xrc(struct verbs_context *table)
 {
-    struct ibv_context *context = LIBRARY(ibv_open_device)(device);
-    struct verbs_context *table = context && descriptor_find(context->cmd_fd) ? verbs_get_ctx(context) : NULL;
-    if (table) {
-        stock.create_srq_ex = table->create_srq_ex;
-        stock.create_qp_ex = table->create_qp_ex;
-        stock.context.ops.post_send = context->ops.post_send;
-        table->open_xrcd = open_xrcd;
-        table->close_xrcd = close_xrcd;
-        table->create_srq_ex = create_srq_ex;
-        table->get_srq_num = get_srq_num;
-        table->create_qp_ex = create_qp_ex;
-        table->open_qp = open_qp;
-        context->ops.post_send = post_send;
-    }
-    return context;
+    stock.create_srq_ex = table->create_srq_ex;
+    stock.create_qp_ex = table->create_qp_ex;
+    stock.context.ops.post_send = table->context.ops.post_send;
+    table->open_xrcd = open_xrcd;
+    table->close_xrcd = close_xrcd;
+    table->create_srq_ex = create_srq_ex;
+    table->get_srq_num = get_srq_num;
+    table->create_qp_ex = create_qp_ex;
+    table->open_qp = open_qp;
+    table->context.ops.post_send = post_send;
 }
 
 #endif

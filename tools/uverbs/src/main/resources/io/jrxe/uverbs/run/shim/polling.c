@@ -1,0 +1,105 @@
+/*
+ * A program that spins on a completion queue waits for the device, which is a thread that may need its core. So a thread
+ * that does nothing but poll in vain gives way, which costs little when nobody else wants the core. On a small machine
+ * it also naps, or the scheduler would see its core as taken and crowd the device's threads on to another.
+ */
+#if __has_include(<infiniband/verbs.h>)
+
+#include <errno.h>
+#include <sched.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "context.h"
+
+/* A thread that takes longer over this many polls has other work between them, and keeps its core. */
+enum { POLLS = 32, SPINNING_NANOS = 20000 };
+
+enum { YIELDS_BEFORE_NAP = 8, NAP_NANOS = 100000 };
+
+/* Two programs and their two devices. */
+enum { ENOUGH_CORES = 4 };
+
+static bool cores_are_scarce;
+
+/* The provider's own functions, which are the same for every context and queue. */
+static int (*stock_poll_cq)(struct ibv_cq *, int, struct ibv_wc *);
+static int (*stock_start_poll)(struct ibv_cq_ex *, struct ibv_poll_cq_attr *);
+static struct ibv_cq_ex *(*stock_create_cq_ex)(struct ibv_context *, struct ibv_cq_init_attr_ex *);
+
+static int64_t now_nanos(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}
+
+/* Unlike nanosleep, the bare system call is no cancellation point, and nor is a poll. */
+static void nap(void)
+{
+    int saved = errno;
+    syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = NAP_NANOS}, NULL);
+    errno = saved;
+}
+
+static void after_poll(bool empty)
+{
+    static __thread int empty_polls, yields;
+    static __thread int64_t first_empty_poll;
+    if (!empty) {
+        empty_polls = yields = 0;
+    } else if (++empty_polls == 1) {
+        first_empty_poll = now_nanos();
+    } else if (empty_polls == POLLS) {
+        empty_polls = 0;
+        if (now_nanos() - first_empty_poll >= SPINNING_NANOS) {
+            yields = 0;
+        } else if (yields == YIELDS_BEFORE_NAP) {
+            nap();
+        } else {
+            yields += cores_are_scarce;
+            sched_yield();
+        }
+    }
+}
+
+static int poll_cq(struct ibv_cq *cq, int most, struct ibv_wc *completions)
+{
+    int count = stock_poll_cq(cq, most, completions);
+    after_poll(count == 0);
+    return count;
+}
+
+static int start_poll(struct ibv_cq_ex *cq, struct ibv_poll_cq_attr *attributes)
+{
+    int error = stock_start_poll(cq, attributes);
+    after_poll(error == ENOENT);
+    return error;
+}
+
+static struct ibv_cq_ex *create_cq_ex(struct ibv_context *context, struct ibv_cq_init_attr_ex *init)
+{
+    struct ibv_cq_ex *cq = stock_create_cq_ex(context, init);
+    if (cq) {
+        stock_start_poll = cq->start_poll;
+        cq->start_poll = start_poll;
+    }
+    return cq;
+}
+
+void install_polling(struct verbs_context *table)
+{
+    const char *cores = getenv("JRXE_CORES");
+    cores_are_scarce = cores && atoi(cores) < ENOUGH_CORES;
+    stock_poll_cq = table->context.ops.poll_cq;
+    table->context.ops.poll_cq = poll_cq;
+    if (table->create_cq_ex) {
+        stock_create_cq_ex = table->create_cq_ex;
+        table->create_cq_ex = create_cq_ex;
+    }
+}
+
+#endif
