@@ -29,9 +29,12 @@ launch() {
                 -XX:+UseSerialGC -Xmn32m -XX:+UseTransparentHugePages -XX:TieredStopAtLevel=1 \
                 -XX:Tier3InvocationThreshold=1000 -XX:Tier3MinInvocationThreshold=500 -XX:Tier3CompileThreshold=5000 "$@"
             ;;
-        run)
-            # Native programs spin, so the compiler's time comes out of the device's. Less inlining cuts it by over half.
-            set -- -XX:+IgnoreUnrecognizedVMOptions -XX:+UseSerialGC -XX:FreqInlineSize=100 -XX:InlineSmallCode=1000 "$@"
+        run | perf)
+            # Programs that poll leave the compiler no core, and less inlining cuts its time by over half. With a small
+            # young generation, the socket's garbage reuses memory instead of faulting in fresh pages.
+            launch_tuning="-XX:+IgnoreUnrecognizedVMOptions -XX:FreqInlineSize=100 -XX:InlineSmallCode=1000 -XX:+UseSerialGC -Xmn16m"
+            # shellcheck disable=SC2086
+            set -- $launch_tuning -Djrxe.tuning="$launch_tuning" "$@"
             ;;
     esac
     exec "$java" "$@"

@@ -19,6 +19,7 @@ import io.jrxe.cli.support.StopSignal;
 import io.jrxe.cli.support.Syntax;
 import java.io.File;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
@@ -70,8 +71,13 @@ public final class Main {
                 .map(entry -> Path.of(entry).toAbsolutePath().toString())
                 .collect(Collectors.joining(File.pathSeparator));
         String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-        return List.of(
-                java, "--enable-native-access=ALL-UNNAMED", "-XX:-UsePerfData", "-cp", classPath, Main.class.getName());
+        List<String> words = new ArrayList<>(List.of(java, "--enable-native-access=ALL-UNNAMED", "-XX:-UsePerfData"));
+        // The launcher names the options that it chose for this JVM.
+        Stream.of(System.getProperty("jrxe.tuning", "").split(" ", -1))
+                .filter(option -> !option.isEmpty())
+                .forEach(words::add);
+        words.addAll(List.of("-cp", classPath, Main.class.getName()));
+        return List.copyOf(words);
     }
 
     /** Reading every command's options is much of the time that a short run takes. */

@@ -38,13 +38,13 @@ public final class JavaProbes {
 
     /** A baseline of one process. */
     public static Probe bare(String name, Class<?> main, String argument) {
-        return new Probe(name, lab -> Outputs.result(lab.run(timed(lab, lab.java(main), argument))));
+        return new Probe(name, lab -> Outputs.result(lab.run(timed(lab, lab.baseline(main), argument))));
     }
 
     /** A baseline of two. The server prints its port, which is the client's last argument. */
     public static Probe barePair(String name, Class<?> main, String argument) {
         return new Probe(name, lab -> {
-            Launch launch = timed(lab, lab.java(main), argument);
+            Launch launch = timed(lab, lab.baseline(main), argument);
             try (Child server = lab.start(launch)) {
                 server.awaitReady(() ->
                         server.output().contains("\"port\"") && server.output().endsWith("\n"));

@@ -21,6 +21,8 @@ public final class Lab {
 
     private static final Path JAVA = Path.of(System.getProperty("java.home"), "bin", "java");
 
+    private static final List<String> SMALL_HEAP = List.of("-XX:+UseSerialGC", "-Xmn16m");
+
     final Times times;
 
     private final String jrxe;
@@ -52,6 +54,17 @@ public final class Lab {
 
     Launch java(Class<?> main) {
         return java(main, javaOptions);
+    }
+
+    /** It gets the heap that the launcher gives {@code jrxe perf}, unless the user tunes both. */
+    Launch baseline(Class<?> main) {
+        boolean tunedByUser = javaOptions.stream().anyMatch(option -> option.contains("-XX:"));
+        return java(
+                main,
+                tunedByUser
+                        ? javaOptions
+                        : Stream.concat(SMALL_HEAP.stream(), javaOptions.stream())
+                                .toList());
     }
 
     Launch recordedJava(String name, Class<?> main) {
