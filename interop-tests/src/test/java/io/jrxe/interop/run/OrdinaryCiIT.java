@@ -43,6 +43,18 @@ class OrdinaryCiIT {
     }
 
     @Test
+    void onlyAThreadThatSpinsGivesWayAndItNapsOnlyOnASmallMachine() {
+        SANDBOX.compile("spinner", "spinner", "-rdynamic", "-libverbs");
+
+        assertThat(SANDBOX.command("JAVA_TOOL_OPTIONS=-XX:ActiveProcessorCount=3", SANDBOX.jrxe("run", "spinner"))
+                        .output())
+                .isEqualTo("spinning: yields naps\nspinning on an extended queue: yields naps\nworking:\n");
+        assertThat(SANDBOX.command("JRXE_CORES=4", SANDBOX.jrxe("run", "spinner"))
+                        .output())
+                .isEqualTo("spinning: yields\nspinning on an extended queue: yields\nworking:\n");
+    }
+
+    @Test
     void scriptsFindTheDeviceAndItsAddressAndRuntimesLoadTheLibraryLate() throws IOException {
         SANDBOX.install("late.py");
         SANDBOX.compile("discover", "discover");
