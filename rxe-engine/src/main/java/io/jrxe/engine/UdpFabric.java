@@ -18,8 +18,8 @@ import java.util.SplittableRandom;
 /**
  * One device on a UDP socket, for talking to other processes, Linux's rxe and hardware. It needs no privilege.
  *
- * <p>A caller that posts or polls does the socket's work itself, which is the fast way. When nobody has polled for a
- * millisecond, the fabric's own thread takes over.
+ * <p>A caller that posts or polls does the socket's work itself, which is the fast way. When nobody has polled for 1 to
+ * 4 ms, the fabric's own thread takes over.
  */
 public final class UdpFabric implements Fabric {
     private final Driver driver;

@@ -54,7 +54,7 @@ class ArchiveIT {
     }
 
     @Test
-    void tunesTheJvmForCapturesUnlessTheUserDoes() throws IOException {
+    void tunesTheJvmForItsCommandUnlessTheUserDoes() throws IOException {
         Path jdk = temporary.resolve("echoing jdk");
         Path java = Files.createDirectories(jdk.resolve("bin")).resolve("java");
         Files.writeString(java, "#!/bin/sh\necho \"$@\"\n");
@@ -62,6 +62,9 @@ class ArchiveIT {
         Command echoing = FirstSteps.in(temporary, jdk).with("JRXE_JAVA_OPTS=-Xmx1g");
 
         assertThat(echoing.with(launcher, "analyze").output()).contains("-XX:+UseSerialGC", " -Xmx1g -jar ");
+        assertThat(echoing.with(launcher, "run").output())
+                .as("the same options again, for a shared device's process")
+                .matches("(-XX:.* -Xmn16m) -Djrxe.tuning=\\1 -Xmx1g -jar .*\n");
         assertThat(echoing.with(launcher, "demo").output()).startsWith("-Xmx1g -jar ");
         assertThat(echoing.with("JRXE_JAVA_OPTS=-XX:+UseZGC", launcher, "analyze")
                         .output())
