@@ -5,7 +5,7 @@
 
 #include "endpoint.h"
 
-enum { POLLS = 100000, MANY = 100 };
+enum { SPINS = 4000000, STEPS_OF_WORK = 100000, MANY = 100 };
 
 static long yields;
 
@@ -41,12 +41,12 @@ static void report(const char *name, struct ibv_cq *plain, struct ibv_cq_ex *ext
     struct ibv_wc completion;
     long slept = sleeps();
     yields = 0;
-    for (int i = 0; i < POLLS; i++) {
+    for (int i = 0; i < (work_nanos ? STEPS_OF_WORK : SPINS); i++) {
         MUST(plain ? ibv_poll_cq(plain, 1, &completion) == 0
                    : ibv_start_poll(extended, &(struct ibv_poll_cq_attr){0}) == ENOENT);
         work_for(work_nanos);
     }
-    printf("%s:%s%s\n", name, yields ? " yields" : "", sleeps() - slept >= MANY ? " naps" : "");
+    printf("%s:%s%s\n", name, yields >= MANY ? " yields" : "", sleeps() - slept >= MANY ? " naps" : "");
 }
 
 int main(void)

@@ -18,7 +18,8 @@
 /* A thread that takes longer over this many polls has other work between them, and keeps its core. */
 enum { POLLS = 32, SPINNING_NANOS = 20000 };
 
-enum { YIELDS_BEFORE_NAP = 8, NAP_NANOS = 100000 };
+/* A thread with many queues, or with a little work between polls, looks the same. Time to run between naps bounds its loss. */
+enum { AWAKE_NANOS = 50000, NAP_NANOS = 100000 };
 
 /* Two programs and their two devices. */
 enum { ENOUGH_CORES = 4 };
@@ -47,20 +48,23 @@ static void nap(void)
 
 static void after_poll(bool empty)
 {
-    static __thread int empty_polls, yields;
-    static __thread int64_t first_empty_poll;
+    static __thread int empty_polls;
+    static __thread int64_t first_empty_poll, spinning_since;
     if (!empty) {
-        empty_polls = yields = 0;
+        empty_polls = 0;
+        spinning_since = 0;
     } else if (++empty_polls == 1) {
         first_empty_poll = now_nanos();
+        spinning_since = spinning_since ? spinning_since : first_empty_poll;
     } else if (empty_polls == POLLS) {
+        int64_t now = now_nanos();
         empty_polls = 0;
-        if (now_nanos() - first_empty_poll >= SPINNING_NANOS) {
-            yields = 0;
-        } else if (yields == YIELDS_BEFORE_NAP) {
+        if (now - first_empty_poll >= SPINNING_NANOS) {
+            spinning_since = 0;
+        } else if (cores_are_scarce && now - spinning_since >= AWAKE_NANOS) {
+            spinning_since = 0;
             nap();
         } else {
-            yields += cores_are_scarce;
             sched_yield();
         }
     }
