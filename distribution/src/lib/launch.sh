@@ -18,11 +18,12 @@ launch() {
     set -f
     # shellcheck disable=SC2086  # several options in one variable
     set -- ${JRXE_JAVA_OPTS:-} -jar "$launch_jar" "$@"
-    case "${JRXE_JAVA_OPTS:-} ${JDK_JAVA_OPTIONS:-} ${JAVA_TOOL_OPTIONS:-} ${_JAVA_OPTIONS:-}" in
-        *-XX:*) launch_command= ;; # the user's own tuning, with which ours could clash
-    esac
+    launch_chosen=" ${JRXE_JAVA_OPTS:-} ${JDK_JAVA_OPTIONS:-} ${JAVA_TOOL_OPTIONS:-} ${_JAVA_OPTIONS:-}"
     case $launch_command in
         analyze | decode)
+            case $launch_chosen in
+                *-XX:* | *" @"*) exec "$java" "$@" ;; # the user's own tuning, with which ours could clash
+            esac
             # Reading a capture is one short pass, over before the optimising compiler or a concurrent collector has paid off.
             [ ! -f "$launch_archive" ] || set -- -XX:SharedArchiveFile="$launch_archive" "$@"
             set -- -XX:+IgnoreUnrecognizedVMOptions -XX:-PrintWarnings -Xlog:disable -XX:-UsePerfData \
@@ -30,9 +31,15 @@ launch() {
                 -XX:Tier3InvocationThreshold=1000 -XX:Tier3MinInvocationThreshold=500 -XX:Tier3CompileThreshold=5000 "$@"
             ;;
         run | perf)
-            # Programs that poll leave the compiler no core, and less inlining cuts its time by over half. With a small
-            # young generation, the socket's garbage reuses memory instead of faulting in fresh pages.
-            launch_tuning="-XX:+IgnoreUnrecognizedVMOptions -XX:FreqInlineSize=100 -XX:InlineSmallCode=1000 -XX:+UseSerialGC -Xmn16m"
+            # The JVM's warnings would go among the program's output. Programs that poll leave the compiler no core, and
+            # less inlining cuts its time by over half.
+            launch_tuning="-XX:+IgnoreUnrecognizedVMOptions -Xlog:all=off:stdout -Xlog:all=warning:stderr"
+            launch_tuning="$launch_tuning -XX:FreqInlineSize=100 -XX:InlineSmallCode=1000"
+            # With a small young generation, the socket's garbage reuses memory instead of faulting in fresh pages.
+            case $launch_chosen in
+                *Use*GC* | *-Xmn* | *New[SR]* | *" @"* | *-XX:Flags=* | *OptionsFile=*) ;; # the user may have chosen otherwise
+                *) launch_tuning="$launch_tuning -XX:+UseSerialGC -Xmn16m" ;;
+            esac
             # shellcheck disable=SC2086
             set -- $launch_tuning -Djrxe.tuning="$launch_tuning" "$@"
             ;;

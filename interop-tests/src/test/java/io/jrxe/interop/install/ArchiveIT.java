@@ -69,6 +69,25 @@ class ArchiveIT {
         assertThat(echoing.with("JRXE_JAVA_OPTS=-XX:+UseZGC", launcher, "analyze")
                         .output())
                 .startsWith("-XX:+UseZGC -jar ");
+        assertThat(echoing.with("JAVA_TOOL_OPTIONS=-XX:MaxRAMPercentage=75", launcher, "run")
+                        .output())
+                .contains("-XX:+UseSerialGC");
+        for (String chosen : List.of("-XX:+UseZGC", "-Xmn1g", "@options")) {
+            assertThat(echoing.with("JRXE_JAVA_OPTS=" + chosen, launcher, "perf")
+                            .output())
+                    .contains("-XX:FreqInlineSize", chosen + " -jar ")
+                    .doesNotContain("-XX:+UseSerialGC", "-Xmn16m");
+        }
+    }
+
+    @Test
+    void theJvmsWarningsStayOutOfTheProgramsOutput() {
+        Command tinyHeap = FirstSteps.in(temporary, Path.of(System.getProperty("java.home")))
+                .with("JRXE_JAVA_OPTS=-Xms8m");
+
+        assertThat(tinyHeap.with("sh", "-c", "\"$0\" run -- echo hello 2>/dev/null", launcher)
+                        .output())
+                .isEqualTo("hello\n");
     }
 
     @Test
