@@ -1,9 +1,13 @@
 package io.jrxe.engine.udp;
 
+import io.jrxe.engine.core.Packet;
+import io.jrxe.wire.Flow;
+import io.jrxe.wire.IpAddress;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,11 +18,14 @@ final class Outlet {
     private record Unsent(InetSocketAddress to, int trafficClass, ByteBuffer bytes, int segmentLength) {}
 
     private final UdpSocket socket;
+    private final BiConsumer<Packet, IOException> onRefused;
     private final ArrayDeque<Unsent> unsent = new ArrayDeque<>();
     private @Nullable ByteBuffer retry;
 
-    Outlet(UdpSocket socket) {
+    /** {@code onRefused} hears of each packet that waited and was then refused. */
+    Outlet(UdpSocket socket, BiConsumer<Packet, IOException> onRefused) {
         this.socket = socket;
+        this.onRefused = onRefused;
     }
 
     /** See {@link UdpSocket#send}. */
@@ -36,22 +43,41 @@ final class Outlet {
 
     /** Sends what has waited, and returns whether that was all of it. */
     boolean catchUp() {
-        while (isBlocked() && tryAgain(unsent.getFirst())) {
-            unsent.removeFirst();
+        while (isBlocked()) {
+            Unsent oldest = unsent.removeFirst();
+            try {
+                if (!tryAgain(oldest)) {
+                    unsent.addFirst(oldest);
+                    return false;
+                }
+            } catch (IOException e) {
+                report(oldest, e);
+            }
         }
-        return !isBlocked();
+        return true;
     }
 
-    private boolean tryAgain(Unsent oldest) {
+    private boolean tryAgain(Unsent oldest) throws IOException {
         if (retry == null) {
             retry = ByteBuffer.allocateDirect(UdpSocket.MAX_DATAGRAM);
         }
         int length = oldest.bytes.capacity();
         retry.put(0, oldest.bytes, 0, length);
-        try {
-            return socket.send(oldest.to, oldest.trafficClass, retry, 0, length, oldest.segmentLength);
-        } catch (IOException e) {
-            return true; // it is lost like any other packet, and the next send reports the cause
+        return socket.send(oldest.to, oldest.trafficClass, retry, 0, length, oldest.segmentLength);
+    }
+
+    private void report(Unsent batch, IOException cause) {
+        InetSocketAddress from = socket.localAddress();
+        Packet packet = new Packet(batch.bytes);
+        packet.flow = new Flow(
+                IpAddress.of(from.getAddress()),
+                from.getPort(),
+                IpAddress.of(batch.to.getAddress()),
+                batch.to.getPort());
+        packet.trafficClass = batch.trafficClass;
+        for (int offset = 0; offset < batch.bytes.capacity(); offset += batch.segmentLength) {
+            packet.wrap(offset, Math.min(batch.segmentLength, batch.bytes.capacity() - offset));
+            onRefused.accept(packet, cause);
         }
     }
 }

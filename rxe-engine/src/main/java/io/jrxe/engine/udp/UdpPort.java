@@ -48,7 +48,7 @@ public final class UdpPort implements Port, Network {
 
     private UdpPort(UdpSocket socket, boolean offload, @Nullable String fallbackNotice, Timeline timeline) {
         this.socket = socket;
-        this.outlet = new Outlet(socket);
+        this.outlet = new Outlet(socket, this::onRefused);
         this.offload = offload;
         this.fallbackNotice = fallbackNotice;
         this.timeline = timeline;
@@ -225,6 +225,12 @@ public final class UdpPort implements Port, Network {
         boolean readOnce = socketWasEmpty && timeline.nextDeadline() > now;
         socketWasEmpty = !socket.receive(receiver, readOnce ? 1 : READS_PER_TURN);
         return !socketWasEmpty;
+    }
+
+    private void onRefused(Packet packet, IOException cause) {
+        if (device != null) {
+            device.adapter.drop(packet, Counter.SEND_ERR, String.valueOf(cause.getMessage()));
+        }
     }
 
     private void onDatagram(InetSocketAddress sender, int offset, int length) {

@@ -39,7 +39,9 @@ class BatcherTest {
             timeline,
             new Switch(timeline).newPort(HERE, 1000, 0, 9000),
             packet -> {});
-    private final Outlet outlet = new Outlet(kernel);
+    private final List<String> refused = new ArrayList<>();
+    private final Outlet outlet = new Outlet(
+            kernel, (packet, cause) -> refused.add("psn " + packet.view().bth().psn() + " " + cause.getMessage()));
     private final Batcher batcher = new Batcher(kernel, outlet, true, adapter, notices::add);
     private int nextPsn;
 
@@ -88,6 +90,18 @@ class BatcherTest {
         assertThat(outlet.isBlocked()).isFalse();
         assertThat(kernel.sent)
                 .containsExactly("psn 0 id 0", "psn 1 id 1", "psn 2 id 0", "psn 3 id 1", "psn 4 id 0", "psn 5 id 0");
+    }
+
+    @Test
+    void packetsThatAreRefusedAfterWaitingAreReportedAndTheRestGoOn() {
+        kernel.room = 0;
+        send(256, 256, 8, 16);
+        kernel.room = 2;
+        kernel.longestPacket = 100;
+
+        assertThat(outlet.catchUp()).isTrue();
+        assertThat(refused).containsExactly("psn 0 too long", "psn 1 too long", "psn 2 too long");
+        assertThat(kernel.sent).containsExactly("psn 3 id 0");
     }
 
     @Test
