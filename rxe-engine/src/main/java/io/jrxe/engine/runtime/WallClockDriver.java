@@ -48,9 +48,11 @@ public final class WallClockDriver extends Driver {
     private final Thread thread;
 
     private volatile long lastPoll = LONG_AGO;
+    private volatile boolean outputPostponed;
     private volatile boolean stopped;
     private long now;
     private long lastWork;
+
     private long sleepsUntil = AWAKE;
     private long signals;
     private int emptyPolls;
@@ -89,9 +91,10 @@ public final class WallClockDriver extends Driver {
         progress(true);
     }
 
+    /** A sleeping thread is in nobody's way, and answers a peer sooner than one that stands by. */
     @Override
     public void takeOver() {
-        if (now - lastPoll >= STANDBY_NANOS) {
+        if (sleepsUntil == AWAKE && now - lastPoll >= STANDBY_NANOS) {
             poll();
         }
     }
@@ -109,7 +112,7 @@ public final class WallClockDriver extends Driver {
 
     @Override
     void startOutput() {
-        network.transmit();
+        transmit();
         wakeThreadFor(network.nextDeadline());
     }
 
@@ -197,8 +200,10 @@ public final class WallClockDriver extends Driver {
             readClock(); // on a cold JVM that can take longer than the timers that sending is about to start
         }
         // A caller that has just been given a completion is likely to post a reply, and the ACK can ride with it.
-        if (!(byCaller && signals != signalsBefore && network.canPostponeOutput())) {
-            worked |= network.transmit();
+        if (byCaller && signals != signalsBefore && network.canPostponeOutput()) {
+            outputPostponed = true;
+        } else {
+            worked |= transmit();
         }
         if (worked) {
             lastWork = now;
@@ -211,6 +216,13 @@ public final class WallClockDriver extends Driver {
         } else {
             yieldOnLeave = true;
         }
+    }
+
+    private boolean transmit() {
+        if (outputPostponed) { // a volatile write at every poll would cost more than this test
+            outputPostponed = false;
+        }
+        return network.transmit();
     }
 
     private void wakeThreadFor(long deadline) {
@@ -231,7 +243,7 @@ public final class WallClockDriver extends Driver {
                 extraNap = Math.min(extraNap + NAP_GROWTH_NANOS, LONGEST_EXTRA_NAP_NANOS);
                 continue;
             }
-            if (polled != LONG_AGO && sincePoll < LONGEST_TURN_NANOS && lock.isLocked()) {
+            if (polled != LONG_AGO && sincePoll < LONGEST_TURN_NANOS && !outputPostponed && lock.isLocked()) {
                 // The caller is only having a long turn. Queueing behind it would cost both a switch at every turn.
                 LockSupport.parkNanos(STANDBY_NANOS);
                 continue;
@@ -239,8 +251,23 @@ public final class WallClockDriver extends Driver {
             extraNap = 0;
             long sleep = takeTurn();
             if (sleep > 0) {
-                network.sleep(sleep);
+                sleep(sleep);
             }
+        }
+    }
+
+    /** If the system has no room to watch the socket, the thread goes on by looking now and then. */
+    private void sleep(long nanos) {
+        try {
+            network.sleep(nanos);
+        } catch (RuntimeException e) {
+            lock.lock();
+            try {
+                defer(new IllegalStateException("the fabric's thread cannot wait for packets", e));
+            } finally {
+                lock.unlock();
+            }
+            LockSupport.parkNanos(STANDBY_NANOS);
         }
     }
 
