@@ -45,8 +45,8 @@ public final class Compare implements Callable<Integer> {
     @Option(names = "--seconds", description = "How long each program is measured (default: 2).")
     double seconds = 2;
 
-    @Option(names = "--warmup", paramLabel = "<seconds>", description = "How long it runs before that (default: 2).")
-    double warmUp = 2;
+    @Option(names = "--warmup", paramLabel = "<seconds>", description = "How long it runs before that (default: 6).")
+    double warmUp = 6;
 
     @Option(names = "--rounds", description = "In each, every program runs once (default: 3).")
     int rounds = 3;
@@ -58,7 +58,10 @@ public final class Compare implements Callable<Integer> {
     @Option(names = "--java-option", paramLabel = "<option>", description = "For every measured JVM. Repeatable.")
     List<String> javaOptions = new ArrayList<>();
 
-    @Option(names = "--jrxe", paramLabel = "<file>", description = "The launcher or jar (default: this checkout's).")
+    @Option(
+            names = "--jrxe",
+            paramLabel = "<file>",
+            description = "The launcher, or a jar to run untuned (default: this checkout's).")
     String jrxe = System.getProperty("jrxe.command", "jrxe");
 
     @Option(

@@ -14,6 +14,7 @@ import static io.jrxe.bench.report.Unit.PERCENT;
 import io.jrxe.bench.baseline.BarePingPong;
 import io.jrxe.bench.baseline.BareStream;
 import io.jrxe.bench.baseline.CopyLoop;
+import io.jrxe.bench.baseline.PlainPingPong;
 import io.jrxe.bench.probe.JavaProbes;
 import io.jrxe.bench.probe.NativeProbes;
 import io.jrxe.bench.probe.Probe;
@@ -77,8 +78,10 @@ final class Targets {
         Figure rxd = new Figure("libfabric rxd, mean", NativeProbes.rxdPingPong(64), "mean_us", MICROSECONDS);
         Probe bare = JavaProbes.barePair("bare-ping-pong", BarePingPong.class, "64");
         add("latency", median, new Figure("bare Netty", bare, "p50_us", MICROSECONDS), atMost(1.3));
+        Probe plain = JavaProbes.barePair("plain-ping-pong", PlainPingPong.class, "64");
+        add("latency", median, new Figure("plain socket", plain, "p50_us", MICROSECONDS), Goal.NONE);
         add("latency", median, rxd, below(1));
-        add("latency", new Figure("The same, mean", send, "mean_us", MICROSECONDS), rxd, Goal.NONE);
+        add("latency", new Figure("The same, mean", send, "mean_us", MICROSECONDS), rxd, below(1));
     }
 
     private void inProcess() {

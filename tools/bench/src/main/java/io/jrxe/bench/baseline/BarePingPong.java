@@ -1,13 +1,9 @@
 package io.jrxe.bench.baseline;
 
-import io.jrxe.bench.worker.Meter;
-import io.jrxe.bench.worker.ResultLine;
 import io.jrxe.bench.worker.Times;
 import io.jrxe.wire.Opcode;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.socket.DatagramPacket;
-import java.util.Map;
-import org.HdrHistogram.Histogram;
 
 /** Bounces one datagram of a SEND's size. There are no ACKs. */
 public final class BarePingPong {
@@ -28,21 +24,11 @@ public final class BarePingPong {
     }
 
     private static void ping(BareSocket socket, DatagramPacket packet, Times times) {
-        Histogram nanos = new Histogram(3);
-        Meter meter = new Meter(times, System.nanoTime());
-        boolean more = true;
-        for (long trips = 1; more; trips++) {
-            long start = System.nanoTime();
+        RoundTrips.measure(times, () -> {
             socket.write(packet);
             socket.flush();
             socket.receive();
-            long now = System.nanoTime();
-            if (meter.isWarm()) {
-                nanos.recordValue(now - start);
-            }
-            more = meter.record(now, trips);
-        }
-        ResultLine.print(Map.of("p50_us", nanos.getValueAtPercentile(50) / 2e3));
+        });
     }
 
     private static void echo(BareSocket socket, ByteBuf bytes) {

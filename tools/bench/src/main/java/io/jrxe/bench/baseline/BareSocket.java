@@ -18,7 +18,6 @@ import io.netty.channel.unix.IntegerUnixChannelOption;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
 /** A Netty socket on loopback with the device's options, which its caller drives. */
@@ -26,8 +25,6 @@ final class BareSocket {
     private static final int SOCKET_BUFFER_BYTES = 4 << 20;
     private static final int READ_BYTES = 65_536;
     private static final int READS_PER_TURN = 64;
-    private static final int POLLS_BEFORE_YIELD = 32;
-    private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(30);
 
     private final ManualIoEventLoop loop = new ManualIoEventLoop(Thread.currentThread(), EpollIoHandler.newFactory());
     private final EpollDatagramChannel channel = new EpollDatagramChannel(SocketProtocolFamily.INET);
@@ -84,25 +81,17 @@ final class BareSocket {
         channel.flush();
     }
 
-    /** Spins, and then yields as the device does, until packets have come. Silence ends the program. */
-    @SuppressWarnings("ThreadPriorityCheck")
+    /** Returns when packets have come. */
     void receive() {
         received = false;
         reads.maxMessagesPerRead(READS_PER_TURN);
+        Spin.until(this::poll);
+    }
+
+    private boolean poll() {
         loop.runNow();
         reads.maxMessagesPerRead(1); // like the device, on a socket that was empty
-        long yieldingSince = 0;
-        for (long polls = 1; !received; polls++) {
-            if (polls == POLLS_BEFORE_YIELD) {
-                yieldingSince = System.nanoTime();
-            } else if (polls > POLLS_BEFORE_YIELD) {
-                Thread.yield();
-                if (System.nanoTime() - yieldingSince > PATIENCE_NANOS) {
-                    throw new IllegalStateException("the peer is silent: it has gone, or a packet was lost");
-                }
-            }
-            loop.runNow();
-        }
+        return received;
     }
 
     @SuppressWarnings("deprecation") // a channel has no other way into a loop

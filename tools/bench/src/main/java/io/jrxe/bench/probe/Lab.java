@@ -56,9 +56,9 @@ public final class Lab {
         return java(main, javaOptions);
     }
 
-    /** It gets the heap that the launcher gives {@code jrxe perf}, unless the user tunes both. */
+    /** It gets the heap that the launcher gives {@code jrxe perf}, unless the user chooses one for both. */
     Launch baseline(Class<?> main) {
-        boolean tunedByUser = javaOptions.stream().anyMatch(option -> option.contains("-XX:"));
+        boolean tunedByUser = javaOptions.stream().anyMatch(option -> option.matches("@.*|.*(Use.*GC|-Xmn|New[SR]).*"));
         return java(
                 main,
                 tunedByUser

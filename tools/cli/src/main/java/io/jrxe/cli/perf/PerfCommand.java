@@ -76,8 +76,8 @@ public final class PerfCommand extends DeviceCommand {
             names = "--warmup",
             paramLabel = "SECONDS",
             order = 4,
-            description = "How long to run before that, for the JIT compiler (default: 2).")
-    Duration warmUp = Duration.ofSeconds(2);
+            description = "How long to run before that, for the JIT compiler (default: 6).")
+    Duration warmUp = Duration.ofSeconds(6);
 
     @Option(
             names = {"-q", "--qps"},
