@@ -42,6 +42,10 @@ final class Batcher implements Link {
     private int length;
     private final Packet.@Nullable Sender[] senders = new Packet.Sender[MAX_SEGMENTS];
 
+    // For each place in a batch, the last packet length and its ICRC difference. A stream repeats them.
+    private final int[] lastLengths = new int[MAX_SEGMENTS];
+    private final int[] differences = new int[MAX_SEGMENTS];
+
     Batcher(UdpSocket socket, Outlet outlet, boolean offload, Adapter adapter, Consumer<String> notices) {
         this.socket = socket;
         this.outlet = outlet;
@@ -135,8 +139,12 @@ final class Batcher implements Link {
      */
     private void toggleIdentification(int offset, int size, int identification) {
         if (identification != 0 && destination.getAddress() instanceof Inet4Address) {
+            if (lastLengths[identification] != size) {
+                lastLengths[identification] = size;
+                differences[identification] = FragmentWord.icrcDifference(FragmentWord.of(identification), size);
+            }
             view.wrap(buffer, offset, size);
-            view.icrc(view.icrc() ^ FragmentWord.icrcDifference(FragmentWord.of(identification), size));
+            view.icrc(view.icrc() ^ differences[identification]);
         }
     }
 }

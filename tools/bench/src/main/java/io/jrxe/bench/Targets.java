@@ -145,6 +145,8 @@ final class Targets {
         Probe ring = JavaProbes.program("ring", DeviceRing.class);
         Figure time = new Figure("A ring of 1,000 devices, time for each", ring, "large_us", MICROSECONDS);
         add("ring", time, new Figure("ring of 100", ring, "small_us", MICROSECONDS), LINEAR);
+        Figure inTurn = new Figure("The same, sending in turn", ring, "large_in_turn_us", MICROSECONDS);
+        add("ring", inTurn, new Figure("ring of 100", ring, "small_in_turn_us", MICROSECONDS), Goal.NONE);
         Figure memory = new Figure("The same, memory for each", ring, "large_bytes", KIBIBYTES);
         add("ring", memory, new Figure("ring of 100", ring, "small_bytes", KIBIBYTES), LINEAR);
         Probe idle = JavaProbes.program("idle-device", IdleDevice.class);

@@ -9,10 +9,15 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Opens devices, connects each to the next, has all of them send at once for a few laps, and closes them. */
+/**
+ * Opens devices, connects each to the next, has all of them send at once for a few laps, and closes them. If they take
+ * turns instead the work is the same, but a device stays in the processor's cache for its turn.
+ */
 public final class DeviceRing {
     private static final int SMALL = 100;
     private static final int LARGE = 1000;
@@ -26,28 +31,34 @@ public final class DeviceRing {
     public static void main(String[] arguments) {
         Times times = Times.parse(arguments);
         timeBothSizes(times.warmUpNanos());
-        Map<String, Double> figures = new HashMap<>(timeBothSizes(times.nanos()));
+        Map<String, Double> figures = timeBothSizes(times.nanos());
         figures.put("small_bytes", bytesEach(SMALL));
         figures.put("large_bytes", bytesEach(LARGE));
         ResultLine.print(figures);
     }
 
     private static Map<String, Double> timeBothSizes(long nanos) {
-        List<Double> small = new ArrayList<>();
-        List<Double> large = new ArrayList<>();
-        for (long start = System.nanoTime(); small.size() < FEWEST_PASSES || System.nanoTime() - start < nanos; ) {
-            small.add(microsecondsEach(SMALL));
-            large.add(microsecondsEach(LARGE));
+        Map<String, List<Double>> passes = new HashMap<>();
+        long start = System.nanoTime();
+        for (int pass = 0; pass < FEWEST_PASSES || System.nanoTime() - start < nanos; pass++) {
+            BiConsumer<String, Double> note = (name, value) ->
+                    passes.computeIfAbsent(name, unused -> new ArrayList<>()).add(value);
+            note.accept("small_us", microsecondsEach(SMALL, DeviceRing::atOnce));
+            note.accept("large_us", microsecondsEach(LARGE, DeviceRing::atOnce));
+            note.accept("small_in_turn_us", microsecondsEach(SMALL, DeviceRing::inTurn));
+            note.accept("large_in_turn_us", microsecondsEach(LARGE, DeviceRing::inTurn));
         }
-        return Map.of("small_us", new Sample(small).median(), "large_us", new Sample(large).median());
+        Map<String, Double> medians = new HashMap<>();
+        passes.forEach((name, values) -> medians.put(name, new Sample(values).median()));
+        return medians;
     }
 
     /** Always for the same number of devices in all, so that both sizes meet as many garbage collections. */
-    private static double microsecondsEach(int size) {
+    private static double microsecondsEach(int size, Consumer<List<Traffic>> lap) {
         long start = System.nanoTime();
         for (int i = 0; i < LARGE / size; i++) {
             try (InProcessFabric fabric = InProcessFabric.virtualTime()) {
-                run(fabric, size);
+                run(fabric, size, lap);
             }
         }
         return (System.nanoTime() - start) / 1e3 / LARGE;
@@ -56,21 +67,29 @@ public final class DeviceRing {
     private static double bytesEach(int size) {
         long before = Usage.liveBytes();
         try (InProcessFabric fabric = InProcessFabric.virtualTime()) {
-            run(fabric, size);
+            run(fabric, size, DeviceRing::atOnce);
             return (double) (Usage.liveBytes() - before) / size;
         }
     }
 
-    private static void run(InProcessFabric fabric, int size) {
+    private static void run(InProcessFabric fabric, int size, Consumer<List<Traffic>> lap) {
         List<Device> devices =
                 Stream.<Device>generate(fabric::openDevice).limit(size).toList();
         List<Traffic> links = IntStream.range(0, size)
                 .mapToObj(i -> new Traffic(devices.get(i), devices.get((i + 1) % size), Traffic.Kind.SEND, 64))
                 .toList();
-        for (int lap = 0; lap < LAPS; lap++) {
-            links.forEach(Traffic::post);
-            links.forEach(Traffic::await);
+        for (int i = 0; i < LAPS; i++) {
+            lap.accept(links);
         }
         links.forEach(Traffic::check);
+    }
+
+    private static void atOnce(List<Traffic> links) {
+        links.forEach(Traffic::post);
+        links.forEach(Traffic::await);
+    }
+
+    private static void inTurn(List<Traffic> links) {
+        links.forEach(Traffic::step);
     }
 }
