@@ -22,7 +22,8 @@ public final class Icrc {
     private static final int REMEMBERED = 4;
 
     private final CRC32 crc = new CRC32();
-    private final byte[] masked = new byte[PREFIX_LENGTH + MAX_IPV4_HEADER_LENGTH + Framing.UDP_LENGTH];
+    private final byte[] masked =
+            new byte[PREFIX_LENGTH + MAX_IPV4_HEADER_LENGTH + Framing.UDP_LENGTH + BthView.LENGTH];
     private final ByteBuffer maskedBuffer = ByteBuffer.wrap(masked).putLong(-1L);
 
     // The latest corrections, each for one flow and one shape: a length and a congestion byte.
@@ -38,7 +39,9 @@ public final class Icrc {
      * converts it for any other.
      */
     public int of(Flow flow, PacketView packet) {
-        return plainCrc(packet.buffer(), packet.offset(), packet.length()) ^ correctionFor(flow, packet);
+        // The bytes are taken as they lie, in one call, since each call of the JVM's routine is slow to start.
+        crc.reset();
+        return finish(packet.buffer(), packet.offset(), packet.length()) ^ correctionFor(flow, packet);
     }
 
     /**
@@ -50,15 +53,17 @@ public final class Icrc {
         boolean ipv4 = (buffer.get(offset) & 0xF0) == 0x40;
         boolean udp = ipv4 || buffer.get(offset + 6) != NEXT_HEADER_BTH;
         int headers = (ipv4 ? 4 * (buffer.get(offset) & 0xF) : Framing.IPV6_LENGTH) + (udp ? Framing.UDP_LENGTH : 0);
-        buffer.get(offset, masked, PREFIX_LENGTH, headers);
-        int bth = offset + headers;
-        return plainCrc(buffer, bth, length - headers)
-                ^ correction(headers, udp, buffer.get(bth + BthView.CONGESTION_OFFSET), length - headers);
+        // These headers differ from packet to packet, so a correction could not be used again.
+        int throughBth = headers + BthView.LENGTH;
+        buffer.get(offset, masked, PREFIX_LENGTH, throughBth);
+        masked[PREFIX_LENGTH + headers + BthView.CONGESTION_OFFSET] = ONES;
+        maskHeaders(headers, udp);
+        startWithMasked(throughBth);
+        return finish(buffer, offset + throughBth, length - throughBth);
     }
 
-    /** The CRC of a packet's bytes as they lie, in one call, since each call of the JVM's routine is slow to start. */
-    private int plainCrc(ByteBuffer buffer, int offset, int length) {
-        crc.reset();
+    /** Takes in the rest of a packet, all but its ICRC. */
+    private int finish(ByteBuffer buffer, int offset, int length) {
         if (buffer.hasArray()) {
             crc.update(buffer.array(), buffer.arrayOffset() + offset, length - LENGTH);
         } else {
@@ -70,6 +75,7 @@ public final class Icrc {
         return (int) crc.getValue();
     }
 
+    /** What turns a plain CRC into the ICRC: the masked headers before it, and ones for its congestion byte. */
     @SuppressWarnings("ReferenceEquality") // an equal flow only costs the work again
     private int correctionFor(Flow flow, PacketView packet) {
         byte congestion = packet.buffer().get(packet.offset() + BthView.CONGESTION_OFFSET);
@@ -80,7 +86,11 @@ public final class Icrc {
             }
         }
         Framing.putIpAndUdp(maskedBuffer.position(PREFIX_LENGTH), flow, 0, FragmentWord.DEFAULT, packet.length());
-        int correction = correction(Framing.ipAndUdpLength(flow.isIpv4()), true, congestion, packet.length());
+        int headers = Framing.ipAndUdpLength(flow.isIpv4());
+        maskHeaders(headers, true);
+        startWithMasked(headers);
+        int atCongestion = CrcAlgebra.advance((int) crc.getValue(), BthView.CONGESTION_OFFSET) ^ (~congestion & 0xFF);
+        int correction = CrcAlgebra.advance(atCongestion, packet.length() - LENGTH - BthView.CONGESTION_OFFSET);
         flows[oldest] = flow;
         shapes[oldest] = shape;
         corrections[oldest] = correction;
@@ -88,16 +98,17 @@ public final class Icrc {
         return correction;
     }
 
-    /** What turns a plain CRC into the ICRC: the headers in {@code masked} before it, and ones for its congestion byte. */
-    private int correction(int headersLength, boolean udp, byte congestion, int packetLength) {
+    private void startWithMasked(int length) {
+        crc.reset();
+        crc.update(masked, 0, PREFIX_LENGTH + length);
+    }
+
+    /** The length is that of the headers before the BTH. */
+    private void maskHeaders(int length, boolean udp) {
         maskIpHeader();
         if (udp) {
-            maskedBuffer.putShort(PREFIX_LENGTH + headersLength - 2, (short) -1); // UDP checksum
+            maskedBuffer.putShort(PREFIX_LENGTH + length - 2, (short) -1); // UDP checksum
         }
-        crc.reset();
-        crc.update(masked, 0, PREFIX_LENGTH + headersLength);
-        int atCongestion = CrcAlgebra.advance((int) crc.getValue(), BthView.CONGESTION_OFFSET) ^ (~congestion & 0xFF);
-        return CrcAlgebra.advance(atCongestion, packetLength - LENGTH - BthView.CONGESTION_OFFSET);
     }
 
     private void maskIpHeader() {
