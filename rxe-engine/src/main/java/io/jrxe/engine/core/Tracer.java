@@ -19,6 +19,7 @@ public final class Tracer {
     private final String device;
     private final Timeline timeline;
     private final List<TraceListener> listeners = new ArrayList<>();
+    /** Whether there are listeners. Every step of every packet asks, so it is kept at hand. */
     private boolean on;
 
     public Tracer(String device, Timeline timeline) {

@@ -52,7 +52,6 @@ public final class WallClockDriver extends Driver {
     private volatile boolean stopped;
     private long now;
     private long lastWork;
-
     private long sleepsUntil = AWAKE;
     private long signals;
     private int emptyPolls;
