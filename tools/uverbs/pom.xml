@@ -25,6 +25,13 @@
   </dependencies>
 
   <build>
+    <resources>
+      <!-- The C sources travel in the jar, and are compiled on the user's machine. -->
+      <resource>
+        <directory>src/main/c</directory>
+        <targetPath>io/jrxe/uverbs/run</targetPath>
+      </resource>
+    </resources>
     <plugins>
       <!-- The fuzz target uses the tests' stand-in client. -->
       <plugin>

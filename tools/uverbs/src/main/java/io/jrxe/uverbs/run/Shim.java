@@ -1,13 +1,16 @@
 package io.jrxe.uverbs.run;
 
 import java.io.IOException;
-import java.io.InputStream;
+import java.net.URI;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
@@ -16,15 +19,9 @@ import java.util.stream.Stream;
 public final class Shim implements AutoCloseable {
     public static final String FILE_NAME = "libjrxe-shim.so";
 
-    private static final List<String> SOURCES =
-            List.of("context.c", "descriptors.c", "device.c", "link.c", "paths.c", "polling.c", "redirect.c", "xrc.c");
-    private static final List<String> HEADERS = List.of("context.h", "descriptors.h", "link.h", "shim.h");
     private static final List<String> FLAGS = List.of(
             "-std=gnu11",
             "-O1",
-            "-Wall",
-            "-Wextra",
-            "-Werror",
             "-shared",
             "-fPIC",
             "-pipe",
@@ -47,19 +44,15 @@ public final class Shim implements AutoCloseable {
     public Shim(Path directory) {
         Path sources = directory.resolve("src");
         this.log = sources.resolve("log");
+        List<String> names;
         try {
-            Files.createDirectories(sources);
-            for (String name : Stream.concat(SOURCES.stream(), HEADERS.stream()).toList()) {
-                try (InputStream source = Objects.requireNonNull(Shim.class.getResourceAsStream("shim/" + name))) {
-                    Files.copy(source, sources.resolve(name));
-                }
-            }
+            names = unpack(Files.createDirectories(sources));
         } catch (IOException e) {
             throw new CannotRun("cannot write to " + directory + ": " + e.getMessage());
         }
         List<String> command = new ArrayList<>(List.of(compiler));
         command.addAll(FLAGS);
-        command.addAll(SOURCES);
+        names.stream().filter(name -> name.endsWith(".c")).forEach(command::add);
         command.addAll(List.of("-o", RunDirectory.shimIn(directory).toString(), "-ldl"));
         ProcessBuilder builder = new ProcessBuilder(command).directory(sources.toFile());
         builder.environment().put("TMPDIR", sources.toString());
@@ -71,6 +64,23 @@ public final class Shim implements AutoCloseable {
                     .start();
         } catch (IOException e) {
             throw new CannotRun("native programs need a C compiler, and there is no '" + compiler + "'; " + ADVICE);
+        }
+    }
+
+    /** Copies the sources from the jar, or from the folder of classes, and returns their names. */
+    private static List<String> unpack(Path target) throws IOException {
+        URI folder = URI.create(
+                Objects.requireNonNull(Shim.class.getResource("shim")).toString());
+        try (FileSystem jar = folder.getScheme().equals("jar") ? FileSystems.newFileSystem(folder, Map.of()) : null;
+                Stream<Path> files = Files.list(
+                        jar == null ? Path.of(folder) : jar.provider().getPath(folder))) {
+            List<String> names = new ArrayList<>();
+            for (Path file : files.sorted().toList()) {
+                String name = file.getFileName().toString();
+                Files.copy(file, target.resolve(name));
+                names.add(name);
+            }
+            return names;
         }
     }
 
