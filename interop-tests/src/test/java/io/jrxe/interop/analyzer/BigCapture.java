@@ -24,7 +24,7 @@ import java.nio.ByteBuffer;
 
 /**
  * Writes a pcap of any size to standard output: four RC connections with WRITEs, READs and SENDs of 16 KiB, on which
- * one WRITE in 5,000 loses a packet. It runs as a source file; see docs/captures.md.
+ * one WRITE in 5,000 loses a packet. It runs as a source file; see docs/reference/performance.md.
  */
 public final class BigCapture {
     private static final int CONNECTIONS = 4;

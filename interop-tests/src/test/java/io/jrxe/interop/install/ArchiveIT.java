@@ -142,7 +142,7 @@ class ArchiveIT {
 
     @Test
     void theManualNamesThisVersion() {
-        assertThat(home.resolve("docs/install.md")).content().contains(NAME + ".tar.gz", NAME + "/bin/jrxe");
+        assertThat(home.resolve("docs/guide/install.md")).content().contains(NAME + ".tar.gz", NAME + "/bin/jrxe");
     }
 
     private static List<String> completions(String... words) {

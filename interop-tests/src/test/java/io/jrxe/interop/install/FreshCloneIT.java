@@ -43,7 +43,7 @@ class FreshCloneIT {
         Tools.require("git", "git")
                 .with("clone", Locations.projectRoot(), clone)
                 .output();
-        guide = clone.resolve("docs/testing-guide.md");
+        guide = clone.resolve("docs/guide/junit.md");
         maven = new Maven(temporary);
 
         Result first = FirstSteps.in(temporary, THIS_JDK)

@@ -26,7 +26,7 @@ class DocumentedCommandsTest {
     @Test
     void everyCommandAndFlagInTheManualExists() throws IOException {
         List<MatchResult> calls = new ArrayList<>();
-        try (Stream<Path> docs = Files.list(ROOT.resolve("docs"))) {
+        try (Stream<Path> docs = Files.walk(ROOT.resolve("docs"))) {
             for (Path page : Stream.concat(docs, Stream.of(ROOT.resolve("README.md")))
                     .filter(file -> file.toString().endsWith(".md"))
                     .toList()) {

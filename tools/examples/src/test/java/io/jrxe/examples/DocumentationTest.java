@@ -74,14 +74,14 @@ class DocumentationTest {
     void theGuideAsksForThisVersion() throws IOException {
         Matcher version = Pattern.compile("<version>.*?</version>").matcher(Files.readString(Path.of("pom.xml")));
         assertThat(version.find()).isTrue();
-        assertThat(withoutLayout(Files.readString(ROOT.resolve("docs/testing-guide.md"))))
+        assertThat(withoutLayout(Files.readString(ROOT.resolve("docs/guide/junit.md"))))
                 .contains("rxe-verbs-api</artifactId>" + version.group(), "rxe-junit</artifactId>" + version.group());
     }
 
     @Test
     void everyMethodInTheTablesOfCallsExists() throws IOException {
         List<MatchResult> names = METHOD_NAME
-                .matcher(Files.readString(ROOT.resolve("docs/verbs.md")))
+                .matcher(Files.readString(ROOT.resolve("docs/reference/verbs.md")))
                 .results()
                 .toList();
 

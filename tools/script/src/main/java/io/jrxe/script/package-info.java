@@ -1,4 +1,4 @@
-/** Scenario scripts. {@link io.jrxe.script.Script} is the way in, and docs/script.md has the language. */
+/** Scenario scripts. {@link io.jrxe.script.Script} is the way in, and docs/reference/scripts.md has the language. */
 @NullMarked
 package io.jrxe.script;
 

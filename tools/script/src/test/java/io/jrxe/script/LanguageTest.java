@@ -29,8 +29,8 @@ class LanguageTest {
 
     @Test
     void theExampleOfTheReferencePasses() throws IOException {
-        Matcher example =
-                Pattern.compile("(?s)```rxe\\R(.*?)```").matcher(Files.readString(Path.of("../../docs/script.md")));
+        Matcher example = Pattern.compile("(?s)```rxe\\R(.*?)```")
+                .matcher(Files.readString(Path.of("../../docs/reference/scripts.md")));
         assertThat(example.find()).isTrue();
         assertThat(passes(example.group(1)).count(Check.Outcome.MET)).isEqualTo(9);
     }

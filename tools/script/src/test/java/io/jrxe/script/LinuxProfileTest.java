@@ -13,11 +13,11 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 
-/** The profile breaks exactly the rules that docs/conformance.md says Linux breaks. ConformanceIT asks the kernel itself. */
+/** The profile breaks exactly the rules that docs/reference/profiles.md says Linux breaks. ConformanceIT asks the kernel itself. */
 class LinuxProfileTest {
     @Test
     void theProfileDiffersWhereThePageSaysLinuxDoes() throws IOException {
-        String page = Files.readString(Path.of("../../docs/conformance.md"));
+        String page = Files.readString(Path.of("../../docs/reference/profiles.md"));
         List<String> broken = Pattern.compile("(?m)^\\| `(\\w+/[\\w-]+)` ")
                 .matcher(page)
                 .results()

@@ -2,7 +2,7 @@ package io.jrxe.analyzer.finding;
 
 import java.util.Locale;
 
-/** The kinds of finding. Scripts depend on their names, which docs/captures.md explains. */
+/** The kinds of finding. Scripts depend on their names, which docs/reference/analyzer.md explains. */
 public enum Code {
     REQUEST_LOST,
     RESPONSE_LOST,

@@ -28,7 +28,7 @@ import picocli.CommandLine.Spec;
         name = "script",
         header = "Run scenario scripts, or the conformance suite.",
         description =
-                "A script posts work, injects packets and faults, and says what must happen. It runs on the engine in virtual time. docs/script.md has the language.%n",
+                "A script posts work, injects packets and faults, and says what must happen. It runs on the engine in virtual time. docs/reference/scripts.md has the language.%n",
         sortOptions = false,
         abbreviateSynopsis = true,
         footer = {

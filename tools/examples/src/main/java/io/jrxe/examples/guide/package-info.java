@@ -1,4 +1,4 @@
-/** The code under test in docs/testing-guide.md. */
+/** The code under test in docs/guide/junit.md. */
 @NullMarked
 package io.jrxe.examples.guide;
 

@@ -34,7 +34,7 @@ class RpcDemoTest {
                 .containsPattern("packets lost: [1-9]")
                 .containsPattern("has disconnected.*calls to resend: [1-9]")
                 .containsPattern("was removed.*calls to resend: [1-9]");
-        List<String> excerpts = EXCERPT.matcher(Files.readString(Path.of("../../docs/examples.md")))
+        List<String> excerpts = EXCERPT.matcher(Files.readString(Path.of("../../docs/guide/examples.md")))
                 .results()
                 .map(block -> block.group(1))
                 .filter(block -> block.contains("RDMA_MSG"))
