@@ -13,6 +13,7 @@
     <module>rxe-wire</module>
     <module>rxe-verbs-api</module>
     <module>rxe-engine</module>
+    <module>tools/text</module>
     <module>tools/analyzer</module>
     <module>tools/script</module>
     <module>tools/learn</module>
@@ -58,6 +59,11 @@
       <dependency>
         <groupId>io.jrxe</groupId>
         <artifactId>rxe-learn</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.jrxe</groupId>
+        <artifactId>rxe-text</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

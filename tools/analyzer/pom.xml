@@ -19,8 +19,8 @@
       <artifactId>rxe-wire</artifactId>
     </dependency>
     <dependency>
-      <groupId>com.fasterxml.jackson.core</groupId>
-      <artifactId>jackson-core</artifactId>
+      <groupId>io.jrxe</groupId>
+      <artifactId>rxe-text</artifactId>
     </dependency>
     <dependency>
       <groupId>org.hdrhistogram</groupId>

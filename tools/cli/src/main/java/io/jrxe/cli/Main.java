@@ -1,6 +1,5 @@
 package io.jrxe.cli;
 
-import io.jrxe.analyzer.text.Words;
 import io.jrxe.cli.capture.AnalyzeCommand;
 import io.jrxe.cli.capture.DecodeCommand;
 import io.jrxe.cli.demo.DemoCommand;
@@ -17,6 +16,7 @@ import io.jrxe.cli.support.CommandException;
 import io.jrxe.cli.support.ExitStatus;
 import io.jrxe.cli.support.StopSignal;
 import io.jrxe.cli.support.Syntax;
+import io.jrxe.text.Words;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;

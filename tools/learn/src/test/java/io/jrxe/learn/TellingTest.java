@@ -2,7 +2,6 @@ package io.jrxe.learn;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jrxe.analyzer.html.Ladder;
 import io.jrxe.learn.course.Change;
 import io.jrxe.learn.course.Course;
 import io.jrxe.learn.course.Lesson;
@@ -13,6 +12,7 @@ import io.jrxe.learn.story.Story;
 import io.jrxe.learn.text.LessonText;
 import io.jrxe.script.Conformance;
 import io.jrxe.script.Script;
+import io.jrxe.text.html.Ladder;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.Stream;

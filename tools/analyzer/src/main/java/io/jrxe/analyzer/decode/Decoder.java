@@ -2,7 +2,7 @@ package io.jrxe.analyzer.decode;
 
 import io.jrxe.analyzer.input.Capture;
 import io.jrxe.analyzer.input.Frames;
-import io.jrxe.analyzer.text.Words;
+import io.jrxe.text.Words;
 import io.jrxe.wire.capture.CapturedFrame;
 import java.io.Closeable;
 import java.io.IOException;

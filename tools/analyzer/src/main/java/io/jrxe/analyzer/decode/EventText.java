@@ -1,6 +1,6 @@
 package io.jrxe.analyzer.decode;
 
-import io.jrxe.analyzer.text.Words;
+import io.jrxe.text.Words;
 import io.jrxe.wire.PacketText;
 import io.jrxe.wire.Timeouts;
 import io.jrxe.wire.cm.CmField;

@@ -1,6 +1,6 @@
 package io.jrxe.analyzer.decode;
 
-import io.jrxe.analyzer.text.Words;
+import io.jrxe.text.Words;
 import io.jrxe.wire.BthView;
 import io.jrxe.wire.Header;
 import io.jrxe.wire.PacketView;

@@ -1,6 +1,6 @@
 package io.jrxe.analyzer.decode;
 
-import io.jrxe.analyzer.text.Words;
+import io.jrxe.text.Words;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;

@@ -1,6 +1,8 @@
 package io.jrxe.analyzer.html;
 
-import io.jrxe.analyzer.text.Words;
+import io.jrxe.text.Words;
+import io.jrxe.text.html.Html;
+import io.jrxe.text.html.Ladder;
 import io.jrxe.wire.Psn;
 import java.util.Collection;
 import java.util.List;

@@ -7,7 +7,7 @@ import io.jrxe.analyzer.summary.DirectionSummary;
 import io.jrxe.analyzer.summary.Report;
 import io.jrxe.analyzer.summary.Traffic;
 import io.jrxe.analyzer.summary.Work;
-import io.jrxe.analyzer.text.Words;
+import io.jrxe.text.Words;
 import io.jrxe.wire.Framing;
 import io.jrxe.wire.Timeouts;
 import java.util.LinkedHashMap;

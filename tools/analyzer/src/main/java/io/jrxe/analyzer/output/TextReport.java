@@ -5,7 +5,7 @@ import io.jrxe.analyzer.summary.ConnectionSummary;
 import io.jrxe.analyzer.summary.DirectionSummary;
 import io.jrxe.analyzer.summary.Message;
 import io.jrxe.analyzer.summary.Report;
-import io.jrxe.analyzer.text.Words;
+import io.jrxe.text.Words;
 import java.io.IOException;
 import java.io.Writer;
 import java.util.List;

@@ -4,7 +4,7 @@ import io.jrxe.analyzer.decode.Packet;
 import io.jrxe.analyzer.finding.Code;
 import io.jrxe.analyzer.finding.Evidence;
 import io.jrxe.analyzer.finding.Severity;
-import io.jrxe.analyzer.text.Words;
+import io.jrxe.text.Words;
 import io.jrxe.wire.Opcode;
 import io.jrxe.wire.Syndrome;
 import io.jrxe.wire.Timeouts;

@@ -2,7 +2,7 @@ package io.jrxe.analyzer.transport;
 
 import io.jrxe.analyzer.decode.Packet;
 import io.jrxe.analyzer.finding.Severity;
-import io.jrxe.analyzer.text.Words;
+import io.jrxe.text.Words;
 import io.jrxe.wire.Header;
 import io.jrxe.wire.Opcode;
 import io.jrxe.wire.Operation;

@@ -1,8 +1,8 @@
 package io.jrxe.cli.capture;
 
 import io.jrxe.analyzer.decode.Tally;
-import io.jrxe.analyzer.text.Words;
 import io.jrxe.cli.support.CommandException;
+import io.jrxe.text.Words;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;

@@ -1,6 +1,5 @@
 package io.jrxe.cli.device;
 
-import io.jrxe.analyzer.text.Words;
 import io.jrxe.cli.support.CommandException;
 import io.jrxe.cli.support.ExitStatus;
 import io.jrxe.cli.support.JsonLine;
@@ -10,6 +9,7 @@ import io.jrxe.engine.Fabric;
 import io.jrxe.engine.RxeDevice;
 import io.jrxe.engine.UdpFabric;
 import io.jrxe.engine.UdpOptions;
+import io.jrxe.text.Words;
 import io.jrxe.verbs.Counter;
 import io.jrxe.verbs.Device;
 import io.jrxe.verbs.VerbsException;

@@ -1,9 +1,9 @@
 package io.jrxe.cli.doctor;
 
-import io.jrxe.analyzer.text.Words;
 import io.jrxe.cli.support.ExitStatus;
 import io.jrxe.cli.support.JsonLine;
 import io.jrxe.cli.support.Syntax;
+import io.jrxe.text.Words;
 import io.jrxe.uverbs.daemon.Procfs;
 import io.jrxe.uverbs.run.CannotRun;
 import io.jrxe.uverbs.run.Platform;

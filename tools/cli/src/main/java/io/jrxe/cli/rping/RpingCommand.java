@@ -1,6 +1,5 @@
 package io.jrxe.cli.rping;
 
-import io.jrxe.analyzer.text.Words;
 import io.jrxe.cli.device.DeviceCommand;
 import io.jrxe.cli.device.Peers;
 import io.jrxe.cli.device.Session;
@@ -9,6 +8,7 @@ import io.jrxe.cli.support.JsonLine;
 import io.jrxe.cli.support.StopSignal;
 import io.jrxe.cli.support.Syntax;
 import io.jrxe.engine.UdpFabric;
+import io.jrxe.text.Words;
 import io.jrxe.verbs.Device;
 import io.jrxe.verbs.ProtectionDomain;
 import io.jrxe.verbs.VerbsException;

@@ -1,8 +1,8 @@
 package io.jrxe.cli.run;
 
-import io.jrxe.analyzer.text.Words;
 import io.jrxe.cli.device.Session;
 import io.jrxe.cli.support.JsonLine;
+import io.jrxe.text.Words;
 import io.jrxe.uverbs.daemon.Summary;
 import io.jrxe.uverbs.run.RunLink;
 import java.io.PrintWriter;

@@ -1,12 +1,12 @@
 package io.jrxe.cli.run;
 
-import io.jrxe.analyzer.text.Words;
 import io.jrxe.cli.Main;
 import io.jrxe.cli.device.DeviceCommand;
 import io.jrxe.cli.device.Session;
 import io.jrxe.cli.support.CommandException;
 import io.jrxe.cli.support.ExitStatus;
 import io.jrxe.cli.support.StopSignal;
+import io.jrxe.text.Words;
 import io.jrxe.uverbs.daemon.Summary;
 import io.jrxe.uverbs.run.CannotRun;
 import io.jrxe.uverbs.run.Executable;

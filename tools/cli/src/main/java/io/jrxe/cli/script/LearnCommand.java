@@ -1,6 +1,5 @@
 package io.jrxe.cli.script;
 
-import io.jrxe.analyzer.text.Words;
 import io.jrxe.cli.support.CommandException;
 import io.jrxe.cli.support.ExitStatus;
 import io.jrxe.cli.support.JsonLine;
@@ -15,6 +14,7 @@ import io.jrxe.script.Script;
 import io.jrxe.script.recording.Check;
 import io.jrxe.script.syntax.Spelling;
 import io.jrxe.script.syntax.SyntaxException;
+import io.jrxe.text.Words;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -1,6 +1,5 @@
 package io.jrxe.cli.script;
 
-import io.jrxe.analyzer.text.Words;
 import io.jrxe.cli.support.ExitStatus;
 import io.jrxe.cli.support.JsonLine;
 import io.jrxe.engine.trace.TraceEvent;
@@ -10,6 +9,7 @@ import io.jrxe.script.recording.Step;
 import io.jrxe.script.syntax.Form;
 import io.jrxe.script.syntax.Statement;
 import io.jrxe.script.syntax.SyntaxException;
+import io.jrxe.text.Words;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Locale;

@@ -1,6 +1,5 @@
 package io.jrxe.cli.script;
 
-import io.jrxe.analyzer.text.Words;
 import io.jrxe.cli.support.CommandException;
 import io.jrxe.cli.support.ExitStatus;
 import io.jrxe.learn.course.Trial;
@@ -10,6 +9,7 @@ import io.jrxe.script.recording.Recording;
 import io.jrxe.script.run.ForeignResponder;
 import io.jrxe.script.run.RunOptions;
 import io.jrxe.script.syntax.SyntaxException;
+import io.jrxe.text.Words;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

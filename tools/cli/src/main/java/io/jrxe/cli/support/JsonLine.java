@@ -1,6 +1,6 @@
 package io.jrxe.cli.support;
 
-import io.jrxe.analyzer.output.Json;
+import io.jrxe.text.Json;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;

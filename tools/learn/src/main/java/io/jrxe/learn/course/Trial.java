@@ -1,11 +1,11 @@
 package io.jrxe.learn.course;
 
-import io.jrxe.analyzer.html.Ladder;
-import io.jrxe.analyzer.text.Words;
 import io.jrxe.learn.story.Story;
 import io.jrxe.script.Script;
 import io.jrxe.script.recording.Check;
 import io.jrxe.script.recording.Recording;
+import io.jrxe.text.Words;
+import io.jrxe.text.html.Ladder;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,10 +1,10 @@
 package io.jrxe.learn.page;
 
-import io.jrxe.analyzer.html.Html;
-import io.jrxe.analyzer.text.Words;
 import io.jrxe.learn.story.Labels;
 import io.jrxe.script.syntax.HeaderField;
 import io.jrxe.script.syntax.PacketKind;
+import io.jrxe.text.Words;
+import io.jrxe.text.html.Html;
 import io.jrxe.wire.Datagram;
 import io.jrxe.wire.Header;
 import io.jrxe.wire.Opcode;

@@ -1,12 +1,12 @@
 package io.jrxe.learn.page;
 
-import io.jrxe.analyzer.html.Html;
-import io.jrxe.analyzer.html.Page;
 import io.jrxe.learn.course.Course;
 import io.jrxe.learn.course.Lesson;
 import io.jrxe.learn.course.Trial;
 import io.jrxe.learn.story.Narration;
 import io.jrxe.script.syntax.Program;
+import io.jrxe.text.html.Html;
+import io.jrxe.text.html.Page;
 import java.io.IOException;
 import java.util.Collections;
 import java.util.LinkedHashMap;

@@ -1,11 +1,11 @@
 package io.jrxe.learn.page;
 
-import io.jrxe.analyzer.html.Html;
-import io.jrxe.analyzer.html.Ladder;
-import io.jrxe.analyzer.text.Words;
 import io.jrxe.learn.story.Moment;
 import io.jrxe.learn.story.Story;
 import io.jrxe.script.recording.Snapshot;
+import io.jrxe.text.Words;
+import io.jrxe.text.html.Html;
+import io.jrxe.text.html.Ladder;
 import java.util.List;
 import java.util.Map;
 

@@ -1,11 +1,11 @@
 package io.jrxe.learn.page;
 
-import io.jrxe.analyzer.html.Html;
-import io.jrxe.analyzer.text.Words;
 import io.jrxe.engine.trace.TraceEvent;
 import io.jrxe.learn.story.Slots;
 import io.jrxe.script.recording.Snapshot;
 import io.jrxe.script.recording.Step;
+import io.jrxe.text.Words;
+import io.jrxe.text.html.Html;
 import io.jrxe.verbs.QpType;
 import io.jrxe.wire.Psn;
 import java.util.List;

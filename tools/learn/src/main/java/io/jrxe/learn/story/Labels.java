@@ -1,10 +1,10 @@
 package io.jrxe.learn.story;
 
-import io.jrxe.analyzer.html.Ladder;
-import io.jrxe.analyzer.text.Words;
 import io.jrxe.script.syntax.HeaderField;
 import io.jrxe.script.syntax.PacketKind;
 import io.jrxe.script.syntax.Statement;
+import io.jrxe.text.Words;
+import io.jrxe.text.html.Ladder;
 import io.jrxe.wire.Datagram;
 import io.jrxe.wire.Header;
 import io.jrxe.wire.Opcode;

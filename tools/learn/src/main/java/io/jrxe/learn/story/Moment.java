@@ -1,7 +1,7 @@
 package io.jrxe.learn.story;
 
-import io.jrxe.analyzer.html.Ladder;
 import io.jrxe.script.recording.Step;
+import io.jrxe.text.html.Ladder;
 import java.util.List;
 
 /**

@@ -1,8 +1,8 @@
 package io.jrxe.learn.story;
 
-import io.jrxe.analyzer.html.Ladder;
 import io.jrxe.script.recording.Check;
 import io.jrxe.script.recording.Recording;
+import io.jrxe.text.html.Ladder;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;

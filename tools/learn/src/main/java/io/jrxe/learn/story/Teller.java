@@ -1,7 +1,5 @@
 package io.jrxe.learn.story;
 
-import io.jrxe.analyzer.html.Ladder;
-import io.jrxe.analyzer.text.Words;
 import io.jrxe.engine.trace.TraceEvent;
 import io.jrxe.script.recording.Check;
 import io.jrxe.script.recording.Notice;
@@ -9,6 +7,8 @@ import io.jrxe.script.recording.Recording;
 import io.jrxe.script.recording.Step;
 import io.jrxe.script.syntax.Form;
 import io.jrxe.script.syntax.Statement;
+import io.jrxe.text.Words;
+import io.jrxe.text.html.Ladder;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumSet;

@@ -1,6 +1,5 @@
 package io.jrxe.learn.story;
 
-import io.jrxe.analyzer.html.Ladder;
 import io.jrxe.engine.trace.TraceEvent;
 import io.jrxe.script.recording.Notice;
 import io.jrxe.script.recording.Reasons;
@@ -9,6 +8,7 @@ import io.jrxe.script.recording.Step;
 import io.jrxe.script.syntax.Form;
 import io.jrxe.script.syntax.Program;
 import io.jrxe.script.syntax.Statement;
+import io.jrxe.text.html.Ladder;
 import io.jrxe.verbs.QpState;
 import io.jrxe.verbs.WcStatus;
 import io.jrxe.verbs.WorkCompletion;

@@ -1,10 +1,10 @@
 package io.jrxe.learn.text;
 
-import io.jrxe.analyzer.html.Ladder;
-import io.jrxe.analyzer.text.Words;
 import io.jrxe.learn.story.Moment;
 import io.jrxe.learn.story.Story;
 import io.jrxe.script.recording.Step;
+import io.jrxe.text.Words;
+import io.jrxe.text.html.Ladder;
 import io.jrxe.wire.Datagram;
 import io.jrxe.wire.PacketText;
 import java.util.List;

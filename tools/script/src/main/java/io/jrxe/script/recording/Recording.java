@@ -1,9 +1,9 @@
 package io.jrxe.script.recording;
 
-import io.jrxe.analyzer.text.Words;
 import io.jrxe.engine.trace.Ladder;
 import io.jrxe.engine.trace.TraceEvent;
 import io.jrxe.script.syntax.Program;
+import io.jrxe.text.Words;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;

@@ -1,7 +1,7 @@
 package io.jrxe.script.run;
 
-import io.jrxe.analyzer.text.Words;
 import io.jrxe.script.syntax.Statement;
+import io.jrxe.text.Words;
 import io.jrxe.verbs.UdDestination;
 import io.jrxe.verbs.WcOpcode;
 import io.jrxe.verbs.WcStatus;

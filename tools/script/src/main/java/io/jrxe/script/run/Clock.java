@@ -1,8 +1,8 @@
 package io.jrxe.script.run;
 
-import io.jrxe.analyzer.text.Words;
 import io.jrxe.script.syntax.Bounds;
 import io.jrxe.script.syntax.Statement;
+import io.jrxe.text.Words;
 import java.util.function.BooleanSupplier;
 
 /** Lets time pass step by step, within the bounds of a run. */

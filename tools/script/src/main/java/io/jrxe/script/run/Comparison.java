@@ -1,10 +1,10 @@
 package io.jrxe.script.run;
 
-import io.jrxe.analyzer.text.Words;
 import io.jrxe.script.syntax.Data;
 import io.jrxe.script.syntax.Field;
 import io.jrxe.script.syntax.Statement;
 import io.jrxe.script.syntax.Value;
+import io.jrxe.text.Words;
 import io.jrxe.wire.Psn;
 import io.jrxe.wire.Timeouts;
 import java.nio.ByteBuffer;

@@ -1,6 +1,5 @@
 package io.jrxe.script.run;
 
-import io.jrxe.analyzer.text.Words;
 import io.jrxe.engine.InProcessFabric;
 import io.jrxe.engine.fault.InjectedFault;
 import io.jrxe.engine.trace.TraceEvent;
@@ -10,6 +9,7 @@ import io.jrxe.script.syntax.Bounds;
 import io.jrxe.script.syntax.Form;
 import io.jrxe.script.syntax.Program;
 import io.jrxe.script.syntax.Statement;
+import io.jrxe.text.Words;
 import io.jrxe.verbs.VerbsException;
 import io.jrxe.wire.Datagram;
 import java.nio.ByteBuffer;

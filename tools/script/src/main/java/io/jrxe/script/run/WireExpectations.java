@@ -1,10 +1,10 @@
 package io.jrxe.script.run;
 
-import io.jrxe.analyzer.text.Words;
 import io.jrxe.script.syntax.Form;
 import io.jrxe.script.syntax.HeaderField;
 import io.jrxe.script.syntax.PacketKind;
 import io.jrxe.script.syntax.Statement;
+import io.jrxe.text.Words;
 import io.jrxe.wire.Datagram;
 import io.jrxe.wire.Icrc;
 import io.jrxe.wire.Opcode;

@@ -1,6 +1,6 @@
 package io.jrxe.script.syntax;
 
-import io.jrxe.analyzer.text.Words;
+import io.jrxe.text.Words;
 
 /** A script that cannot be read. The message is one line, and starts with the place. */
 public final class SyntaxException extends RuntimeException {

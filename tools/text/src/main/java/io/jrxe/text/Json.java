@@ -1,4 +1,4 @@
-package io.jrxe.analyzer.output;
+package io.jrxe.text;
 
 import com.fasterxml.jackson.core.JsonFactoryBuilder;
 import com.fasterxml.jackson.core.JsonGenerator;

@@ -1,6 +1,6 @@
-package io.jrxe.analyzer.html;
+package io.jrxe.text.html;
 
-import io.jrxe.analyzer.text.Words;
+import io.jrxe.text.Words;
 
 /** Builds markup in which every value is escaped, so that only the literals of the calling code can be tags. */
 public final class Html {

@@ -1,4 +1,4 @@
-package io.jrxe.analyzer.html;
+package io.jrxe.text.html;
 
 import java.io.IOException;
 import java.io.InputStream;

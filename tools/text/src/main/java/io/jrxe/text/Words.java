@@ -1,4 +1,4 @@
-package io.jrxe.analyzer.text;
+package io.jrxe.text;
 
 import io.jrxe.wire.Timeouts;
 import java.math.BigDecimal;
