@@ -5,6 +5,8 @@
 #include <dlfcn.h>
 #include <limits.h>
 
+#include "run_directory.h"
+
 #define EXPORT __attribute__((visibility("default")))
 
 /* The function that the shim's own one of this name hides. */
@@ -17,9 +19,6 @@
     })
 
 /* redirect.c */
-
-/* The run's directory, which holds the shim, the daemon's socket and the sysfs tree. */
-const char *run_directory(void);
 
 /* The path itself, or its place in the run's tree, which is then written to the buffer. */
 const char *redirect(const char *path, char buffer[PATH_MAX]);
