@@ -7,32 +7,55 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.function.LongPredicate;
 
-/** Checks a range against {@code /proc/PID/maps}, since writes through {@code /proc} ignore page protection. */
+/**
+ * Checks a range against {@code /proc/PID/maps}, since writes through {@code /proc} ignore page protection. The cost
+ * grows with the process's mappings, so this is only for a range that the shim's {@code pages.c} has not passed.
+ */
 public final class Mappings {
+    /** One line, which begins like {@code 7f3a1000-7f3a3000 rw-p}. */
+    private record Mapping(long start, long end, boolean readable, boolean writable) {
+        static Mapping parse(String line) {
+            int dash = line.indexOf('-');
+            int space = line.indexOf(' ');
+            return new Mapping(
+                    Long.parseUnsignedLong(line, 0, dash, 16),
+                    Long.parseUnsignedLong(line, dash + 1, space, 16),
+                    line.charAt(space + 1) == 'r',
+                    line.charAt(space + 2) == 'w');
+        }
+    }
+
     private Mappings() {}
 
     /** Throws {@code EFAULT} unless all of the range is mapped with the protection needed. */
     public static void require(Path maps, long start, long length, boolean writable) {
-        long end = start + length;
+        require(maps, start, start + length, writable, address -> true);
+    }
+
+    /** The same, and there must be memory behind the mappings, as there is not beyond the end of a file. */
+    public static void require(Path maps, ProcessMemory memory, PageRange pages, boolean writable) {
+        require(maps, pages.start(), pages.end(), writable, memory::hasPageAt);
+    }
+
+    private static void require(Path maps, long start, long end, boolean writable, LongPredicate hasPage) {
         if (start < 0 || end < start) {
             throw fault(start, "is outside the address space");
         }
         long covered = start;
         try (BufferedReader lines = Files.newBufferedReader(maps, StandardCharsets.ISO_8859_1)) {
             for (String line = lines.readLine(); line != null && covered < end; line = lines.readLine()) {
-                int dash = line.indexOf('-');
-                int space = line.indexOf(' ');
-                long to = Long.parseUnsignedLong(line, dash + 1, space, 16);
-                if (Long.compareUnsigned(Long.parseUnsignedLong(line, 0, dash, 16), covered) > 0) {
+                Mapping mapping = Mapping.parse(line);
+                if (Long.compareUnsigned(mapping.start, covered) > 0) {
                     break;
                 }
-                if (to > covered) {
-                    if (line.charAt(space + (writable ? 2 : 1)) == '-') {
-                        throw fault(
-                                covered, writable ? "is not writable, as the access flags need" : "is not readable");
+                if (mapping.end > covered) {
+                    requireAccess(mapping, covered, writable);
+                    covered = Math.min(mapping.end, end);
+                    if (!hasPage.test(covered - 1)) {
+                        throw fault(covered - 1, "lies beyond the end of a mapped file, or in a device's memory");
                     }
-                    covered = to;
                 }
             }
         } catch (IOException e) {
@@ -40,6 +63,15 @@ public final class Mappings {
         }
         if (covered < end) {
             throw fault(covered, "is not mapped");
+        }
+    }
+
+    private static void requireAccess(Mapping mapping, long address, boolean writable) {
+        if (writable && !mapping.writable) {
+            throw fault(address, "is not writable, as the access flags need");
+        }
+        if (!writable && !mapping.readable) {
+            throw fault(address, "is not readable");
         }
     }
 

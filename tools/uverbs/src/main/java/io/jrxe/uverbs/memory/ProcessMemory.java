@@ -57,6 +57,15 @@ public final class ProcessMemory implements AutoCloseable {
         }
     }
 
+    /** Whether this byte can be read, whatever its protection. The listener hears nothing. */
+    boolean hasPageAt(long address) {
+        try {
+            return file.read(ByteBuffer.allocate(1), address) > 0;
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
     /** The caller will want {@code expected} bytes from this address on, and wants the first {@code length} now. */
     boolean read(long address, ByteBuffer target, int targetOffset, int length, long expected) {
         for (int done = 0; done < length; ) {
