@@ -8,10 +8,22 @@ import java.util.Map;
 /** One device's counters. */
 @SuppressWarnings("EnumOrdinal") // ordinals index a private array only
 public final class Counters {
+    public final Traffic traffic = new Traffic();
+
     private final long[] values = new long[Counter.values().length];
 
     public void increment(Counter counter) {
         values[counter.ordinal()]++;
+    }
+
+    public void countSent(Packet packet) {
+        increment(Counter.SENT_PKTS);
+        traffic.sent.add(packet);
+    }
+
+    public void countReceived(Packet packet) {
+        increment(Counter.RCVD_PKTS);
+        traffic.received.add(packet);
     }
 
     public long get(Counter counter) {
