@@ -14,6 +14,7 @@
 
 #include "descriptors.h"
 #include "link.h"
+#include "pages.h"
 #include "shim.h"
 
 #define RING_FILE "jrxe"
@@ -165,7 +166,8 @@ EXPORT ssize_t write(int number, const void *buffer, size_t size)
         return next_write()(number, buffer, size);
     if (refuse_inherited(entry))
         return -1;
-    int result = entry->kind == CM ? write_cm(number, buffer, size) : link_call(WRITE, number, buffer, size);
+    int result = entry->kind == CM ? write_cm(number, buffer, size)
+                                   : link_call(registers_usable_pages(buffer, size) ? WRITE_CHECKED : WRITE, number, buffer, size);
     return result < 0 ? -1 : (ssize_t)size;
 }
 

@@ -19,6 +19,7 @@ enum request_kind {
     GET_SRQ_NUMBER,
     SET_REMOTE_SRQ,
     HOLD_EVENTS,
+    WRITE_CHECKED,
 };
 
 enum xrc_kind { XRC_NONE, XRC_SRQ, XRC_INITIATOR, XRC_NEW_TARGET, XRC_EXISTING_TARGET };

@@ -31,6 +31,8 @@ public record Request(Kind kind, int descriptor, XrcNote note, Fields body) {
         SET_REMOTE_SRQ,
         /** The program is about to destroy a CM id. */
         HOLD_EVENTS,
+        /** A WRITE that registers memory, whose pages the shim has found usable. */
+        WRITE_CHECKED,
         /** From {@code jrxe run} itself, as is the next. */
         JOIN_RUN,
         FINISH_RUN

@@ -134,7 +134,7 @@ final class Calls {
                 client.openEvents(channel, channel.signal, address, reply);
             }
             case CLOSE -> client.close(descriptor);
-            case WRITE -> file(client, request).write(request, reply);
+            case WRITE, WRITE_CHECKED -> file(client, request).write(request, reply);
             case READ -> file(client, request).read(body.u64(), body.count(), reply);
             case REFRESH_SYSFS -> refreshSysfs();
             case GET_SRQ_NUMBER -> reply.result(context(client, request).srqNumber(body.u32()));
