@@ -7,6 +7,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.Optional;
 
 /**
  * The address space of one process. A system call costs as much as copying a packet, so messages are read ahead and
@@ -42,6 +43,16 @@ public final class ProcessMemory implements AutoCloseable {
         return new ProcessRange(this, start, length);
     }
 
+    /** Reads a few bytes that are in no region. If any is unmapped the result is empty, and the listener hears nothing. */
+    public Optional<ByteBuffer> peek(long address, int length) {
+        ByteBuffer bytes = ByteBuffer.allocate(length);
+        try {
+            return address >= 0 && file.read(bytes, address) == length ? Optional.of(bytes.flip()) : Optional.empty();
+        } catch (IOException e) {
+            return Optional.empty();
+        }
+    }
+
     /** Finishes writes and forgets reads. */
     public void flush() {
         finishWrites();
@@ -54,15 +65,6 @@ public final class ProcessMemory implements AutoCloseable {
             file.close();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
-        }
-    }
-
-    /** Whether this byte can be read, whatever its protection. The listener hears nothing. */
-    boolean hasPageAt(long address) {
-        try {
-            return file.read(ByteBuffer.allocate(1), address) > 0;
-        } catch (IOException e) {
-            return false;
         }
     }
 
