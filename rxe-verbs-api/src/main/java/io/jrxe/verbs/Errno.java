@@ -3,6 +3,7 @@ package io.jrxe.verbs;
 /** The error numbers of refused calls, with their values on Linux. */
 public enum Errno {
     EPERM(1),
+    ENOENT(2),
     EINTR(4),
     EIO(5),
     EBADF(9),
@@ -17,6 +18,7 @@ public enum Errno {
     ENOSPC(28),
     EDEADLK(35),
     ENOSYS(38),
+    ENODATA(61),
     EOVERFLOW(75),
     EOPNOTSUPP(95),
     EADDRINUSE(98),

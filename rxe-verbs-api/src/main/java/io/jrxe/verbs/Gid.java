@@ -4,6 +4,8 @@ import java.net.Inet4Address;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.ByteBuffer;
+import java.util.Collections;
+import java.util.List;
 
 /** A port's 128-bit address. In RoCEv2 it is an IPv6 address, or {@code ::ffff:a.b.c.d} for IPv4. */
 public record Gid(long subnetPrefix, long interfaceId) {
@@ -25,9 +27,22 @@ public record Gid(long subnetPrefix, long interfaceId) {
         }
     }
 
+    /** The short form of RFC 5952, as {@code ibv_devinfo} prints it: {@code fe80::1} or {@code ::ffff:192.0.2.1}. */
     @Override
     public String toString() {
         InetAddress address = toInetAddress();
-        return (address instanceof Inet4Address ? "::ffff:" : "") + address.getHostAddress();
+        String full = address.getHostAddress();
+        if (address instanceof Inet4Address) {
+            return "::ffff:" + full;
+        }
+        List<String> groups = List.of(full.split(":"));
+        for (int zeros = groups.size(); zeros > 1; zeros--) {
+            int start = Collections.indexOfSubList(groups, Collections.nCopies(zeros, "0"));
+            if (start >= 0) {
+                return String.join(":", groups.subList(0, start)) + "::"
+                        + String.join(":", groups.subList(start + zeros, groups.size()));
+            }
+        }
+        return full;
     }
 }

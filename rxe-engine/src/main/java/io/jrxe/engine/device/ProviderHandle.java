@@ -1,9 +1,11 @@
 package io.jrxe.engine.device;
 
+import io.jrxe.engine.Profile;
 import io.jrxe.engine.RxeDevice;
 import io.jrxe.engine.core.Counters;
 import io.jrxe.engine.core.Gids;
 import io.jrxe.engine.core.memory.Memory;
+import io.jrxe.engine.core.transport.Rules;
 import io.jrxe.engine.fault.VerbsCall;
 import io.jrxe.engine.provider.ForeignCompletions;
 import io.jrxe.engine.provider.ForeignReceives;
@@ -66,6 +68,11 @@ public final class ProviderHandle implements Provider {
     @Override
     public boolean awaitsCmAnswer() {
         return driver.read(device.connections::awaitsAnswer);
+    }
+
+    @Override
+    public Profile profile() {
+        return device.adapter.settings.rules().equals(Rules.LINUX) ? Profile.LINUX : Profile.STRICT;
     }
 
     @Override

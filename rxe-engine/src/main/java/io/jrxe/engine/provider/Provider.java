@@ -1,5 +1,6 @@
 package io.jrxe.engine.provider;
 
+import io.jrxe.engine.Profile;
 import io.jrxe.engine.RxeDevice;
 import io.jrxe.engine.core.memory.Memory;
 import io.jrxe.engine.device.ProviderHandle;
@@ -36,6 +37,8 @@ public interface Provider {
 
     /** Whether a CM message has been sent that will be sent again unless it is answered. */
     boolean awaitsCmAnswer();
+
+    Profile profile();
 
     /** Answers at one more address. Packets to it never leave the device. */
     void addAddress(Gid address);

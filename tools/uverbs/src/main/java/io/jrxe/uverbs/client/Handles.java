@@ -12,9 +12,13 @@ public final class Handles {
     private final Map<Integer, Object> objects = new LinkedHashMap<>();
     private final BitSet used = new BitSet();
 
+    /** No handle below this is free. */
+    private int lowestFree = 1;
+
     /** The handle that the next object will get. */
     public int next() {
-        return used.nextClearBit(1);
+        lowestFree = used.nextClearBit(lowestFree);
+        return lowestFree;
     }
 
     public int add(Object object) {
@@ -24,19 +28,22 @@ public final class Handles {
         return handle;
     }
 
+    /** As in the kernel, a handle that names nothing is {@code ENOENT}, and one of another kind {@code EINVAL}. */
     public <T> T get(int handle, Class<T> type, String what) {
         Object object = objects.get(handle);
         if (!type.isInstance(object)) {
             throw new VerbsException(
-                    Errno.EINVAL,
+                    object == null ? Errno.ENOENT : Errno.EINVAL,
                     "handle " + Integer.toUnsignedString(handle) + " is not " + what + " of this context");
         }
         return type.cast(object);
     }
 
     public void remove(int handle) {
-        objects.remove(handle);
-        used.clear(handle);
+        if (objects.remove(handle) != null) {
+            used.clear(handle);
+            lowestFree = Math.min(lowestFree, handle);
+        }
     }
 
     public int size() {

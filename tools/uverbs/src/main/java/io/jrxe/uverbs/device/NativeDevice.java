@@ -1,6 +1,7 @@
 package io.jrxe.uverbs.device;
 
 import io.jrxe.engine.DeviceOptions;
+import io.jrxe.engine.Profile;
 import io.jrxe.engine.RxeDevice;
 import io.jrxe.engine.provider.Provider;
 import io.jrxe.uverbs.abi.AhAttributes;
@@ -9,7 +10,10 @@ import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.Limit;
 import io.jrxe.verbs.VerbsException;
+import java.net.Inet4Address;
 import java.util.List;
+import java.util.OptionalInt;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** An engine device with a GID table in Linux's order: the link-local address first. */
@@ -24,19 +28,28 @@ public final class NativeDevice {
     public final Placement placement;
     public final long nodeGuid;
 
+    /** Whether calls are as lenient, and answers as odd, as those of Linux's rxe. */
+    public final boolean followsLinux;
+
     private final List<Gid> gids;
+    private final List<Gid> gidTable;
     private final int udpPort;
 
     public NativeDevice(RxeDevice verbs, Placement placement) {
         this.verbs = verbs;
         this.provider = Provider.of(verbs);
         this.placement = placement;
-        this.nodeGuid = verbs.queryDevice().nodeGuid();
+        this.followsLinux = provider.profile() == Profile.LINUX;
+        this.nodeGuid = placement.interfaceGuid().orElse(verbs.queryDevice().nodeGuid());
         this.udpPort = verbs.queryPort().udpPort();
         Stream<Gid> first = Stream.of(new Gid(LINK_LOCAL_PREFIX, nodeGuid), Gid.of(placement.address()));
         this.gids = Stream.concat(first, placement.further().stream().map(Gid::of))
                 .distinct()
                 .limit(GID_TABLE_LENGTH)
+                .toList();
+        boolean onLoopback = placement.address().isLoopbackAddress();
+        this.gidTable = gids.stream()
+                .filter(gid -> onLoopback || !gid.toInetAddress().isLoopbackAddress())
                 .toList();
         provider.exclusively(() -> gids.forEach(provider::addAddress));
     }
@@ -49,38 +62,54 @@ public final class NativeDevice {
                 .limit(Limit.MAX_SRQ_WR, 32_767);
     }
 
+    /** Every address at which the device answers. */
     public List<Gid> gids() {
         return gids;
+    }
+
+    /** What a program sees of them. As in Linux, a device on another interface does not list the loopback addresses. */
+    public List<Gid> gidTable() {
+        return gidTable;
     }
 
     public int udpPortOf(Gid peer) {
         return gids.contains(peer) ? udpPort : placement.peerPort();
     }
 
-    /** Checks a program's address as the kernel does. */
-    public AddressVector addressVector(AhAttributes attributes) {
+    /** The GID that a program's address names as its source. */
+    public Gid sourceOf(AhAttributes attributes) {
+        if (attributes.port() != 1) {
+            throw new VerbsException(Errno.EINVAL, "the address names port " + attributes.port() + ", not 1");
+        }
         if (!attributes.global()) {
             throw new VerbsException(
                     Errno.EINVAL,
                     "RoCE has no LIDs, so an address needs is_global and a GID; most programs have an option such as"
                             + " -g 1 or -x 1 for that");
         }
-        if (attributes.port() != 1) {
-            throw new VerbsException(Errno.EINVAL, "the address names port " + attributes.port() + ", not 1");
-        }
-        if (attributes.sourceGidIndex() >= gids.size()) {
+        if (attributes.sourceGidIndex() >= gidTable.size()) {
             throw new VerbsException(
-                    Errno.EINVAL,
+                    Errno.ENODATA,
                     "sgid_index " + attributes.sourceGidIndex() + " is empty; the device has GIDs 0 to "
-                            + (gids.size() - 1));
+                            + (gidTable.size() - 1));
         }
-        return AddressVector.to(attributes.destination())
-                .udpPort(udpPortOf(attributes.destination()))
-                .trafficClass(attributes.trafficClass());
+        return gidTable.get(attributes.sourceGidIndex());
+    }
+
+    /** Checks a program's address as the kernel does, which looks up no route to a multicast group. */
+    public AddressVector addressVector(AhAttributes attributes) {
+        Gid source = sourceOf(attributes);
+        Gid peer = attributes.destination();
+        if (ipVersion(source) != ipVersion(peer) && !peer.toInetAddress().isMulticastAddress()) {
+            throw new VerbsException(Errno.EINVAL, explainMixedVersions(attributes.sourceGidIndex(), peer));
+        }
+        return AddressVector.to(peer).udpPort(udpPortOf(peer)).trafficClass(attributes.trafficClass());
     }
 
     public AhAttributes attributesFor(AddressVector peer) {
-        return AhAttributes.to(peer, gids.indexOf(provider.sourceFor(peer.gid())));
+        int index = gidTable.indexOf(provider.sourceFor(peer.gid()));
+        return AhAttributes.to(
+                peer, index >= 0 ? index : sourceIndexFor(peer.gid()).orElse(0));
     }
 
     /** To follow the explanation of a peer that cannot be found. */
@@ -89,5 +118,29 @@ public final class NativeDevice {
                 ? ""
                 : ". If the peer is under another jrxe run, give both runs the same --share NAME, or each its own"
                         + " --bind ADDRESS";
+    }
+
+    private String explainMixedVersions(int sourceIndex, Gid peer) {
+        Gid source = gidTable.get(sourceIndex);
+        OptionalInt fitting = sourceIndexFor(peer);
+        String cure = fitting.isPresent()
+                ? "Use sgid_index " + fitting.getAsInt() + " (" + gidTable.get(fitting.getAsInt())
+                        + "); most programs have an option such as -g or -x for that"
+                : "The device has no IPv" + ipVersion(peer) + " GID, so give it such an address with --bind, or have"
+                        + " the peer use another GID";
+        return "sgid_index " + sourceIndex + " is the IPv" + ipVersion(source) + " GID " + source + ", but the dgid "
+                + peer + " is IPv" + ipVersion(peer) + ". RoCEv2 puts both in one IP header, so they need the same"
+                + " version. " + cure;
+    }
+
+    /** The first GID of the peer's IP version. Index 0 comes last, as it is link-local. */
+    private OptionalInt sourceIndexFor(Gid peer) {
+        return IntStream.concat(IntStream.range(1, gidTable.size()), IntStream.of(0))
+                .filter(index -> ipVersion(gidTable.get(index)) == ipVersion(peer))
+                .findFirst();
+    }
+
+    private static int ipVersion(Gid gid) {
+        return gid.toInetAddress() instanceof Inet4Address ? 4 : 6;
     }
 }

@@ -7,10 +7,12 @@ import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.NetworkInterface;
 import java.net.SocketException;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 
 /**
  * Where the device sits.
@@ -24,6 +26,9 @@ public record Placement(
         String interfaceName, InetAddress address, List<InetAddress> further, boolean networked, int peerPort) {
     private static final InetAddress LOOPBACK = new Gid(0, 0xFFFF_7F00_0001L).toInetAddress();
     private static final InetAddress LOOPBACK_V6 = new Gid(0, 1).toInetAddress();
+    private static final int MAC_BYTES = 6;
+    private static final short EUI64_FILLER = (short) 0xFFFE;
+    private static final long UNIVERSAL_BIT = 0x02L << 56;
 
     /**
      * Finds the interface and its addresses.
@@ -46,6 +51,32 @@ public record Placement(
             return new Placement(name, address, List.copyOf(further), bound.isPresent(), peerPort);
         } catch (SocketException e) {
             throw new VerbsException(Errno.EINVAL, "cannot list the network interfaces: " + e.getMessage());
+        }
+    }
+
+    /**
+     * The EUI-64 of the interface's MAC address, which in Linux is the node GUID and the lower half of GID 0. A device with
+     * a socket has none, since its peers may sit on the same interface, and neither has one whose GID 1 is link-local.
+     */
+    OptionalLong interfaceGuid() {
+        if (networked || address.isLinkLocalAddress()) {
+            return OptionalLong.empty();
+        }
+        try {
+            NetworkInterface found = NetworkInterface.getByName(interfaceName);
+            byte[] mac = found != null ? found.getHardwareAddress() : null;
+            if (mac == null || mac.length != MAC_BYTES) {
+                return OptionalLong.empty();
+            }
+            int half = MAC_BYTES / 2;
+            ByteBuffer guid = ByteBuffer.allocate(Long.BYTES)
+                    .put(mac, 0, half)
+                    .putShort(EUI64_FILLER)
+                    .put(mac, half, half);
+            return OptionalLong.of(guid.getLong(0) ^ UNIVERSAL_BIT);
+        } catch (SocketException e) {
+            throw new VerbsException(
+                    Errno.EINVAL, "cannot read the address of " + interfaceName + ": " + e.getMessage());
         }
     }
 

@@ -47,6 +47,7 @@ class CommandsTest {
                         command("create_ah")
                                 .set("pd_handle", client.pd)
                                 .set("attr.grh.dgid", Verbs.OWN_GID)
+                                .set("attr.grh.sgid_index", 1)
                                 .set("attr.is_global", 1)
                                 .set("attr.port_num", 1),
                         command("open_xrcd").set("fd", -1).set("oflags", 0x40),

@@ -52,9 +52,9 @@ class IsolationTest {
                             command("query_qp").set("qp_handle", owner.requester.handle()),
                             Verbs.qpFor(owner.pd, owner.cq, Verbs.RC)))
                     .allSatisfy(command ->
-                            assertThatThrownBy(() -> verbs.run(command)).hasMessage("EINVAL"));
+                            assertThatThrownBy(() -> verbs.run(command)).hasMessage("ENOENT"));
             assertThatThrownBy(() -> verbs.createCq(1, owner.channel, 0)).hasMessage("EBADF");
-            assertThatThrownBy(() -> new Cm(stranger).run("destroy_id", id)).hasMessage("EINVAL");
+            assertThatThrownBy(() -> new Cm(stranger).run("destroy_id", id)).hasMessage("ENOENT");
         }
     }
 
