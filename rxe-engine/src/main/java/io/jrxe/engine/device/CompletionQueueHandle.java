@@ -1,12 +1,12 @@
 package io.jrxe.engine.device;
 
-import io.jrxe.engine.Warning;
 import io.jrxe.engine.core.queue.Completion;
 import io.jrxe.engine.core.queue.CompletionSink;
 import io.jrxe.engine.core.queue.Ring;
 import io.jrxe.engine.core.transport.Diagnosis;
 import io.jrxe.engine.core.transport.Limits;
 import io.jrxe.engine.fault.VerbsCall;
+import io.jrxe.engine.misuse.CompletionQueueCheck;
 import io.jrxe.engine.provider.ForeignCompletions;
 import io.jrxe.verbs.AsyncEvent;
 import io.jrxe.verbs.CompletionCursor;
@@ -38,6 +38,7 @@ final class CompletionQueueHandle extends Handle implements CompletionQueue, Com
     ForeignCompletions foreign;
 
     private final @Nullable CompletionChannelHandle channel;
+    private final CompletionQueueCheck sizeCheck = new CompletionQueueCheck(device.warnings);
     private final BooleanSupplier hasEntry = this::hasEntry;
     private Ring<Completion> entries;
     private Armed armed = Armed.NO;
@@ -45,8 +46,6 @@ final class CompletionQueueHandle extends Handle implements CompletionQueue, Com
 
     /** The work requests that the queues which complete here can hold. */
     private long workQueueSlots;
-
-    private boolean reportedTooSmall;
 
     CompletionQueueHandle(DeviceHandle device, int capacity, @Nullable CompletionChannelHandle channel) {
         super(device);
@@ -195,7 +194,9 @@ final class CompletionQueueHandle extends Handle implements CompletionQueue, Com
 
     private boolean store(Completion completion) {
         if (foreign != null) {
-            return foreign.offer(completion);
+            boolean stored = foreign.offer(completion);
+            sizeCheck.afterCompletion(workQueueSlots, foreign.capacity(), foreign.unread());
+            return stored;
         }
         if (entries.room() == 0) {
             return false;
@@ -204,14 +205,9 @@ final class CompletionQueueHandle extends Handle implements CompletionQueue, Com
         return true;
     }
 
-    /** Unsignaled work counts too, since a flush completes all of it. */
     private void checkFit(long slots, int capacity) {
-        if (slots > capacity && !reportedTooSmall) {
-            reportedTooSmall = true;
-            device.warnings.report(
-                    Warning.Kind.CQ_TOO_SMALL,
-                    "a completion queue of " + capacity + " serves work queues that hold " + slots
-                            + ": a burst or a flush can overrun it");
+        if (foreign == null) {
+            sizeCheck.beforeSizing(slots, capacity);
         }
     }
 

@@ -193,10 +193,18 @@ final class SharedReceiveQueueHandle extends Handle implements SharedReceiveQueu
 
     /** Whether a QP could still take a receive that needs this key. */
     boolean needs(int key) {
-        return (users > 0
-                        || targets()
-                                .anyMatch(target -> target.state() != QpState.ERR && target.state() != QpState.RESET))
-                && receives.stream().anyMatch(wqe -> wqe.memory.uses(key));
+        return isReachable() && receives.stream().anyMatch(wqe -> wqe.memory.uses(key));
+    }
+
+    /** Whether some QP could take a receive from it. */
+    boolean isReachable() {
+        return users > 0
+                || targets().anyMatch(target -> target.state() != QpState.ERR && target.state() != QpState.RESET);
+    }
+
+    /** What the QPs that take its receives know it by: itself, or its XRC domain. */
+    Object receiveSource() {
+        return xrc != null ? xrc.domain.shared : this;
     }
 
     /** The XRC targets that can reach this queue, and through it its protection domain. */

@@ -37,6 +37,16 @@ final class NativeCq extends NativeQueue implements ForeignCompletions {
     }
 
     @Override
+    public int unread() {
+        return completions.unread();
+    }
+
+    @Override
+    public int capacity() {
+        return completions.ring().capacity();
+    }
+
+    @Override
     AutoCloseable subject() {
         return cq;
     }
