@@ -20,14 +20,18 @@ public enum Errno {
     ENOSYS(38),
     ENODATA(61),
     EOVERFLOW(75),
+    EPROTONOSUPPORT(93),
     EOPNOTSUPP(95),
     EADDRINUSE(98),
     EADDRNOTAVAIL(99),
     ENETUNREACH(101),
     ECONNRESET(104),
+    EISCONN(106),
     ETIMEDOUT(110),
     ECONNREFUSED(111),
-    EHOSTUNREACH(113);
+    EHOSTUNREACH(113),
+    /** A code meant to stay inside Linux, which a few calls let through to the program. */
+    ENOTSUPP(524);
 
     private final int number;
 

@@ -4,6 +4,7 @@ import io.jrxe.engine.Profile;
 import io.jrxe.engine.RxeDevice;
 import io.jrxe.engine.core.Counters;
 import io.jrxe.engine.core.Gids;
+import io.jrxe.engine.core.Traffic;
 import io.jrxe.engine.core.memory.Memory;
 import io.jrxe.engine.core.transport.Rules;
 import io.jrxe.engine.fault.VerbsCall;
@@ -73,6 +74,11 @@ public final class ProviderHandle implements Provider {
     @Override
     public Profile profile() {
         return device.adapter.settings.rules().equals(Rules.LINUX) ? Profile.LINUX : Profile.STRICT;
+    }
+
+    @Override
+    public Traffic traffic() {
+        return device.adapter.counters.traffic;
     }
 
     @Override

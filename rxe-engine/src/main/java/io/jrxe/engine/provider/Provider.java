@@ -2,6 +2,7 @@ package io.jrxe.engine.provider;
 
 import io.jrxe.engine.Profile;
 import io.jrxe.engine.RxeDevice;
+import io.jrxe.engine.core.Traffic;
 import io.jrxe.engine.core.memory.Memory;
 import io.jrxe.engine.device.ProviderHandle;
 import io.jrxe.verbs.Access;
@@ -39,6 +40,8 @@ public interface Provider {
     boolean awaitsCmAnswer();
 
     Profile profile();
+
+    Traffic traffic();
 
     /** Answers at one more address. Packets to it never leave the device. */
     void addAddress(Gid address);
