@@ -1,7 +1,7 @@
 package io.jrxe.engine;
 
 import io.jrxe.engine.core.Timeline;
-import io.jrxe.engine.device.Roster;
+import io.jrxe.engine.device.OpenDevices;
 import io.jrxe.engine.fault.FaultRule;
 import io.jrxe.engine.fault.InjectedFault;
 import io.jrxe.engine.inprocess.PacedSimulation;
@@ -25,7 +25,7 @@ public final class InProcessFabric implements Fabric {
     private final Driver driver;
     private final boolean realTime;
     private final SplittableRandom random;
-    private final Roster roster;
+    private final OpenDevices openDevices;
 
     private InProcessFabric(boolean realTime, boolean stepped, long seed) {
         this.realTime = realTime;
@@ -33,7 +33,7 @@ public final class InProcessFabric implements Fabric {
         this.driver = realTime
                 ? WallClockDriver.start(timeline, new PacedSimulation(timeline), "jrxe-in-process")
                 : new VirtualDriver(timeline, stepped);
-        this.roster = new Roster(driver, random.split());
+        this.openDevices = new OpenDevices(driver, random.split());
     }
 
     /** Virtual time with seed 0. */
@@ -80,11 +80,12 @@ public final class InProcessFabric implements Fabric {
 
     public RxeDevice openDevice(DeviceOptions options, LinkOptions link) {
         return driver.call(() -> {
-            roster.requireOpen();
+            openDevices.requireOpen();
             IpAddress address = link.address != null ? IpAddress.of(link.address) : network.nextFreeAddress();
             SimulatedPort port = network.newPort(address, link.bitsPerSecond, link.delayNanos, link.mtu);
-            return roster.open(
-                    options.resolve(roster.opened(), address, Flow.ROCE_PORT, link.mtu, realTime, random.split(), null),
+            return openDevices.open(
+                    options.resolve(
+                            openDevices.opened(), address, Flow.ROCE_PORT, link.mtu, realTime, random.split(), null),
                     port);
         });
     }
@@ -95,7 +96,7 @@ public final class InProcessFabric implements Fabric {
      * @throws IllegalArgumentException unless the rule {@link FaultRule#actsOnPackets}
      */
     public InjectedFault inject(FaultRule rule) {
-        return driver.call(() -> roster.injectEverywhere(rule));
+        return driver.call(() -> openDevices.injectEverywhere(rule));
     }
 
     /** The same for a rule in the syntax of {@link FaultRule#parse}. */
@@ -105,7 +106,7 @@ public final class InProcessFabric implements Fabric {
 
     /** Listens to every device, present and future. */
     public void addListener(TraceListener listener) {
-        driver.run(() -> roster.listenEverywhere(listener));
+        driver.run(() -> openDevices.listenEverywhere(listener));
     }
 
     /**
@@ -147,6 +148,6 @@ public final class InProcessFabric implements Fabric {
 
     @Override
     public void close() {
-        roster.close();
+        openDevices.close();
     }
 }

@@ -3,7 +3,7 @@ package io.jrxe.engine;
 import io.jrxe.engine.core.Packet;
 import io.jrxe.engine.core.Timeline;
 import io.jrxe.engine.device.DeviceSetup;
-import io.jrxe.engine.device.Roster;
+import io.jrxe.engine.device.OpenDevices;
 import io.jrxe.engine.runtime.Driver;
 import io.jrxe.engine.runtime.WallClockDriver;
 import io.jrxe.engine.udp.UdpPort;
@@ -23,7 +23,7 @@ import java.util.SplittableRandom;
  */
 public final class UdpFabric implements Fabric {
     private final Driver driver;
-    private final Roster roster;
+    private final OpenDevices openDevices;
     private final UdpPort port;
     private final RxeDevice device;
 
@@ -35,8 +35,8 @@ public final class UdpFabric implements Fabric {
                 0, IpAddress.of(local.getAddress()), local.getPort(), port.linkMtu(), true, random, secret);
         this.port = port;
         this.driver = WallClockDriver.start(timeline, port, "jrxe-udp-" + local.getPort());
-        this.roster = new Roster(driver, random.split());
-        this.device = driver.read(() -> roster.open(setup, port));
+        this.openDevices = new OpenDevices(driver, random.split());
+        this.device = driver.read(() -> openDevices.open(setup, port));
     }
 
     public static UdpFabric bind(InetSocketAddress address) {
@@ -87,7 +87,7 @@ public final class UdpFabric implements Fabric {
                     "the datagram has " + packet.length() + " B, and UDP takes " + UdpPort.MAX_DATAGRAM);
         }
         driver.run(() -> {
-            roster.requireOpen();
+            openDevices.requireOpen();
             port.send(packet);
         });
     }
@@ -104,6 +104,6 @@ public final class UdpFabric implements Fabric {
 
     @Override
     public void close() {
-        roster.close();
+        openDevices.close();
     }
 }

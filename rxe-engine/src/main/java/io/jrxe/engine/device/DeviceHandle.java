@@ -81,7 +81,7 @@ final class DeviceHandle implements RxeDevice {
     int addressHandles;
     int xrcDomains;
 
-    private final Roster roster;
+    private final OpenDevices openDevices;
     private final Port port;
     private final SplittableRandom faultRandom;
     private final Set<Handle> objects = new LinkedHashSet<>();
@@ -91,14 +91,14 @@ final class DeviceHandle implements RxeDevice {
     private boolean warnedOfIcrc;
     private boolean closed;
 
-    DeviceHandle(Roster roster, DeviceSetup setup, Port port) {
-        this.roster = roster;
+    DeviceHandle(OpenDevices openDevices, DeviceSetup setup, Port port) {
+        this.openDevices = openDevices;
         this.port = port;
-        this.driver = roster.driver;
+        this.driver = openDevices.driver;
         this.random = setup.random();
         this.faultRandom = random.split();
         this.warnings = new Warnings(setup.adapter().name(), setup.warnings(), driver);
-        this.payloads = setup.warnings().checksPayloads() ? roster.payloads : null;
+        this.payloads = setup.warnings().checksPayloads() ? openDevices.payloads : null;
         this.adapter = new Adapter(setup.adapter(), driver.timeline, port, this::onIgnoredIcrc);
         this.events = new AsyncEventQueue(driver, adapter.counters);
         this.regions = new RegionRegistry(setup.keys(), adapter.limits, payloads);
@@ -325,7 +325,7 @@ final class DeviceHandle implements RxeDevice {
         port.detach();
         List.copyOf(captures).forEach(this::stopCapture);
         List.copyOf(ownFaults).forEach(FaultHandle::heal);
-        roster.forget(this);
+        openDevices.forget(this);
         driver.signal();
     }
 

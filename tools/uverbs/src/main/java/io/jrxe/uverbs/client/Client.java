@@ -27,8 +27,8 @@ public final class Client implements ProcessMemory.Listener {
     private record Awaited(OpenFile file, EventSignal signal) {}
 
     public final NativeDevice device;
-    public final Chores chores;
-    public final Observer observer;
+    public final DeferredTasks deferred;
+    public final ProcessListener listener;
     public final ProcessFiles processFiles;
     public final int pageSize;
 
@@ -50,8 +50,8 @@ public final class Client implements ProcessMemory.Listener {
     /** The ticket names this client to its event descriptors. */
     public Client(
             NativeDevice device,
-            Chores chores,
-            Observer observer,
+            DeferredTasks deferred,
+            ProcessListener listener,
             ProcessFiles processFiles,
             long pid,
             long ticket,
@@ -60,8 +60,8 @@ public final class Client implements ProcessMemory.Listener {
             throw new VerbsException(Errno.EINVAL, "a page size of " + pageSize + " is not supported");
         }
         this.device = device;
-        this.chores = chores;
-        this.observer = observer;
+        this.deferred = deferred;
+        this.listener = listener;
         this.processFiles = processFiles;
         this.pid = pid;
         this.ticket = ticket;
@@ -77,7 +77,7 @@ public final class Client implements ProcessMemory.Listener {
     }
 
     public void note(String text) {
-        observer.note(name + "[" + pid + "]: " + text);
+        listener.note(name + "[" + pid + "]: " + text);
     }
 
     /** Libraries find a limit by trying one value after another. Two such refusals in a row say it all. */
@@ -105,7 +105,7 @@ public final class Client implements ProcessMemory.Listener {
                         "jrxe may not reach the process's memory through " + procFile("mem")
                                 + ": it is not dumpable, or kernel.yama.ptrace_scope is above 1; see jrxe doctor");
             }
-            observer.onDeviceOpened(pid);
+            listener.onDeviceOpened(pid);
         }
         return memory;
     }

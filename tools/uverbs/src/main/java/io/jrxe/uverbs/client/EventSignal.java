@@ -34,7 +34,7 @@ public final class EventSignal {
 
     /** An event has come. Any thread that holds the fabric's lock may call this. */
     public void raise() {
-        client.chores.add(this, this::sendTokenIfDue);
+        client.deferred.add(this, this::sendTokenIfDue);
     }
 
     /**

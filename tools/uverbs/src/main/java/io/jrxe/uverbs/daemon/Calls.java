@@ -3,8 +3,8 @@ package io.jrxe.uverbs.daemon;
 import io.jrxe.uverbs.abi.Fields;
 import io.jrxe.uverbs.abi.Reply;
 import io.jrxe.uverbs.abi.Request;
-import io.jrxe.uverbs.client.Chores;
 import io.jrxe.uverbs.client.Client;
+import io.jrxe.uverbs.client.DeferredTasks;
 import io.jrxe.uverbs.client.EventSignal;
 import io.jrxe.uverbs.client.OpenFile;
 import io.jrxe.uverbs.client.ProcessFiles;
@@ -30,7 +30,7 @@ final class Calls {
 
     private final NativeDevice device;
     private final Sysfs sysfs;
-    private final Chores chores;
+    private final DeferredTasks deferred;
     private final Runs runs;
     private final ProcessFiles processFiles;
     private final EventRouter router;
@@ -38,13 +38,13 @@ final class Calls {
     private long lastTicket;
     private boolean closed;
 
-    Calls(NativeDevice device, Sysfs sysfs, Chores chores, Runs runs, ProcessFiles processFiles) {
+    Calls(NativeDevice device, Sysfs sysfs, DeferredTasks deferred, Runs runs, ProcessFiles processFiles) {
         this.device = device;
         this.sysfs = sysfs;
-        this.chores = chores;
+        this.deferred = deferred;
         this.runs = runs;
         this.processFiles = processFiles;
-        this.router = new EventRouter(device, chores);
+        this.router = new EventRouter(device, deferred);
     }
 
     static String describeBug(Throwable failure) {
@@ -55,7 +55,7 @@ final class Calls {
     /** This and the next two need no lock. */
     Caller admit(long pid, long runId, int pageSize) {
         long ticket = ++lastTicket;
-        Client client = new Client(device, chores, runs.observerFor(runId), processFiles, pid, ticket, pageSize);
+        Client client = new Client(device, deferred, runs.listenerFor(runId), processFiles, pid, ticket, pageSize);
         Caller caller = new Caller(ticket, client, new IdTable());
         if (!closed) {
             callers.put(ticket, caller);
@@ -90,7 +90,7 @@ final class Calls {
         }
         client.flushMemory();
         attempt(client, () -> dispatch(caller, request, reply)).ifPresent(reply::fail);
-        chores.runPending();
+        deferred.runPending();
         client.drainEmptied(reply);
     }
 

@@ -1,7 +1,7 @@
 package io.jrxe.uverbs.daemon;
 
 import io.jrxe.engine.provider.Provider;
-import io.jrxe.uverbs.client.Chores;
+import io.jrxe.uverbs.client.DeferredTasks;
 import io.jrxe.uverbs.client.ProcessFiles;
 import io.jrxe.uverbs.device.NativeDevice;
 import io.jrxe.uverbs.device.Sysfs;
@@ -38,7 +38,7 @@ public final class Daemon implements AutoCloseable {
     private final Provider provider;
     private final Thread thread = new Thread(this::serve, "jrxe-uverbs");
     private final ManualIoEventLoop loop = new ManualIoEventLoop(thread, EpollIoHandler.newFactory());
-    private final Chores chores = new Chores(loop::wakeup);
+    private final DeferredTasks deferred = new DeferredTasks(loop::wakeup);
     private final Set<Channel> connections = new HashSet<>();
     private final int userId = Procfs.userId();
     private volatile boolean stopped;
@@ -50,7 +50,7 @@ public final class Daemon implements AutoCloseable {
     public Daemon(NativeDevice device, Sysfs sysfs, Runs runs, Path socket) throws IOException {
         this.provider = device.provider;
         this.runs = runs;
-        this.calls = new Calls(device, sysfs, chores, runs, ProcessFiles.PROC);
+        this.calls = new Calls(device, sysfs, deferred, runs, ProcessFiles.PROC);
         thread.setDaemon(true);
         thread.start();
         ChannelFuture bound = new ServerBootstrap()
@@ -97,7 +97,7 @@ public final class Daemon implements AutoCloseable {
     void exclusively(Runnable step) {
         provider.exclusively(() -> {
             step.run();
-            chores.runPending();
+            deferred.runPending();
         });
         polling = true;
         lastWork = System.nanoTime();
@@ -144,10 +144,10 @@ public final class Daemon implements AutoCloseable {
     }
 
     private void turn() {
-        if (polling || chores.anyPending()) {
+        if (polling || deferred.anyPending()) {
             loop.runNow();
         } else {
-            loop.run(chores.anyRepeating() ? REPEAT_NANOS : LONGEST_SLEEP_NANOS);
+            loop.run(deferred.anyRepeating() ? REPEAT_NANOS : LONGEST_SLEEP_NANOS);
         }
         long now = System.nanoTime();
         if (polling && provider.poll()) {
@@ -156,12 +156,12 @@ public final class Daemon implements AutoCloseable {
             polling = false;
             provider.rest();
         }
-        if (chores.anyRepeating() && now - lastRepeat >= REPEAT_NANOS) {
+        if (deferred.anyRepeating() && now - lastRepeat >= REPEAT_NANOS) {
             lastRepeat = now;
-            provider.exclusively(chores::runRepeating);
+            provider.exclusively(deferred::runRepeating);
         }
-        if (chores.anyPending()) {
-            provider.exclusively(chores::runPending);
+        if (deferred.anyPending()) {
+            provider.exclusively(deferred::runPending);
         }
     }
 }

@@ -1,7 +1,7 @@
 package io.jrxe.uverbs.daemon;
 
 import io.jrxe.engine.Warning;
-import io.jrxe.uverbs.client.Observer;
+import io.jrxe.uverbs.client.ProcessListener;
 import io.jrxe.verbs.Counter;
 import io.jrxe.verbs.Device;
 import java.time.Duration;
@@ -121,8 +121,8 @@ public final class Runs {
         }
     }
 
-    Observer observerFor(long id) {
-        return new Observer() {
+    ProcessListener listenerFor(long id) {
+        return new ProcessListener() {
             @Override
             public void note(String text) {
                 Runs.this.note(id, text);

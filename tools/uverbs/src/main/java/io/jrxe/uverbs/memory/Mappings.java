@@ -36,7 +36,12 @@ public final class Mappings {
 
     /** The same, and there must be memory behind the mappings, as there is not beyond the end of a file. */
     public static void require(Path maps, ProcessMemory memory, PageRange pages, boolean writable) {
-        require(maps, pages.start(), pages.end(), writable, address -> memory.peek(address, 1).isPresent());
+        require(
+                maps,
+                pages.start(),
+                pages.end(),
+                writable,
+                address -> memory.peek(address, 1).isPresent());
     }
 
     private static void require(Path maps, long start, long end, boolean writable, LongPredicate hasPage) {

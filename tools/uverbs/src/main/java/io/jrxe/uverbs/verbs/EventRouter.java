@@ -1,6 +1,6 @@
 package io.jrxe.uverbs.verbs;
 
-import io.jrxe.uverbs.client.Chores;
+import io.jrxe.uverbs.client.DeferredTasks;
 import io.jrxe.uverbs.device.NativeDevice;
 import io.jrxe.verbs.AsyncEvent;
 import java.time.Duration;
@@ -29,10 +29,10 @@ public final class EventRouter {
     private final NativeDevice device;
     private BooleanSupplier hasEvent = () -> false;
 
-    public EventRouter(NativeDevice device, Chores chores) {
+    public EventRouter(NativeDevice device, DeferredTasks deferred) {
         this.device = device;
         device.provider.exclusively(
-                () -> hasEvent = device.provider.watchAsyncEvents(() -> chores.add(this, this::routeAll)));
+                () -> hasEvent = device.provider.watchAsyncEvents(() -> deferred.add(this, this::routeAll)));
     }
 
     private void routeAll() {

@@ -100,7 +100,7 @@ final class NativeQp extends NativeQueue implements ForeignSends {
     @Override
     public void onFailed() {
         if (granted.maxRecvWr() > 0) {
-            context.client.chores.repeat(lateReceives);
+            context.client.deferred.repeat(lateReceives);
         }
     }
 

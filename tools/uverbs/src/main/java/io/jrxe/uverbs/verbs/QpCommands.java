@@ -37,7 +37,7 @@ final class QpCommands {
                     made, () -> new NativeQp(context, userHandle, made, init.capabilities(), init.signalsAll()));
         }
         if (xrc.kind() != XrcNote.Kind.EXISTING_TARGET) {
-            context.client.observer.onQueuePairCreated();
+            context.client.listener.onQueuePairCreated();
         }
         command.respond(
                 new Struct()

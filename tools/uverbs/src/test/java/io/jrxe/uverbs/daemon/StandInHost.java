@@ -6,7 +6,7 @@ import io.jrxe.engine.RxeDevice;
 import io.jrxe.engine.Warning;
 import io.jrxe.uverbs.abi.Reply;
 import io.jrxe.uverbs.abi.Request;
-import io.jrxe.uverbs.client.Chores;
+import io.jrxe.uverbs.client.DeferredTasks;
 import io.jrxe.uverbs.client.EventSignal;
 import io.jrxe.uverbs.client.ProcessFiles;
 import io.jrxe.uverbs.device.NativeDevice;
@@ -32,7 +32,7 @@ public final class StandInHost implements ProcessFiles {
 
     private final Path folder;
     private final NativeDevice device;
-    private final Chores chores = new Chores(() -> {});
+    private final DeferredTasks deferred = new DeferredTasks(() -> {});
     private final Calls calls;
 
     /** One process's command socket. */
@@ -70,7 +70,7 @@ public final class StandInHost implements ProcessFiles {
         Runs runs = new Runs("");
         runs.count(verbs);
         runs.join(RUN, "", new RecordedOutput(lines));
-        calls = new Calls(device, new Sysfs(folder, device), chores, runs, this);
+        calls = new Calls(device, new Sysfs(folder, device), deferred, runs, this);
     }
 
     public Line connect(long pid) {
@@ -79,8 +79,8 @@ public final class StandInHost implements ProcessFiles {
 
     public void pass(Duration time) {
         fabric.advance(time);
-        exclusively(chores::runPending);
-        exclusively(chores::runRepeating);
+        exclusively(deferred::runPending);
+        exclusively(deferred::runRepeating);
     }
 
     public void settle() {
@@ -108,7 +108,7 @@ public final class StandInHost implements ProcessFiles {
     private void exclusively(Runnable step) {
         device.provider.exclusively(() -> {
             step.run();
-            chores.runPending();
+            deferred.runPending();
         });
     }
 }

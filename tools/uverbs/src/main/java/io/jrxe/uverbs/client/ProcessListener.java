@@ -1,7 +1,7 @@
 package io.jrxe.uverbs.client;
 
 /** Where a process's doings are reported. */
-public interface Observer {
+public interface ProcessListener {
     void note(String text);
 
     void onDeviceOpened(long pid);

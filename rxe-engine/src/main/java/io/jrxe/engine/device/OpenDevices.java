@@ -22,7 +22,7 @@ import java.util.SplittableRandom;
 import org.jspecify.annotations.Nullable;
 
 /** A fabric's open devices, and the rules and listeners that apply to them all. */
-public final class Roster {
+public final class OpenDevices {
     final Driver driver;
     final PayloadWatch payloads = new PayloadWatch();
 
@@ -34,7 +34,7 @@ public final class Roster {
     private int opened;
     private boolean closed;
 
-    public Roster(Driver driver, SplittableRandom random) {
+    public OpenDevices(Driver driver, SplittableRandom random) {
         this.driver = driver;
         this.random = random;
     }

@@ -8,20 +8,20 @@ import java.util.Set;
 import java.util.function.BooleanSupplier;
 
 /** Work that the engine's callbacks leave for the daemon's thread, as they may not change the device themselves. */
-public final class Chores {
+public final class DeferredTasks {
     private final Map<Object, Runnable> pending = new LinkedHashMap<>();
     private final Set<BooleanSupplier> repeating = new LinkedHashSet<>();
     private final Runnable wakeUp;
     private volatile boolean anyPending;
     private volatile boolean anyRepeating;
 
-    public Chores(Runnable wakeUp) {
+    public DeferredTasks(Runnable wakeUp) {
         this.wakeUp = wakeUp;
     }
 
-    /** Does nothing if this subject has a chore waiting. */
-    public void add(Object subject, Runnable chore) {
-        pending.putIfAbsent(subject, chore);
+    /** Does nothing if this subject has a task waiting. */
+    public void add(Object subject, Runnable task) {
+        pending.putIfAbsent(subject, task);
         if (!anyPending) {
             anyPending = true;
             wakeUp.run();
@@ -48,9 +48,9 @@ public final class Chores {
     public void runPending() {
         while (!pending.isEmpty()) {
             Iterator<Runnable> oldest = pending.values().iterator();
-            Runnable chore = oldest.next();
+            Runnable task = oldest.next();
             oldest.remove();
-            chore.run();
+            task.run();
         }
         anyPending = false;
     }
