@@ -14,16 +14,12 @@ import io.jrxe.cli.script.LearnCommand;
 import io.jrxe.cli.script.ScriptCommand;
 import io.jrxe.cli.support.CommandException;
 import io.jrxe.cli.support.ExitStatus;
+import io.jrxe.cli.support.NewProcess;
 import io.jrxe.cli.support.StopSignal;
 import io.jrxe.cli.support.Syntax;
 import io.jrxe.text.Words;
-import java.io.File;
-import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ScopeType;
@@ -65,19 +61,8 @@ public final class Main {
         return commandLine(COMMANDS);
     }
 
-    /** The words that start this command in a JVM of its own, from any directory. */
     public static List<String> inNewProcess() {
-        String classPath = Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, -1))
-                .map(entry -> Path.of(entry).toAbsolutePath().toString())
-                .collect(Collectors.joining(File.pathSeparator));
-        String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-        List<String> words = new ArrayList<>(List.of(java, "--enable-native-access=ALL-UNNAMED", "-XX:-UsePerfData"));
-        // The launcher names the options that it chose for this JVM.
-        Stream.of(System.getProperty("jrxe.tuning", "").split(" ", -1))
-                .filter(option -> !option.isEmpty())
-                .forEach(words::add);
-        words.addAll(List.of("-cp", classPath, Main.class.getName()));
-        return List.copyOf(words);
+        return NewProcess.command();
     }
 
     /** Reading every command's options is much of the time that a short run takes. */

@@ -105,6 +105,10 @@ public final class DeviceFlags {
         return bind != null ? bind : Syntax.deviceAddress("127.0.0.1");
     }
 
+    public Profile profile() {
+        return profile;
+    }
+
     public boolean printsJson() {
         return json;
     }

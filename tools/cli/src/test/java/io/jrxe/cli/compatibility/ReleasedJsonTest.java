@@ -8,7 +8,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonStreamContext;
 import com.fasterxml.jackson.core.JsonToken;
 import io.jrxe.cli.Invocation;
-import io.jrxe.cli.Main;
+import io.jrxe.cli.support.NewProcess;
 import io.jrxe.verbs.Counter;
 import io.jrxe.wire.capture.CaptureFormat;
 import io.jrxe.wire.capture.CaptureWriter;
@@ -153,7 +153,7 @@ class ReleasedJsonTest {
 
     private static String inNewProcess(String line, List<?> more, String path)
             throws IOException, InterruptedException {
-        ProcessBuilder builder = new ProcessBuilder(new ArrayList<>(Main.inNewProcess())).redirectErrorStream(true);
+        ProcessBuilder builder = new ProcessBuilder(new ArrayList<>(NewProcess.command())).redirectErrorStream(true);
         builder.command().addAll(List.of(line.split(" ")));
         more.forEach(argument -> builder.command().add(argument.toString()));
         builder.environment().put("PATH", path);
