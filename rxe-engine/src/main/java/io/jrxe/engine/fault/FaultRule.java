@@ -1,9 +1,7 @@
 package io.jrxe.engine.fault;
 
-import io.jrxe.engine.inject.Action;
-import io.jrxe.engine.inject.Key;
-import io.jrxe.engine.inject.Rule;
-import io.jrxe.engine.inject.RuleParser;
+import io.jrxe.engine.rule.Action;
+import io.jrxe.engine.rule.Key;
 import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.Limit;
 import io.jrxe.wire.Datagram;
@@ -42,75 +40,75 @@ public interface FaultRule {
     }
 
     static FaultRule drop() {
-        return Rule.of(Action.DROP);
+        return CheckedRule.of(Action.DROP);
     }
 
     static FaultRule duplicate() {
-        return Rule.of(Action.DUPLICATE);
+        return CheckedRule.of(Action.DUPLICATE);
     }
 
     static FaultRule delay(Duration by) {
-        return Rule.of(Action.DELAY).with(Key.BY, by);
+        return CheckedRule.of(Action.DELAY).with(Key.BY, by);
     }
 
     /** Lets the next packet overtake, or releases the packet after 1 ms if none comes. */
     static FaultRule reorder() {
-        return Rule.of(Action.REORDER);
+        return CheckedRule.of(Action.REORDER);
     }
 
     /** The same, with another limit on the wait. */
     static FaultRule reorder(Duration longestWait) {
-        return Rule.of(Action.REORDER).with(Key.BY, longestWait);
+        return CheckedRule.of(Action.REORDER).with(Key.BY, longestWait);
     }
 
     /** Flips one bit that the ICRC covers. */
     static FaultRule corrupt() {
-        return Rule.of(Action.CORRUPT);
+        return CheckedRule.of(Action.CORRUPT);
     }
 
     /** Sets the IP header's ECN field to "congestion experienced". */
     static FaultRule ecn() {
-        return Rule.of(Action.ECN);
+        return CheckedRule.of(Action.ECN);
     }
 
     /** Keeps packets until they are {@linkplain InjectedFault#releaseNext released} or the rule ends. */
     static FaultRule hold() {
-        return Rule.of(Action.HOLD);
+        return CheckedRule.of(Action.HOLD);
     }
 
     /** Drops everything in both directions, or only what is to and from a {@link #peer}. */
     static FaultRule partition() {
-        return Rule.of(Action.PARTITION);
+        return CheckedRule.of(Action.PARTITION);
     }
 
     /** The responder of every QP, or of one {@link #qp}, still accepts requests but sends nothing. */
     static FaultRule stall() {
-        return Rule.of(Action.STALL);
+        return CheckedRule.of(Action.STALL);
     }
 
     /** Puts a QP in ERR with the event {@code QP_FATAL}: the given one, that of the chosen packet, or else all. */
     static FaultRule qpError() {
-        return Rule.of(Action.QP_ERROR);
+        return CheckedRule.of(Action.QP_ERROR);
     }
 
     /** Takes the port down with the event {@code PORT_ERR}. It comes up with {@code PORT_ACTIVE} when the rule ends. */
     static FaultRule portDown() {
-        return Rule.of(Action.PORT_DOWN);
+        return CheckedRule.of(Action.PORT_DOWN);
     }
 
     /** Removes the device for good: {@code DEVICE_FATAL}, all work flushed, and {@code ENODEV} from later calls. */
     static FaultRule remove() {
-        return Rule.of(Action.REMOVE);
+        return CheckedRule.of(Action.REMOVE);
     }
 
     /** Makes a verbs call fail before it does anything. */
     static FaultRule fail(VerbsCall call, Errno errno) {
-        return Rule.of(Action.FAIL).with(Key.CALL, call).with(Key.ERRNO, errno);
+        return CheckedRule.of(Action.FAIL).with(Key.CALL, call).with(Key.ERRNO, errno);
     }
 
     /** Lowers a device limit. Objects that already exceed it stay. */
     static FaultRule limit(Limit limit, long value) {
-        return Rule.of(Action.LIMIT).withLimit(limit, value);
+        return CheckedRule.of(Action.LIMIT).withLimit(limit, value);
     }
 
     /** {@code dir=}; the default is {@link Direction#OUT}. */

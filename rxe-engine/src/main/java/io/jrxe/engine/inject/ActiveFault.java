@@ -5,6 +5,8 @@ import io.jrxe.engine.core.Timeline;
 import io.jrxe.engine.fault.FaultRule;
 import io.jrxe.engine.fault.FaultRule.Direction;
 import io.jrxe.engine.fault.VerbsCall;
+import io.jrxe.engine.rule.Key;
+import io.jrxe.engine.rule.Rule;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
 
@@ -48,7 +50,7 @@ public abstract class ActiveFault {
     }
 
     public final FaultRule rule() {
-        return rule;
+        return (FaultRule) rule;
     }
 
     public final long fired() {

@@ -2,6 +2,9 @@ package io.jrxe.engine.inject;
 
 import io.jrxe.engine.core.Packet;
 import io.jrxe.engine.fault.FaultRule.Direction;
+import io.jrxe.engine.rule.Action;
+import io.jrxe.engine.rule.Key;
+import io.jrxe.engine.rule.Rule;
 import io.jrxe.wire.BthView;
 import io.jrxe.wire.IpAddress;
 import java.util.Objects;

@@ -81,6 +81,7 @@ class RuleTextTest {
                 "partition peer=::ffff:10.0.0.2|partition peer=10.0.0.2",
                 "fail call=ibv_reg_mr errno=12|fail call=reg_mr errno=ENOMEM",
                 "fail call=POST-SEND errno=-einval|fail call=post_send errno=EINVAL",
+                "drop after=0x10k|drop after=16384",
                 "limit MAX_MR_SIZE=4 KiB|limit max_mr_size=4096",
                 "limit max_msg_sz=1M for=1s|limit max_msg_sz=1048576 for=1s"
             })
@@ -109,6 +110,8 @@ class RuleTextTest {
                 "drop rate=0,05|rate=0,05 is not a probability, such as 0.05",
                 "drop rate=NaN|is not a probability",
                 "drop nth=0|nth=0 is below 1",
+                "drop nth=-1|nth=-1 is below 1",
+                "drop qp=1b|qp=1b is not a whole number",
                 "drop nth=1,3|nth=1,3 is not a whole number",
                 "drop nth=99999999999999999999|is above 9223372036854775807",
                 "drop nth=1 nth=2|nth= is given twice",

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jrxe.engine.core.Packet;
 import io.jrxe.engine.core.Timeline;
+import io.jrxe.engine.fault.FaultRule;
+import io.jrxe.engine.rule.Rule;
 import io.jrxe.wire.FragmentWord;
 import io.jrxe.wire.Icrc;
 import io.jrxe.wire.Opcode;
@@ -15,7 +17,8 @@ import org.junit.jupiter.api.Test;
 class CorruptionTest {
     @Test
     void receiverOnASocketNoticesEveryFlipInTheMiddleOfABatch() {
-        PacketFault fault = new PacketFault(Rule.of(Action.CORRUPT), new Timeline(), new SplittableRandom(1), e -> {});
+        PacketFault fault =
+                new PacketFault((Rule) FaultRule.corrupt(), new Timeline(), new SplittableRandom(1), e -> {});
         Icrc icrc = new Icrc();
         Packet original = new Packet();
         original.begin(Opcode.RC_SEND_ONLY, 4096);

@@ -38,10 +38,10 @@ class ArchitectureTest {
     }
 
     @Test
-    void commandUsesOnlyWhatTheEngineExports() {
+    void commandUsesOnlyWhatTheEngineExportsAndItsLiterals() {
         forbid(
                 in("io.jrxe.cli..", "io.jrxe.script..", "io.jrxe.learn.."),
-                "io\\.jrxe\\.engine\\.(?!fault\\.|trace\\.)[a-z]+\\..*");
+                "io\\.jrxe\\.engine\\.(?!fault\\.|trace\\.|literal\\.)[a-z]+\\..*");
     }
 
     @Test

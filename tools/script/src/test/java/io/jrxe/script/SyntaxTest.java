@@ -45,7 +45,10 @@ class SyntaxTest {
             post b SEND lenght=5 ~ 3:13: 'lenght' is not a field of SEND; did you mean 'length'?
             post b SEND length = 5 ~ 3:13: length needs a value: write length=VALUE, without spaces
             post b SEND length= 5 ~ 3:20: length= needs a value, with no space before it
-            post b SEND length=1,000 ~ 3:20: '1,000' is not a number such as 12, 0x1f or 4k
+            post b SEND length=1,000 ~ 3:20: '1,000' is not a size such as 4096, 0x1000, 64k or 1MiB
+            post b SEND length=-1 ~ 3:20: '-1' is not a size
+            post b SEND id=-1 ~ 3:16: id '-1' is outside 0..
+            post b SEND id=12b ~ 3:16: '12b' is not a whole number such as 12, 0x1f or 4k
             post b SEND length=1 length=2 ~ 3:22: length is given twice
             post b SEND data=hello ~ 3:18: 'hello' is not data
             post b SEND data="hello ~ 3:18: this quote is never closed
@@ -69,7 +72,7 @@ class SyntaxTest {
             b > a RNR_NAK credit_code=1 ~ 3:27: a NAK has no credits
             b > b ACK ~ 3:5: a packet goes from one side to the other
             b > a ACK msn=2..1 ~ 3:15: the range '2..1' ends before it starts
-            wait 5 ~ 3:6: '5' is not a time such as
+            wait 5 ~ 3:6: '5' is not a time with a unit
             wait 9999s ~ 3:6: '9999s' is longer than a run may be
             fault b dorp ~ 3:9:
             expect qp b ~ 3:1: this checks nothing

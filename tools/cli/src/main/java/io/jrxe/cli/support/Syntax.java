@@ -1,29 +1,26 @@
 package io.jrxe.cli.support;
 
+import io.jrxe.engine.literal.Literals;
 import io.jrxe.verbs.Mtu;
 import io.jrxe.wire.Flow;
 import io.jrxe.wire.IpAddress;
-import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.Locale;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import picocli.CommandLine;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
-/** How every command reads numbers, sizes, durations and addresses. */
+/** Gives flags their values from {@link Literals}, and checks their ranges. */
 public final class Syntax {
-    private static final String DIGITS = "(0x[0-9a-f]+|[0-9]+)";
-    private static final Pattern NUMBER = Pattern.compile("(-?)" + DIGITS, Pattern.CASE_INSENSITIVE);
-    private static final Pattern SIZE = Pattern.compile(DIGITS + " ?(?:([kmg])(?:i?b)?|b)?", Pattern.CASE_INSENSITIVE);
-    private static final Pattern SECONDS =
-            Pattern.compile("([0-9]{1,7}(?:\\.[0-9]{1,9})?|\\.[0-9]{1,9})(s|ms)?", Pattern.CASE_INSENSITIVE);
+    /** Far enough from the end of a {@code long} of nanoseconds for any deadline to be computed. */
+    private static final Duration LONGEST_TIME = Duration.ofDays(365);
+
     private static final Pattern HOST_AND_PORT = Pattern.compile("(?:\\[([^\\]]+)]|([^:\\[]+))(?::([^:]+))?");
 
     private Syntax() {}
@@ -40,30 +37,17 @@ public final class Syntax {
                 .registerConverter(InetSocketAddress.class, Syntax::deviceAddress);
     }
 
-    /** Decimal or 0x hex, of up to 64 bits, signed or not. */
+    /** Of up to 64 bits, signed or not. */
     public static long number(String text) {
-        Matcher number = NUMBER.matcher(text);
-        if (!number.matches()) {
-            throw new TypeConversionException("'" + text + "' is not a decimal or 0x hex number");
-        }
-        BigInteger value = number.group(1).isEmpty()
-                ? digits(number.group(2))
-                : digits(number.group(2)).negate();
+        BigInteger value = read(text, Literals::number);
         if (value.bitLength() > (value.signum() < 0 ? 63 : 64)) {
             throw new TypeConversionException("'" + text + "' does not fit in 64 bits");
         }
         return value.longValue();
     }
 
-    /** A number of bytes, with k, M or G for powers of 1024. */
     public static long size(String text) {
-        Matcher size = SIZE.matcher(text);
-        if (!size.matches()) {
-            throw new TypeConversionException("'" + text + "' is not a size such as 4096, 0x1000, 64k or 1MiB");
-        }
-        String unit = size.group(2);
-        int shift = unit == null ? 0 : 10 * (1 + "kmg".indexOf(unit.toLowerCase(Locale.ROOT)));
-        BigInteger bytes = digits(size.group(1)).shiftLeft(shift);
+        BigInteger bytes = read(text, Literals::size);
         if (bytes.bitLength() > 63) {
             throw new TypeConversionException("'" + text + "' is too large");
         }
@@ -92,19 +76,12 @@ public final class Syntax {
         return (int) value;
     }
 
-    private static BigInteger digits(String text) {
-        boolean hex = text.regionMatches(true, 0, "0x", 0, 2);
-        return hex ? new BigInteger(text.substring(2), 16) : new BigInteger(text);
-    }
-
     private static Duration seconds(String text) {
-        Matcher time = SECONDS.matcher(text);
-        if (!time.matches()) {
-            throw new TypeConversionException("'" + text + "' is not a time such as 5, 0.5, 2s or 200ms");
+        Duration time = read(text, Literals::seconds);
+        if (time.compareTo(LONGEST_TIME) > 0) {
+            throw new TypeConversionException("'" + text + "' is more than " + LONGEST_TIME.toDays() + " days");
         }
-        int digitsToNanos = "ms".equalsIgnoreCase(time.group(2)) ? 6 : 9;
-        return Duration.ofNanos(
-                new BigDecimal(time.group(1)).movePointRight(digitsToNanos).longValue());
+        return time;
     }
 
     private static Mtu mtu(String text) {
@@ -117,13 +94,14 @@ public final class Syntax {
     }
 
     private static InetAddress host(String text) {
+        return read(text, Literals::host);
+    }
+
+    private static <T> T read(String text, Function<String, T> literal) {
         try {
-            if (text.isBlank()) {
-                throw new UnknownHostException(text); // the JDK would take it for the loopback address
-            }
-            return InetAddress.getAllByName(text)[0];
-        } catch (UnknownHostException e) {
-            throw new TypeConversionException("'" + text + "' is neither an IP address nor a known host");
+            return literal.apply(text);
+        } catch (Literals.MalformedException e) {
+            throw new TypeConversionException("'" + text + "' " + e.getMessage());
         }
     }
 

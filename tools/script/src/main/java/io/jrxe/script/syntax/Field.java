@@ -38,6 +38,8 @@ public record Field(String name, Type type, long most, List<String> words, Set<R
     static final long BITS_32 = 0xFFFF_FFFFL;
     static final long BITS_64 = -1;
 
+    private static final Set<String> BYTE_COUNTS = Set.of("length", "size", "recv_size", "mtu", "payload", "cut");
+
     static Field of(String name, Type type, long most) {
         return new Field(name, type, most, List.of(), Set.of(), false);
     }
@@ -85,6 +87,10 @@ public record Field(String name, Type type, long most, List<String> words, Set<R
 
     static List<String> namesOf(Enum<?>[] constants) {
         return Arrays.stream(constants).map(Enum::name).toList();
+    }
+
+    boolean countsBytes() {
+        return BYTE_COUNTS.contains(name);
     }
 
     Field asChecked() {

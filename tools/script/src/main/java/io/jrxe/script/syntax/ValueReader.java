@@ -1,29 +1,21 @@
 package io.jrxe.script.syntax;
 
-import java.math.BigDecimal;
+import io.jrxe.engine.literal.Literals;
 import java.math.BigInteger;
-import java.net.InetAddress;
-import java.net.UnknownHostException;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** Reads the value of a field, and checks the names in it against the declarations. */
 final class ValueReader {
     static final Pattern NAME = Pattern.compile("[a-z][a-z0-9_]{0,15}");
-
-    private static final Pattern NUMBER = Pattern.compile("0x([0-9a-f]{1,40})|([0-9]{1,40})(?:([kmg])(?:i?b)?)?");
-    private static final Pattern TIME = Pattern.compile("([0-9]{1,13}(?:\\.[0-9]{1,9})?)(ns|[u\u00b5\u03bc]s|ms|s)");
-    private static final Pattern IP_ADDRESS =
-            Pattern.compile("((25[0-5]|2[0-4]\\d|1?\\d?\\d)(\\.(?!$)|$)){4}|[0-9a-f]*:[0-9a-f:]+");
-    private static final BigDecimal LONGEST_TIME = BigDecimal.valueOf(Bounds.TIME.toNanos());
 
     private final Map<String, Set<Role>> names;
 
@@ -44,7 +36,12 @@ final class ValueReader {
             case WORD -> words(field, token, alternatives(field, token), t -> word(field, t));
             case WORDS -> words(field, token, none ? List.of() : split(token, ','), t -> word(field, t));
             case PACKET -> words(field, token, alternatives(field, token), PacketKind::canonical);
-            case IP_ADDRESS -> words(field, token, List.of(token), ValueReader::ipAddress);
+            case IP_ADDRESS ->
+                words(
+                        field,
+                        token,
+                        List.of(token),
+                        t -> literal(t, Literals::address).getHostAddress());
             case DATA -> new Value(field, token, List.of(), List.of(), ByteBuffer.wrap(Data.read(token)));
         };
     }
@@ -129,15 +126,10 @@ final class ValueReader {
     }
 
     private static long number(Field field, Token token) {
-        Matcher number = NUMBER.matcher(token.word());
-        if (!number.matches()) {
-            throw token.error(token.quoted() + " is not a number such as 12, 0x1f or 4k");
-        }
-        int shift = number.group(3) == null ? 0 : 10 * (1 + "kmg".indexOf(number.group(3)));
-        BigInteger value = number.group(1) != null
-                ? new BigInteger(number.group(1), 16)
-                : new BigInteger(number.group(2)).shiftLeft(shift);
-        if (value.bitLength() > Long.SIZE || Long.compareUnsigned(value.longValue(), field.most()) > 0) {
+        BigInteger value = literal(token, field.countsBytes() ? Literals::size : Literals::number);
+        if (value.signum() < 0
+                || value.bitLength() > Long.SIZE
+                || Long.compareUnsigned(value.longValue(), field.most()) > 0) {
             throw token.error(
                     field.name() + " " + token.quoted() + " is outside 0.." + Long.toUnsignedString(field.most()));
         }
@@ -145,22 +137,12 @@ final class ValueReader {
     }
 
     private static long nanos(Token token) {
-        Matcher time = TIME.matcher(token.word());
-        if (!time.matches()) {
-            throw token.error(token.quoted() + " is not a time such as 500ns, 10us, 0.64ms or 2s");
-        }
-        int digits = switch (time.group(2)) {
-            case "ns" -> 0;
-            case "ms" -> 6;
-            case "s" -> 9;
-            default -> 3;
-        };
-        BigDecimal nanos = new BigDecimal(time.group(1)).movePointRight(digits);
-        if (nanos.compareTo(LONGEST_TIME) > 0) {
+        Duration time = literal(token, Literals::time);
+        if (time.compareTo(Bounds.TIME) > 0) {
             throw token.error(
                     token.quoted() + " is longer than a run may be, which is " + Bounds.TIME.toSeconds() + " s");
         }
-        return nanos.longValue();
+        return time.toNanos();
     }
 
     private static String word(Field field, Token token) {
@@ -170,15 +152,11 @@ final class ValueReader {
                 .orElseThrow(() -> token.isNot("a known " + field.name(), field.words()));
     }
 
-    /** Only literals pass the pattern, so no name is ever looked up. */
-    private static String ipAddress(Token token) {
+    private static <T> T literal(Token token, Function<String, T> read) {
         try {
-            if (!IP_ADDRESS.matcher(token.word()).matches()) {
-                throw new UnknownHostException(token.text());
-            }
-            return InetAddress.getAllByName(token.word())[0].getHostAddress();
-        } catch (UnknownHostException e) {
-            throw token.error(token.quoted() + " is not an IP address");
+            return read.apply(token.text());
+        } catch (Literals.MalformedException e) {
+            throw token.error(token.quoted() + " " + e.getMessage());
         }
     }
 }

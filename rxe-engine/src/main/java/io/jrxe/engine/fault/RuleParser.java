@@ -1,11 +1,14 @@
-package io.jrxe.engine.inject;
+package io.jrxe.engine.fault;
 
-import io.jrxe.engine.fault.FaultRule;
-import io.jrxe.engine.fault.VerbsCall;
+import io.jrxe.engine.literal.Literals;
+import io.jrxe.engine.rule.Action;
+import io.jrxe.engine.rule.Key;
+import io.jrxe.engine.rule.Rule;
 import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.Limit;
 import io.jrxe.wire.Opcode;
 import io.jrxe.wire.Service;
+import java.math.BigInteger;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -13,16 +16,16 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The text form of fault rules. Letter case does not matter, nor does white space around an equals sign. */
-public final class RuleParser {
+final class RuleParser {
     private static final Map<String, String> OTHER_SPELLINGS =
             Map.of("dup", "duplicate", "loss", "drop", "qpn", "qp", "direction", "dir");
 
     private RuleParser() {}
 
-    public static Rule parse(String text) {
+    static CheckedRule parse(String text) {
         try {
             String[] words = words(text);
-            Rule rule = Rule.of(choose("action", words[0], List.of(Action.values())));
+            CheckedRule rule = CheckedRule.of(choose("action", words[0], List.of(Action.values())));
             for (int i = 1; i < words.length; i++) {
                 rule = apply(rule, words[i]);
             }
@@ -47,7 +50,7 @@ public final class RuleParser {
                 .split(" +", -1);
     }
 
-    private static Rule apply(Rule rule, String word) {
+    private static CheckedRule apply(CheckedRule rule, String word) {
         int equals = word.indexOf('=');
         if (equals <= 0 || equals == word.length() - 1) {
             throw new IllegalArgumentException("'" + word + "' is not key=value, such as rate=5% or by=3ms");
@@ -59,24 +62,46 @@ public final class RuleParser {
             throw new IllegalArgumentException(
                     key == Key.LIMIT ? "one rule lowers one limit" : key + "= is given twice");
         }
+        try {
+            return apply(rule, key, name, value);
+        } catch (Literals.MalformedException e) {
+            throw new IllegalArgumentException(word + " " + e.getMessage(), e);
+        }
+    }
+
+    private static CheckedRule apply(CheckedRule rule, Key key, String name, String value) {
         return switch (key) {
-            case LIMIT -> rule.withLimit(choose("limit", name, List.of(Limit.values())), RuleValues.size(name, value));
+            case LIMIT ->
+                rule.withLimit(choose("limit", name, List.of(Limit.values())), fit(name, Literals.size(value)));
             case CALL ->
                 rule.with(key, choose("call", value.replaceFirst("(?i)^(ibv|rdma)_", ""), List.of(VerbsCall.values())));
             case ERRNO -> rule.with(key, errno(value));
-            case DIR -> rule.with(key, choose("direction", value, List.of(FaultRule.Direction.values())));
+            case DIR -> rule.direction(direction(value));
             case OPCODE ->
                 rule.with(
                         key,
                         new Rule.Opcodes(Stream.of(value.split(",", -1))
                                 .map(RuleParser::opcode)
                                 .toList()));
-            case PEER -> rule.peer(RuleValues.address(value));
-            case RATE -> rule.rate(RuleValues.rate(value));
-            case BY, AT, FOR -> rule.with(key, RuleValues.duration(key, value));
-            case PSN, QP, AFTER, NTH, BURST, COUNT -> rule.withNumber(key, RuleValues.number(name, value));
+            case PEER -> rule.peer(Literals.address(value));
+            case RATE -> rule.rate(Literals.probability(value));
+            case BY, AT, FOR -> rule.with(key, Literals.time(value));
+            case PSN, QP, AFTER, NTH, BURST, COUNT -> rule.withNumber(key, fit(name, Literals.number(value)));
             case WHERE -> throw new IllegalArgumentException("where= has no text form");
         };
+    }
+
+    private static long fit(String name, BigInteger value) {
+        if (value.bitLength() >= Long.SIZE) {
+            throw new IllegalArgumentException(
+                    name + "=" + value + (value.signum() < 0 ? " is below 0" : " is above " + Long.MAX_VALUE));
+        }
+        return value.longValue();
+    }
+
+    private static FaultRule.Direction direction(String word) {
+        String name = choose("direction", word, List.of("out", "in", "both"));
+        return FaultRule.Direction.valueOf(name.toUpperCase(Locale.ROOT));
     }
 
     private static Key keyOf(Action action, String name) {
@@ -96,14 +121,14 @@ public final class RuleParser {
                 return choice;
             }
         }
-        String known = choices.stream().map(RuleValues::format).collect(Collectors.joining(", "));
+        String known = choices.stream().map(Object::toString).collect(Collectors.joining(", "));
         throw new IllegalArgumentException("'" + word + "' is no " + what + "; use one of " + known);
     }
 
     /** Takes the short names of a ladder too, such as WRITE_FIRST. */
     private static int opcode(String word) {
         if (word.matches("\\d.*")) {
-            long code = RuleValues.number("opcode", word);
+            long code = fit("opcode", Literals.number(word));
             if (code > 0xFF) {
                 throw new IllegalArgumentException("opcode=" + word + " is above 255");
             }
@@ -142,7 +167,7 @@ public final class RuleParser {
                 .orElseGet(() -> choose("errno", unsigned, List.of(Errno.values())));
     }
 
-    private static void require(Rule rule, Action action, Key key, String what) {
+    private static void require(CheckedRule rule, Action action, Key key, String what) {
         if (rule.action == action && !rule.has(key)) {
             throw new IllegalArgumentException(action + " needs " + what);
         }

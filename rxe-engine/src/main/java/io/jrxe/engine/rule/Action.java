@@ -1,4 +1,4 @@
-package io.jrxe.engine.inject;
+package io.jrxe.engine.rule;
 
 import java.util.Locale;
 
@@ -19,11 +19,11 @@ public enum Action {
     FAIL,
     LIMIT;
 
-    boolean actsOnPackets() {
+    public boolean actsOnPackets() {
         return compareTo(PARTITION) <= 0;
     }
 
-    boolean takes(Key key) {
+    public boolean takes(Key key) {
         return switch (key) {
             case AT -> true;
             case FOR -> this != QP_ERROR && this != REMOVE;

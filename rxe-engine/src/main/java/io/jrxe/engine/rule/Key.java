@@ -1,4 +1,4 @@
-package io.jrxe.engine.inject;
+package io.jrxe.engine.rule;
 
 import java.util.Locale;
 
