@@ -15,7 +15,7 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
 
-/** The code in docs/reference/faults.md. */
+/** The code in docs/guide/faults.md. */
 class FaultsPageTest {
     @RdmaTest
     void losesTheSecondAck(Host client, Host server) {

@@ -28,9 +28,9 @@ class LanguageTest {
     }
 
     @Test
-    void theExampleOfTheReferencePasses() throws IOException {
+    void theExampleOfTheGuidePasses() throws IOException {
         Matcher example = Pattern.compile("(?s)```rxe\\R(.*?)```")
-                .matcher(Files.readString(Path.of("../../docs/reference/scripts.md")));
+                .matcher(Files.readString(Path.of("../../docs/guide/scripts.md")));
         assertThat(example.find()).isTrue();
         assertThat(passes(example.group(1)).count(Check.Outcome.MET)).isEqualTo(9);
     }

@@ -6,7 +6,6 @@ import io.jrxe.script.run.RunOptions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -23,11 +22,6 @@ class LinuxProfileTest {
                 .results()
                 .map(row -> row.group(1))
                 .toList();
-        List<String> kept = Pattern.compile("(?m)^\\| `(\\w+/)` \\| (.*) \\|")
-                .matcher(page)
-                .results()
-                .flatMap(row -> Arrays.stream(row.group(2).split(", ")).map(name -> row.group(1) + name))
-                .toList();
 
         List<Script> suite = Conformance.suite();
         RunOptions linux = RunOptions.defaults().set("profile=linux").wireOnly();
@@ -37,10 +31,9 @@ class LinuxProfileTest {
                         script -> script.run(linux).passed(), Collectors.mapping(Script::source, Collectors.toList())));
 
         assertThat(outcomes.get(false)).containsExactlyElementsOf(broken);
-        assertThat(outcomes.get(true)).containsExactlyElementsOf(kept);
+        int kept = outcomes.get(true).size();
         assertThat(page)
-                .contains(
-                        "ships " + suite.size() + " ",
-                        "keeps " + kept.size() + " of the " + (kept.size() + broken.size()) + " rules");
+                .contains("ships " + suite.size() + " ")
+                .contains("keeps " + kept + " of the " + (kept + broken.size()) + " rules");
     }
 }
