@@ -10,6 +10,24 @@ fail() {
 
 command -v "$java" >/dev/null || fail "needs Java 17 or later: $java was not found"
 
+# supervise JAVA_ARGUMENT...
+# Starts the JVM beside this shell, in a session that the terminal's keys do not reach. The JVM then names a program
+# for the shell to become, which starts the user's with all that this process has inherited. It answers through its
+# standard input, as every other descriptor is the user's.
+supervise() {
+    setsid "$java" -Djrxe.launcher=$$ "$@" 0>"$launch_folder/pipe" &
+    if { rm -r "$launch_folder" && read -r launch_supervisor launch_socket; } <"$launch_folder/pipe"; then
+        exec "$launch_supervisor" "$launch_socket" $!
+    fi
+    wait $!
+    exit
+}
+
+can_supervise() {
+    command -v setsid >/dev/null && launch_folder=$(mktemp -d 2>/dev/null || mktemp -d -p /dev/shm 2>/dev/null) &&
+        mkfifo "$launch_folder/pipe"
+}
+
 # launch JAR CLASS_ARCHIVE ARGUMENT...
 # The archive holds the classes of an analysis in the JVM's own form. It need not exist.
 launch() {
@@ -42,6 +60,9 @@ launch() {
             esac
             # shellcheck disable=SC2086
             set -- $launch_tuning -Djrxe.tuning="$launch_tuning" "$@"
+            if [ "$launch_command" = run ] && can_supervise; then
+                supervise "$@"
+            fi
             ;;
     esac
     exec "$java" "$@"

@@ -4,25 +4,23 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/un.h>
 #include <unistd.h>
 
 #include "descriptors.h"
-#include "shim.h"
+#include "ptracer.h"
+#include "run_directory.h"
+#include "watcher.h"
 
 enum { MOST_BYTES = 4096 };
 
 /* Out of the way of shells and servers, which reuse low numbers without asking. */
 enum { LOWEST_LINK_NUMBER = 768 };
-
-enum { STATUS_WITHOUT_DEVICE = 125 };
 
 struct request {
     uint32_t length; /* of what follows this field */
@@ -52,7 +50,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_mutex_t next_in_line = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic int link_number = -1;
 static _Atomic ino_t link_inode;
-static bool watched;
+static pid_t daemon_pid;
 static pid_t own_pid;
 static uint64_t run_id;
 
@@ -74,7 +72,6 @@ static void after_fork(void)
         close_quietly(link_number);
     link_number = -1;
     link_generation++;
-    watched = false;
     own_pid = getpid();
     lock = next_in_line = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
 }
@@ -86,20 +83,11 @@ __attribute__((constructor)) static void start(void)
     run_id = run ? strtoull(run, NULL, 10) : 0;
     own_pid = getpid();
     pthread_atfork(NULL, NULL, after_fork);
-
-    /* JDK 17 starts a program with SIGQUIT blocked. */
-    const char *jvm = getenv("JRXE_PID");
-    if (jvm && atoi(jvm) == getppid()) {
-        sigset_t quit;
-        sigemptyset(&quit);
-        sigaddset(&quit, SIGQUIT);
-        pthread_sigmask(SIG_UNBLOCK, &quit, NULL);
-    }
 }
 
 bool link_owns(int descriptor)
 {
-    return descriptor >= 0 && descriptor == link_number && inode_of(descriptor) == link_inode;
+    return descriptor >= 0 && descriptor == link_number && link_inode != 0 && inode_of(descriptor) == link_inode;
 }
 
 bool link_is_own_process(void)
@@ -107,30 +95,10 @@ bool link_is_own_process(void)
     return getpid() == own_pid;
 }
 
-/* A program that spins on its completion queue would never notice that the daemon has gone. */
-static void *watch_daemon(void *unused)
+static bool daemon_has_gone(void)
 {
     struct pollfd link = {.fd = link_number, .events = POLLRDHUP};
-    while (poll(&link, 1, -1) < 0)
-        ;
-    if (link_owns(link.fd)) {
-        dprintf(STDERR_FILENO, "jrxe run: the device's process has gone, so %s[%d] is ended too\n",
-                program_invocation_short_name, getpid());
-        _exit(STATUS_WITHOUT_DEVICE);
-    }
-    return unused;
-}
-
-static void start_watching(void)
-{
-    sigset_t all, earlier;
-    pthread_t thread;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &earlier);
-    watched = pthread_create(&thread, NULL, watch_daemon, NULL) == 0;
-    pthread_sigmask(SIG_SETMASK, &earlier, NULL);
-    if (watched)
-        pthread_detach(thread);
+    return poll(&link, 1, 0) > 0 && link_owns(link.fd);
 }
 
 static int dial(void)
@@ -138,7 +106,7 @@ static int dial(void)
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     strncat(address.sun_path, run_directory(), sizeof address.sun_path - sizeof "/socket");
     strcat(address.sun_path, "/socket");
-    int number = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    int number = syscall(SYS_socket, AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
     while (number >= 0 && connect(number, (struct sockaddr *)&address, sizeof address) < 0) {
         if (errno != EINTR) {
             close_quietly(number);
@@ -183,15 +151,17 @@ static int open_events(const char *ticket, size_t size, void *address)
     int number = dial();
     if (number < 0)
         return -errno;
-    char token;
-    ssize_t count = 0;
-    if (send_request(number, ATTACH_EVENTS, number, ticket, size)) {
-        while ((count = recv(number, &token, 1, 0)) < 0 && errno == EINTR)
-            ;
-    }
-    if (count != 1 || !descriptor_add(number, EVENTS)) {
+    /* A refusal may have come, and the socket have been closed, before the request is sent. */
+    send_request(number, ATTACH_EVENTS, number, ticket, size);
+    struct {
+        uint32_t length;
+        int32_t result;
+    } answer = {.result = -EIO};
+    while (recv(number, &answer, sizeof answer, MSG_WAITALL) < 0 && errno == EINTR)
+        ;
+    if (answer.result < 0 || !descriptor_add(number, EVENTS)) {
         close_quietly(number);
-        return -EIO;
+        return answer.result < 0 ? answer.result : -errno;
     }
     memcpy(address, &number, sizeof number);
     return 0;
@@ -215,45 +185,81 @@ static int carry_out_reply(void)
     return result;
 }
 
-static bool connect_link(void)
+/* Returns 1 if the daemon is not allowed to reach this process's memory, 0 if it is, or a negative errno. */
+static int say_hello(void)
+{
+    uint64_t hello[] = {run_id, sysconf(_SC_PAGESIZE)};
+    send_request(link_number, HELLO, -1, hello, sizeof hello);
+    return receive_reply() ? reply.result : -EIO;
+}
+
+static int report_unreachable(int error)
+{
+    bool short_of_descriptors = error == EMFILE || error == ENFILE;
+    dprintf(STDERR_FILENO, "jrxe run: %s[%d] cannot reach the device in %s (%s)%s\n", program_invocation_short_name,
+            getpid(), run_directory(), strerror(error),
+            short_of_descriptors ? "" : ": its run has ended, or is another user's");
+    return short_of_descriptors ? -error : -ENODEV;
+}
+
+static int connect_link(void)
 {
     int number = dial();
-    if (number < 0) {
-        dprintf(STDERR_FILENO, "jrxe run: %s[%d] cannot reach the device in %s (%m): its run has ended, or is another user's\n",
-                program_invocation_short_name, getpid(), run_directory());
-        return false;
-    }
-    int higher = fcntl(number, F_DUPFD_CLOEXEC, LOWEST_LINK_NUMBER);
+    if (number < 0)
+        return report_unreachable(errno);
+    int higher = syscall(SYS_fcntl, number, F_DUPFD_CLOEXEC, LOWEST_LINK_NUMBER);
     if (higher >= 0) {
         close_quietly(number);
         number = higher;
     }
-    link_inode = inode_of(number);
+    struct ucred daemon = {.pid = 0};
+    getsockopt(number, SOL_SOCKET, SO_PEERCRED, &daemon, &(socklen_t){sizeof daemon});
+    daemon_pid = daemon.pid;
+
+    /* The watcher goes by the inode, and must not take a refusal for the daemon's end. */
+    link_inode = 0;
     link_number = number;
-    watched = false;
-
-    /* Under Yama only an ancestor may reach this process's memory, which a shared daemon is not. */
-    struct ucred daemon;
-    socklen_t size = sizeof daemon;
-    if (getsockopt(number, SOL_SOCKET, SO_PEERCRED, &daemon, &size) == 0)
-        prctl(PR_SET_PTRACER, daemon.pid, 0, 0, 0);
-
-    uint64_t hello[] = {run_id, sysconf(_SC_PAGESIZE)};
-    return send_request(number, HELLO, -1, hello, sizeof hello) && receive_reply();
+    int result = say_hello();
+    if (result < 0) {
+        link_number = -1;
+        close_quietly(number);
+        return report_unreachable(-result);
+    }
+    link_inode = inode_of(number);
+    return 0;
 }
 
-static int call_locked(enum request_kind kind, int descriptor, const void *body, size_t size)
+static int exchange(enum request_kind kind, int descriptor, const void *body, size_t size)
 {
-    bool opens = kind == OPEN_VERBS || kind == OPEN_CM;
-    if (!link_owns(link_number) && !((opens || kind == REFRESH_SYSFS) && connect_link()))
-        return opens ? -ENODEV : -EIO;
-    if (opens && !watched)
-        start_watching();
     if (!send_request(link_number, kind, descriptor, body, size))
         return -EIO;
     if (kind == DOORBELL)
         return 0;
     return receive_reply() ? carry_out_reply() : -EIO;
+}
+
+/* The daemon opens this process's memory now, and the kernel checks its right to it only then. */
+static int open_device_file(enum request_kind kind, int descriptor, const void *body, size_t size)
+{
+    watcher_start(daemon_has_gone);
+    bool needs_leave = say_hello() > 0;
+    if (needs_leave)
+        ptracer_lend(daemon_pid);
+    int result = exchange(kind, descriptor, body, size);
+    if (needs_leave)
+        ptracer_restore();
+    return result;
+}
+
+static int call_locked(enum request_kind kind, int descriptor, const void *body, size_t size)
+{
+    bool opens = kind == OPEN_VERBS || kind == OPEN_CM;
+    if (!link_owns(link_number)) {
+        int result = opens || kind == REFRESH_SYSFS ? connect_link() : -EIO;
+        if (result < 0)
+            return result;
+    }
+    return (opens ? open_device_file : exchange)(kind, descriptor, body, size);
 }
 
 int link_call(enum request_kind kind, int descriptor, const void *body, size_t size)

@@ -21,16 +21,16 @@ class IsolationIT {
 
     private static final String RETRIES_EXCEEDED = "transport retry counter exceeded";
 
-    /** Sends the shim's first message, and prints whether the daemon answers. */
+    /** Sends the shim's first message, and prints the daemon's answer. */
     private static final String GREET = """
-            import socket, struct, sys
+            import os, socket, struct, sys
             with socket.socket(socket.AF_UNIX) as link:
                 link.connect(sys.argv[1])
                 try:
                     link.sendall(struct.pack("=IIi12xQQ", 36, 0, -1, 0, 4096))
-                    print("answered" if link.recv(8) else "cut off")
                 except ConnectionError:
-                    print("cut off")
+                    pass
+                print(os.strerror(-struct.unpack("=Ii", link.recv(8))[1]))
             """;
 
     private static OpenRun run;
@@ -114,12 +114,12 @@ class IsolationIT {
     void anotherUserCannotReachTheDaemon() {
         Command greet = Tools.python().with("-c", GREET, run.directory().resolve("socket"));
 
-        assertThat(SANDBOX.command(greet).output()).isEqualTo("answered\n");
+        assertThat(SANDBOX.command(greet).output()).isEqualTo("Success\n");
         Result stranger =
                 SANDBOX.asRoot(SANDBOX.unprivileged(Sandbox.USER - 1, greet)).run();
         assertThat(stranger.assertStatus(1).err()).contains("PermissionError");
         // The directory does not stop root, so this reaches the check of credentials.
-        assertThat(SANDBOX.asRoot(greet).output()).isEqualTo("cut off\n");
+        assertThat(SANDBOX.asRoot(greet).output()).isEqualTo("Permission denied\n");
         run.awaitNote("refused process \\d+: it belongs to user 0");
     }
 

@@ -13,7 +13,7 @@ import java.util.function.UnaryOperator;
 final class OpenRun implements AutoCloseable {
     private static final String PORT = "/sys/class/infiniband/rxe0/ports/1/";
     private static final String HOLD =
-            "echo ready $PPID LD_PRELOAD=$LD_PRELOAD SYSFS_PATH=$SYSFS_PATH JRXE_RUN=$JRXE_RUN; read -r _ || :";
+            "echo ready $(pgrep -P $PPID -x java) LD_PRELOAD=$LD_PRELOAD JRXE_RUN=$JRXE_RUN; read -r _ || :";
 
     /** How a server and its client ended. */
     record Pair(Result server, Result client) {}

@@ -89,8 +89,7 @@ class OrdinaryCiIT {
                             .with(SANDBOX.file("late.so"))
                             .output())
                     .isEqualTo("1 QP\n");
-            assertThat(run.command("env", "-u", "SYSFS_PATH", "-u", "JRXE_RUN", "transfer", 1)
-                            .output())
+            assertThat(run.command("env", "-u", "JRXE_RUN", "transfer", 1).output())
                     .as("under a test runner that passes on LD_PRELOAD alone")
                     .contains("moved and checked");
         }
@@ -114,7 +113,7 @@ class OrdinaryCiIT {
 
     @Test
     void withoutACompilerItSaysWhatToInstall() {
-        Result result = SANDBOX.command("PATH=/nowhere", SANDBOX.jrxe("run", "/bin/true"))
+        Result result = SANDBOX.command("PATH=/nowhere", SANDBOX.jar("run", "/bin/true"))
                 .run();
 
         assertThat(result.assertStatus(2).err()).hasLineCount(1).contains("C compiler", "apt install gcc libc6-dev");

@@ -2,11 +2,14 @@ package io.jrxe.interop.run;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jrxe.interop.support.Command;
 import io.jrxe.interop.support.Result;
 import io.jrxe.interop.support.Running;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A run as a process: streams, arguments, signals and status. No way of ending may leave anything behind. */
 class ProcessIT {
@@ -36,33 +39,36 @@ class ProcessIT {
     void argumentsKeepTheirBytesWithoutALocale() {
         String script = """
                 word=$(printf 'caf\\303\\251') && mkdir "$word" && cd "$word" && cp /usr/bin/printf "$word"
-                PATH=$PWD:$PATH exec "$@" "./$word" '[%s]' "$word" "it's" '100%\\n $HOME' '' @jrxe.jar -- --help
+                PATH=$PWD:$PATH exec "$@" "./$word" '[%s]' "$word" "it's" '100%\\n $HOME' '' @../lib/launch.sh -- --help
                 """;
 
         String out = SANDBOX.shell(script).with("sh", SANDBOX.jrxe("run")).output();
 
-        assertThat(out).isEqualTo("[caf\u00e9][it's][100%\\n $HOME][][@jrxe.jar][--][--help]");
+        assertThat(out).isEqualTo("[caf\u00e9][it's][100%\\n $HOME][][@../lib/launch.sh][--][--help]");
     }
 
-    @Test
-    void signalsReachTheProgramAndOneThatEndsItShowsInTheStatus() {
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void signalsReachTheProgramAndOneThatEndsItShowsInTheStatus(boolean throughLauncher) {
         String script = """
                 import os, signal
                 names = [signal.SIGINT, signal.SIGHUP, signal.SIGUSR1, signal.SIGTERM]
                 signal.pthread_sigmask(signal.SIG_BLOCK, names)
-                print("ready", os.getppid(), flush=True)
+                print("ready", flush=True)
                 for _ in names:
                     print("got", signal.sigwait(names).name, flush=True)
                 os.kill(os.getpid(), signal.SIGKILL)
                 """;
         // The tests may have been started in the background or under nohup, and an ignored signal stays ignored.
-        try (Running run = SANDBOX.command(
-                        "setsid", "-w", "env", "--default-signal", SANDBOX.jrxe("run", "python3", "-c", script))
+        Command jrxe = throughLauncher ? SANDBOX.jrxe() : SANDBOX.jar();
+        try (Running run = SANDBOX.shell("setsid env --default-signal \"$@\" & echo started $!; wait $!")
+                .with("sh", jrxe, "run", "python3", "-c", script)
                 .start()) {
-            String jvm = run.awaitLine("ready (\\d+)").group(1);
+            String started = run.awaitLine("started (\\d+)").group(1);
+            run.awaitLine("ready");
 
             for (String signal : new String[] {"INT", "HUP", "USR1", "TERM"}) {
-                SANDBOX.command("kill", "-s", signal, jvm).output();
+                SANDBOX.command("kill", "-s", signal, started).output();
                 run.awaitLine("got SIG" + signal);
             }
 
@@ -73,7 +79,7 @@ class ProcessIT {
     @Test
     void killingJrxeEndsTheProgramsAndTheNextRunCleansUp() {
         SANDBOX.compile("unruly", "unruly", "-libverbs");
-        String script = "echo jvm $PPID; unruly spin & exec sleep 1000";
+        String script = "echo jvm $(pgrep -P $PPID -x java); unruly spin & exec sleep 1000";
         try (Running run = SANDBOX.run("sh", "-c", script).start()) {
             String jvm = run.awaitLine("jvm (\\d+)").group(1);
             run.awaitLine("spinning");

@@ -18,13 +18,15 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 
 /**
  * A bare machine for one test class: its own network, processes and /tmp, a 64 KiB /dev/shm, and a user without rights or
- * locale who has only a copy of the jar. Whatever is left running ends with it.
+ * locale who has only a copy of the jar and its launcher. Whatever is left running ends with it.
  */
 final class Sandbox implements BeforeAllCallback, AfterAllCallback {
     static final int USER = 65534;
     static final String INTERFACE = "net0";
     static final String ADDRESS = "192.0.2.1";
 
+    private static final String LAUNCHER = "bin/jrxe";
+    private static final String JAR = "lib/jrxe.jar";
     private static final String SET_UP = """
             mount -t tmpfs tmpfs /tmp
             mount -t tmpfs -o size=64k tmpfs /dev/shm
@@ -47,7 +49,12 @@ final class Sandbox implements BeforeAllCallback, AfterAllCallback {
         home = Files.createTempDirectory(Path.of("/var/tmp"), "jrxe-native-");
         Files.setAttribute(home, "unix:uid", USER);
         Files.setPosixFilePermissions(home, fromString("rwxr-xr-x"));
-        Files.setPosixFilePermissions(Files.copy(Locations.jar(), file("jrxe.jar")), fromString("rw-r--r--"));
+        Path launcher = Locations.projectRoot().resolve("distribution/src");
+        Command.of("install", "-D", launcher.resolve("bin/jrxe"), file(LAUNCHER))
+                .output();
+        Command.of("install", "-D", launcher.resolve("lib/launch.sh"), file("lib/launch.sh"))
+                .output();
+        Command.of("install", Locations.jar(), file(JAR)).output();
         holder = Tools.require("unshare", "util-linux")
                 .with("--net", "--pid", "--kill-child", "--mount-proc", "bash", "-ec", SET_UP)
                 .start();
@@ -88,8 +95,19 @@ final class Sandbox implements BeforeAllCallback, AfterAllCallback {
 
     /** Only the words. These runs are too short for the optimising compiler to pay off. */
     Command jrxe(Object... arguments) {
+        return jrxeWith("", arguments);
+    }
+
+    Command jrxeWith(String javaOptions, Object... arguments) {
+        return Command.of("env", "JAVA_HOME=" + System.getProperty("java.home"))
+                .with("JRXE_JAVA_OPTS=-XX:TieredStopAtLevel=1 -XX:-UsePerfData " + javaOptions, file(LAUNCHER))
+                .with(arguments);
+    }
+
+    /** The same without the launcher. */
+    Command jar(Object... arguments) {
         return Tools.java()
-                .with("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-jar", file("jrxe.jar"))
+                .with("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-jar", file(JAR))
                 .with(arguments);
     }
 

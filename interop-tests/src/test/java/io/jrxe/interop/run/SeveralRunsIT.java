@@ -94,7 +94,7 @@ class SeveralRunsIT {
 
     @Test
     void theDeathOfASharedDeviceEndsItsRunsAndFreesTheName() {
-        try (Running run = SANDBOX.run("--share", "doomed", "sh", "-c", "pgrep -P $PPID -x java; exec sleep 1000")
+        try (Running run = SANDBOX.run("--share", "doomed", "sh", "-c", "pgrep -f [-]-host-share; exec sleep 1000")
                 .start()) {
             String daemon = run.awaitLine("^\\d+$").group();
 

@@ -63,6 +63,8 @@ class ArchitectureTest {
         noClasses()
                 .that()
                 .resideOutsideOfPackages("io.jrxe.engine.udp", "io.jrxe.uverbs.daemon", "io.jrxe.uverbs.run")
+                .and()
+                .doNotHaveSimpleName("Headroom")
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("io.netty..")

@@ -63,7 +63,8 @@ public final class DoctorCommand implements Callable<Integer> {
         try (Shim shim = new Shim(directory)) {
             shim.await();
             print(Check.ok("compiler", "'" + Shim.compiler() + "' builds the shim"));
-            Trial.run(directory).checks().forEach(this::print);
+            ProbeRun.run(directory).checks().forEach(this::print);
+            print(ProbeRun.mountSysfs(directory));
         } catch (CannotRun e) {
             print(Check.problem("compiler", e));
         } catch (IOException e) {

@@ -1,15 +1,14 @@
 package io.jrxe.cli.run;
 
-import io.jrxe.cli.Main;
 import io.jrxe.cli.device.DeviceCommand;
 import io.jrxe.cli.device.Session;
 import io.jrxe.cli.support.CommandException;
 import io.jrxe.cli.support.ExitStatus;
+import io.jrxe.cli.support.NewProcess;
 import io.jrxe.cli.support.StopSignal;
 import io.jrxe.text.Words;
 import io.jrxe.uverbs.daemon.Summary;
 import io.jrxe.uverbs.run.CannotRun;
-import io.jrxe.uverbs.run.Executable;
 import io.jrxe.uverbs.run.Host;
 import io.jrxe.uverbs.run.Leftovers;
 import io.jrxe.uverbs.run.Platform;
@@ -48,8 +47,8 @@ import picocli.CommandLine.Parameters;
         })
 public final class RunCommand extends DeviceCommand {
     /** The others describe the device, which runs that share it must agree on. */
-    private static final Set<String> OPTIONS_OF_ONE_RUN =
-            Set.of("--share", "--host-share", "--require-traffic", "--fatal-misuse", "--quiet", "--json");
+    private static final Set<String> OPTIONS_OF_ONE_RUN = Set.of(
+            "--share", "--host-share", "--require-traffic", "--fatal-misuse", "--mount-sysfs", "--quiet", "--json");
 
     @Option(
             names = "--share",
@@ -71,6 +70,14 @@ public final class RunCommand extends DeviceCommand {
 
     @Option(names = "--quiet", order = 4, description = "Print no explanations, warnings or summary.")
     boolean quiet;
+
+    @Option(
+            names = "--mount-sysfs",
+            order = 5,
+            description =
+                    "Put rxe0 into the real /sys, in a namespace, for programs that read it without the C library."
+                            + " This is done unasked for a static or Go program that looks there.")
+    boolean mountsSysfs;
 
     @Mixin
     final NativeFlags nativeFlags = new NativeFlags();
@@ -104,23 +111,24 @@ public final class RunCommand extends DeviceCommand {
             throw CommandException.usage("name a program, as in: jrxe run -- ibv_devinfo");
         }
         Report report = new Report(session, spec.commandLine().getErr(), quiet, flags.printsJson());
-        Executable.find(program.get(0))
-                .flatMap(Executable::obstacle)
-                .ifPresent(text -> report.onNote("warning: " + text));
+        Program toRun = new Program(program, mountsSysfs, report::onNote);
         Optional<Summary> ended;
         try (RunLink link = share == null ? hostPrivately(session, report) : joinShare(share, report)) {
             try {
                 StopSignal.check();
-                status = Program.run(program, link);
+                status = toRun.run(link);
                 if (share == null) {
                     report.leftovers(Leftovers.end(link.directory()));
                 }
             } finally {
                 ended = link.finish();
             }
+            link.failure().ifPresent(reason -> {
+                throw CommandException.failure(reason);
+            });
         }
         Summary summary =
-                ended.orElseThrow(() -> CommandException.failure("the device's process ended during the run"));
+                ended.orElseThrow(() -> CommandException.failure("the device's process has not finished the run"));
         report.summary(summary, status);
         if (status == ExitStatus.FINE && requiresTraffic && (summary.sent() == 0 || summary.processes() == 0)) {
             throw CommandException.failure("--require-traffic: the program succeeded, but "
@@ -141,7 +149,7 @@ public final class RunCommand extends DeviceCommand {
     }
 
     private RunLink joinShare(String name, Report report) {
-        List<String> host = new ArrayList<>(Main.inNewProcess());
+        List<String> host = new ArrayList<>(NewProcess.command());
         host.addAll(List.of("run", "--host-share", "--share=" + name));
         host.addAll(deviceOptions());
         return Share.join(name, String.join(" ", deviceOptions()), host, report);

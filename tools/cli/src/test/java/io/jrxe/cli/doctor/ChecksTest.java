@@ -25,7 +25,7 @@ class ChecksTest {
             "opened", "rdma_cm"));
 
     private List<Check> faults(String complaints) {
-        return new Trial(steps, complaints)
+        return new ProbeRun(steps, complaints)
                 .checks().stream().filter(check -> check.status() != Status.OK).toList();
     }
 

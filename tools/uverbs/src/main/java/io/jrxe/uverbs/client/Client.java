@@ -103,7 +103,8 @@ public final class Client implements ProcessMemory.Listener {
                 throw new VerbsException(
                         Errno.EACCES,
                         "jrxe may not reach the process's memory through " + procFile("mem")
-                                + ": it is not dumpable, or kernel.yama.ptrace_scope is above 1; see jrxe doctor");
+                                + ": it is not dumpable, it has changed user and jrxe lacks CAP_SYS_PTRACE, or"
+                                + " kernel.yama.ptrace_scope is above 1; see jrxe doctor");
             }
             listener.onDeviceOpened(pid);
         }

@@ -5,7 +5,6 @@ import io.jrxe.uverbs.abi.Reply;
 import io.jrxe.uverbs.abi.Request;
 import io.jrxe.uverbs.client.Client;
 import io.jrxe.uverbs.client.DeferredTasks;
-import io.jrxe.uverbs.client.EventSignal;
 import io.jrxe.uverbs.client.OpenFile;
 import io.jrxe.uverbs.client.ProcessFiles;
 import io.jrxe.uverbs.client.Refusal;
@@ -71,12 +70,12 @@ final class Calls {
         return !callers.isEmpty();
     }
 
-    void attachEvents(long pid, long ticket, int descriptor, EventSignal.Socket socket) {
+    Client clientOf(long pid, long ticket) {
         Caller caller = callers.get(ticket);
         if (caller == null || caller.client.pid() != pid) {
             throw new VerbsException(Errno.EACCES, "it asked for another process's events");
         }
-        caller.client.attachEvents(descriptor, socket);
+        return caller.client;
     }
 
     /** A doorbell has no reply. */

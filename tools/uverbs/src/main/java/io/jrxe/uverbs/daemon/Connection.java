@@ -3,7 +3,9 @@ package io.jrxe.uverbs.daemon;
 import io.jrxe.uverbs.abi.Fields;
 import io.jrxe.uverbs.abi.Reply;
 import io.jrxe.uverbs.abi.Request;
+import io.jrxe.uverbs.client.Client;
 import io.jrxe.uverbs.client.EventSignal;
+import io.jrxe.uverbs.client.ProcessFiles;
 import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.VerbsException;
 import io.netty.buffer.ByteBuf;
@@ -11,10 +13,14 @@ import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.unix.PeerCredentials;
+import io.netty.handler.codec.CorruptedFrameException;
 import io.netty.handler.codec.LengthFieldBasedFrameDecoder;
+import io.netty.handler.codec.TooLongFrameException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
@@ -24,15 +30,19 @@ final class Connection extends LengthFieldBasedFrameDecoder implements EventSign
     private final Daemon daemon;
     private final Channel channel;
     private final long pid;
+    private final int userId;
+    private final boolean sameUser;
     private boolean greeted;
     private Calls.@Nullable Caller caller;
     private @Nullable Run run;
 
-    Connection(Daemon daemon, Channel channel, long pid) {
+    Connection(Daemon daemon, Channel channel, PeerCredentials peer, boolean sameUser) {
         super(ByteOrder.nativeOrder(), Request.HEADER_BYTES + Request.MOST_BODY_BYTES, 0, 4, 0, 4, true);
         this.daemon = daemon;
         this.channel = channel;
-        this.pid = pid;
+        this.pid = peer.pid();
+        this.userId = peer.uid();
+        this.sameUser = sameUser;
     }
 
     /** A write or close that fails ends the connection, which is all that could be done about it. */
@@ -85,11 +95,17 @@ final class Connection extends LengthFieldBasedFrameDecoder implements EventSign
 
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-        if (!(cause instanceof IOException) && channel.isActive()) { // that is only how a killed process hangs up
-            Throwable reason = cause.getCause() != null ? cause.getCause() : cause;
-            daemon.runs.note(
-                    Runs.EVERY_RUN,
-                    "process " + pid + " broke the shim's protocol, and is cut off: " + reason.getMessage());
+        Throwable reason = cause.getCause() != null ? cause.getCause() : cause;
+        if (reason instanceof VerbsException
+                || reason instanceof TooLongFrameException
+                || reason instanceof CorruptedFrameException) {
+            if (channel.isActive()) {
+                daemon.runs.note(
+                        Runs.EVERY_RUN,
+                        "process " + pid + " broke the shim's protocol, and is cut off: " + reason.getMessage());
+            }
+        } else if (!(cause instanceof IOException)) { // that is only how a killed process hangs up
+            daemon.runs.fail(cause);
         }
         ignore(channel.close());
     }
@@ -99,6 +115,10 @@ final class Connection extends LengthFieldBasedFrameDecoder implements EventSign
         if (!greeted) {
             greeted = true;
             greet(request);
+        } else if (calling != null && daemon.runs.hasFailed()) {
+            ignore(channel.close());
+        } else if (calling != null && request.kind() == Request.Kind.HELLO && channel.isWritable()) {
+            answerHello();
         } else if (calling != null && daemon.calls.isOpen(calling) && channel.isWritable()) {
             Reply reply = request.kind() == Request.Kind.DOORBELL ? null : new Reply();
             if (reply != null) {
@@ -121,19 +141,47 @@ final class Connection extends LengthFieldBasedFrameDecoder implements EventSign
         Fields body = request.body();
         switch (request.kind()) {
             case HELLO -> {
-                caller = daemon.calls.admit(pid, body.u64(), body.count());
-                send(new Reply().encode());
+                long runId = body.u64();
+                if (sameUser || daemon.runs.isRunning(runId)) {
+                    caller = daemon.calls.admit(pid, runId, body.count());
+                    answerHello();
+                } else {
+                    refuseUser();
+                }
             }
             case ATTACH_EVENTS -> {
-                // The first token tells the shim that the descriptor is known.
-                sendToken();
-                daemon.exclusively(() -> daemon.calls.attachEvents(pid, body.u64(), request.descriptor(), this));
+                Client owner = daemon.calls.clientOf(pid, body.u64());
+                // The answer must come before the first token.
+                send(new Reply().encode());
+                daemon.exclusively(() -> owner.attachEvents(request.descriptor(), this));
             }
-            case JOIN_RUN ->
-                run = daemon.runs.join(
-                        body.u64(), new String(body.bytes(body.remaining()), StandardCharsets.UTF_8), this);
+            case JOIN_RUN -> {
+                if (sameUser) {
+                    long runId = body.u64();
+                    run = daemon.runs.join(
+                            runId, new String(body.bytes(body.remaining()), StandardCharsets.UTF_8), this);
+                } else {
+                    refuseUser();
+                }
+            }
             default -> throw new VerbsException(Errno.EINVAL, "it began with " + request.kind());
         }
+    }
+
+    private void refuseUser() {
+        String why = "it belongs to user " + userId + ", and to no run that is going on";
+        daemon.refuse(channel, pid, new VerbsException(Errno.EACCES, why));
+    }
+
+    /** The result is 1 if the process must first let this one reach its memory, as Yama may require. */
+    private void answerHello() {
+        Reply reply = new Reply();
+        try {
+            FileChannel.open(ProcessFiles.PROC.file(pid, "mem")).close();
+        } catch (IOException e) {
+            reply.result(1);
+        }
+        send(reply.encode());
     }
 
     private void send(ByteBuffer bytes) {

@@ -1,11 +1,16 @@
 package io.jrxe.uverbs.daemon;
 
 import io.jrxe.engine.provider.Provider;
+import io.jrxe.uverbs.abi.Reply;
 import io.jrxe.uverbs.client.DeferredTasks;
+import io.jrxe.uverbs.client.Headroom;
 import io.jrxe.uverbs.client.ProcessFiles;
 import io.jrxe.uverbs.device.NativeDevice;
 import io.jrxe.uverbs.device.Sysfs;
+import io.jrxe.verbs.Errno;
+import io.jrxe.verbs.VerbsException;
 import io.netty.bootstrap.ServerBootstrap;
+import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelInitializer;
@@ -22,7 +27,7 @@ import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 
-/** Serves one device on a Unix socket, to this user alone. */
+/** Serves one device on a Unix socket, to this user and to the processes of its runs. */
 public final class Daemon implements AutoCloseable {
     /** How long after the last command or packet the thread keeps looking, which saves a wake-up for the next. */
     private static final long SPIN_NANOS = 20_000;
@@ -36,6 +41,7 @@ public final class Daemon implements AutoCloseable {
     final Runs runs;
 
     private final Provider provider;
+    private final Sysfs sysfs;
     private final Thread thread = new Thread(this::serve, "jrxe-uverbs");
     private final ManualIoEventLoop loop = new ManualIoEventLoop(thread, EpollIoHandler.newFactory());
     private final DeferredTasks deferred = new DeferredTasks(loop::wakeup);
@@ -49,6 +55,7 @@ public final class Daemon implements AutoCloseable {
     /** Clients may connect once this returns. */
     public Daemon(NativeDevice device, Sysfs sysfs, Runs runs, Path socket) throws IOException {
         this.provider = device.provider;
+        this.sysfs = sysfs;
         this.runs = runs;
         this.calls = new Calls(device, sysfs, deferred, runs, ProcessFiles.PROC);
         thread.setDaemon(true);
@@ -75,6 +82,17 @@ public final class Daemon implements AutoCloseable {
     /** Frees the objects of every process, as if all had exited. The device can then be closed. */
     public void releaseClients() {
         loop.submit(() -> exclusively(calls::closeAll)).syncUninterruptibly();
+    }
+
+    /** For programs that read the files without the shim, which would ask for this. */
+    public void refreshSysfs() {
+        loop.execute(() -> exclusively(() -> {
+            try {
+                sysfs.refresh();
+            } catch (IOException e) {
+                runs.note(Runs.EVERY_RUN, "cannot refresh the sysfs files: " + e.getMessage());
+            }
+        }));
     }
 
     public boolean hasClients() {
@@ -111,20 +129,36 @@ public final class Daemon implements AutoCloseable {
         }
     }
 
+    /** Answers a connection's first message with an error, whether or not it has come yet. */
+    void refuse(Channel channel, long pid, VerbsException reason) {
+        runs.note(Runs.EVERY_RUN, "refused process " + pid + ": " + reason.getMessage());
+        Reply reply = new Reply();
+        reply.fail(reason.errno());
+        Connection.ignore(channel.writeAndFlush(Unpooled.wrappedBuffer(reply.encode())));
+        Connection.ignore(channel.close());
+    }
+
     void forget(Channel channel) {
         connections.remove(channel);
     }
 
+    /** Root's programs may change user. Such a one is let in, and must then name its run. */
     private void admit(EpollDomainSocketChannel channel) throws IOException {
         PeerCredentials peer = channel.peerCredentials();
-        if (peer.uid() != userId || connections.size() == MOST_CONNECTIONS) {
-            String why = peer.uid() != userId ? "it belongs to user " + peer.uid() : "there are too many connections";
-            runs.note(Runs.EVERY_RUN, "refused process " + peer.pid() + ": " + why);
-            Connection.ignore(channel.close());
-        } else {
-            connections.add(channel);
-            channel.pipeline().addLast(new Connection(this, channel, peer.pid()));
+        try {
+            if (peer.uid() != userId && userId != 0) {
+                throw new VerbsException(Errno.EACCES, "it belongs to user " + peer.uid());
+            }
+            if (connections.size() == MOST_CONNECTIONS) {
+                throw new VerbsException(Errno.EMFILE, "the device has " + MOST_CONNECTIONS + " connections");
+            }
+            Headroom.requireDescriptor();
+        } catch (VerbsException e) {
+            refuse(channel, peer.pid(), e);
+            return;
         }
+        connections.add(channel);
+        channel.pipeline().addLast(new Connection(this, channel, peer, peer.uid() == userId));
     }
 
     private void serve() {
@@ -133,7 +167,7 @@ public final class Daemon implements AutoCloseable {
                 turn();
             } catch (RuntimeException | Error e) { // without this thread, every client would wait for ever
                 polling = false;
-                runs.note(Runs.EVERY_RUN, Calls.describeBug(e));
+                runs.fail(e);
             }
         }
         loop.runNow();
@@ -144,6 +178,10 @@ public final class Daemon implements AutoCloseable {
     }
 
     private void turn() {
+        if (runs.hasFailed()) {
+            loop.run(LONGEST_SLEEP_NANOS);
+            return;
+        }
         if (polling || deferred.anyPending()) {
             loop.runNow();
         } else {

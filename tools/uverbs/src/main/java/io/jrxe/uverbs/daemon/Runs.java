@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The runs that use a device, and what each is told. Any thread may call, also under the fabric's lock. */
 public final class Runs {
+    /** Begins the line that tells a run that its device is broken. */
+    public static final String FAILED = "failed ";
+
     /** For what concerns the device, and for a process whose own run has ended. */
     static final long EVERY_RUN = 0;
 
@@ -29,6 +32,11 @@ public final class Runs {
     private volatile @Nullable Device device;
     private boolean everJoined;
     private boolean closing;
+    private volatile boolean failed;
+
+    /** Given up when the heap is full, so that there is room to say so. */
+    @SuppressWarnings("UnusedVariable")
+    private byte @Nullable [] ballast = new byte[1 << 20];
 
     /** A run may join with these flags for the device, or with none. */
     public Runs(String deviceFlags) {
@@ -45,6 +53,21 @@ public final class Runs {
         } else {
             note(EVERY_RUN, "warning: " + warning);
         }
+    }
+
+    /** Ends every run, since after an internal error no result of the device can be trusted. */
+    public synchronized void fail(Throwable error) {
+        if (!failed) {
+            ballast = null;
+            failed = true;
+            closing = true;
+            String line = FAILED + describe(error).replaceAll("\\R", " ");
+            runs.values().forEach(run -> run.output.offerLine(line, true));
+        }
+    }
+
+    public boolean hasFailed() {
+        return failed;
     }
 
     public synchronized void trace(String line) {
@@ -69,8 +92,8 @@ public final class Runs {
 
     /** Admits no more runs, unless one is running. Returns whether it did so. */
     public synchronized boolean closeIfIdle() {
-        closing = !anyRunning();
-        return closing;
+        closing |= !anyRunning();
+        return !anyRunning();
     }
 
     public synchronized List<Run> finished() {
@@ -98,6 +121,11 @@ public final class Runs {
         // Counters take the fabric's lock, which must never be waited for under this one.
         return admit(
                 new Run(id, output, counted.counter(Counter.SENT_PKTS), counted.counter(Counter.RCVD_PKTS)), flags);
+    }
+
+    /** A run's id is random, and only its processes know it. */
+    synchronized boolean isRunning(long id) {
+        return runs.containsKey(id);
     }
 
     synchronized void finish(Run run) {
@@ -138,6 +166,19 @@ public final class Runs {
                 update(id, run -> run.queuePairs++);
             }
         };
+    }
+
+    private static String describe(Throwable error) {
+        Throwable cause = error;
+        while (cause.getCause() != null) {
+            cause = cause.getCause();
+        }
+        if (cause instanceof OutOfMemoryError) {
+            return "the device has run out of memory (" + cause.getMessage() + "); give it more with"
+                    + " JRXE_JAVA_OPTS=-Xmx...";
+        }
+        StackTraceElement[] stack = cause.getStackTrace();
+        return "a bug in jrxe, please report it: " + cause + (stack.length > 0 ? " at " + stack[0] : "");
     }
 
     private synchronized @Nullable Run admit(Run run, String flags) {

@@ -12,6 +12,7 @@ import java.nio.file.StandardOpenOption;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
@@ -30,12 +31,18 @@ public final class SharedFile implements AutoCloseable {
     private static final long MOST_UNCOLLECTED_BYTES = 512 << 20;
     private static final AtomicLong UNCOLLECTED_BYTES = new AtomicLong();
 
+    /** Of Linux's usual 65,530 for a process, the JVM needs some, and it aborts if it cannot have them. */
+    private static final int MOST_MAPPINGS = 60_000;
+
+    private static final AtomicInteger MAPPINGS = new AtomicInteger();
+
     private final FileChannel file;
     private final int pageSize;
     private final Doorbells doorbells;
     private final Map<Integer, ArrayDeque<Block>> freeBySize = new HashMap<>();
     private ByteBuffer chunk;
     private long end;
+    private int mappings;
 
     public SharedFile(Path path, int pageSize) throws IOException {
         this.file = FileChannel.open(path, StandardOpenOption.READ, StandardOpenOption.WRITE);
@@ -61,6 +68,7 @@ public final class SharedFile implements AutoCloseable {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+        MAPPINGS.addAndGet(-mappings);
         if (UNCOLLECTED_BYTES.addAndGet(end) > MOST_UNCOLLECTED_BYTES) {
             UNCOLLECTED_BYTES.set(0);
             System.gc();
@@ -100,7 +108,12 @@ public final class SharedFile implements AutoCloseable {
         if (end + size > MOST_BYTES) {
             throw new IOException("the context's rings already take " + (end >> 20) + " MiB");
         }
+        if (MAPPINGS.get() >= MOST_MAPPINGS) {
+            throw new IOException("the device has " + MOST_MAPPINGS + " memory mappings for rings already");
+        }
         ByteBuffer mapped = file.map(FileChannel.MapMode.READ_WRITE, end, size);
+        MAPPINGS.incrementAndGet();
+        mappings++;
         end += size;
         return mapped;
     }

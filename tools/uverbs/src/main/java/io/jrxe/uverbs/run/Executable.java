@@ -11,7 +11,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Finds a program, and what would keep the shim out of it. */
-public final class Executable {
+final class Executable {
     private static final int SET_USER_OR_GROUP_ID = 06000;
     private static final int ELF_MAGIC = 0x7F454C46;
     private static final int ELF_64_BIT = 2;
@@ -20,9 +20,9 @@ public final class Executable {
 
     private Executable() {}
 
-    public static Optional<Path> onPath(String name) {
+    static Optional<Path> onPath(String name) {
         return folders()
-                .filter(folder -> !RawWords.isDamaged(folder))
+                .filter(folder -> !CommandBytes.isDamaged(folder))
                 .map(folder -> Path.of(folder).resolve(name))
                 .filter(Executable::runs)
                 .findFirst();
@@ -32,13 +32,13 @@ public final class Executable {
      * Looks as a shell does, and throws {@link CannotRun} if there is nothing to run. Empty if the search would need names
      * that Java cannot spell in this locale.
      */
-    public static Optional<Path> find(String name) {
-        if (RawWords.isDamaged(name + System.getProperty("user.dir"))) {
+    static Optional<Path> find(String name) {
+        if (CommandBytes.isDamaged(name + System.getProperty("user.dir"))) {
             return Optional.empty();
         }
         if (!name.contains("/")) {
             Optional<Path> found = onPath(name);
-            if (found.isEmpty() && folders().noneMatch(RawWords::isDamaged)) {
+            if (found.isEmpty() && folders().noneMatch(CommandBytes::isDamaged)) {
                 throw new CannotRun("there is no program '" + name + "' on the PATH");
             }
             return found;
@@ -51,7 +51,7 @@ public final class Executable {
     }
 
     /** Why this program will not see the device, if that can be told from its file. */
-    public static Optional<String> obstacle(Path program) {
+    static Optional<String> obstacle(Path program) {
         try {
             if (((Integer) Files.getAttribute(program, "unix:mode") & SET_USER_OR_GROUP_ID) != 0) {
                 return Optional.of(
@@ -60,7 +60,7 @@ public final class Executable {
             }
             try (InputStream file = Files.newInputStream(program)) {
                 return formatObstacle(ByteBuffer.wrap(file.readNBytes(HEADERS_BYTES)))
-                        .map(what -> program + " is " + what + ", so it cannot load the shim, and will not see rxe0");
+                        .map(what -> program + " is " + what + ", so it cannot load the shim, and cannot open rxe0");
             }
         } catch (IOException | IndexOutOfBoundsException e) {
             return Optional.empty(); // whether it runs at all is for the system to say

@@ -47,6 +47,7 @@ public final class Host {
             sysfs.create();
             shim.await();
             this.daemon = new Daemon(device, sysfs, runs, RunDirectory.socketIn(directory.path()));
+            directory.openToRuns();
             started = true;
         } catch (IOException | InterruptedException e) {
             throw new CannotRun("cannot set up the device in " + directory.path() + ": " + e.getMessage());
@@ -87,9 +88,15 @@ public final class Host {
         long started = System.nanoTime();
         while (true) {
             runs.awaitChange(LOOK_AGAIN);
+            if (directory.isMounted()) {
+                daemon.refreshSysfs();
+            }
             List<Run> finished = runs.finished();
             boolean expected = !runs.hasHadRun() && System.nanoTime() - started < WAIT_FOR_FIRST_RUN.toNanos();
-            if (!expected && !runs.anyRunning() && !(outlastsRuns && hasProcesses()) && runs.closeIfIdle()) {
+            if (!expected
+                    && !runs.anyRunning()
+                    && !(outlastsRuns && !runs.hasFailed() && hasProcesses())
+                    && runs.closeIfIdle()) {
                 return;
             }
             runs.conclude(finished, device.verbs.counters());

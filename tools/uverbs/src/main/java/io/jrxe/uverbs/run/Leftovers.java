@@ -28,11 +28,14 @@ public final class Leftovers {
 
     static void awaitEnd(List<ProcessHandle> processes, Duration timeout) {
         long started = System.nanoTime();
-        // A zombie counts as alive, and in a container nothing may ever collect it. It has no command, though.
-        while (processes.stream().anyMatch(process -> process.info().command().isPresent())
-                && System.nanoTime() - started < timeout.toNanos()) {
+        while (processes.stream().anyMatch(Leftovers::isRunning) && System.nanoTime() - started < timeout.toNanos()) {
             LockSupport.parkNanos(5_000_000);
         }
+    }
+
+    /** A zombie counts as alive, and in a container nothing may ever collect it. It has no command, though. */
+    static boolean isRunning(ProcessHandle process) {
+        return process.info().command().isPresent();
     }
 
     private static String nameOf(ProcessHandle process) {

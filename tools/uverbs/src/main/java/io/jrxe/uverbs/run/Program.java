@@ -1,62 +1,111 @@
 package io.jrxe.uverbs.run;
 
 import io.jrxe.uverbs.daemon.Procfs;
+import io.netty.channel.unix.FileDescriptor;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 
 /** The user's program, with the shim preloaded. */
 public final class Program {
+    /** The JVM gets these only if it is the process that the caller knows, or if every process gets them. */
     private static final List<String> FORWARDED_SIGNALS = List.of("INT", "TERM", "HUP", "USR1");
 
-    private Program() {}
+    private static final int SIGINT = 2;
+    private static final int SIGKILL = 9;
+    private static final int SIGTERM = 15;
+    private static final int STATUS_AFTER_SIGKILL = 128 + SIGKILL;
+    private static final long GRACE_SECONDS = 5;
+    private static final int STANDARD_OUTPUT = 1;
 
-    /** Runs it on this process's streams, and returns its status: for a signal, 128 and the signal's number. */
-    @SuppressWarnings("try") // the handlers are only held
-    public static int run(List<String> command, RunLink link) {
-        ProcessBuilder builder = new ProcessBuilder().inheritIO();
-        prepare(builder.environment(), link.directory(), link.id());
-        CompletableFuture<Process> started = new CompletableFuture<>();
-        try (Escort escort = new Escort();
-                Signals handlers = new Signals(FORWARDED_SIGNALS, name -> forward(name, escort, started.join()))) {
-            Process process = builder.command(RawWords.restore(command)).start();
-            escort.follow(process);
-            started.complete(process);
-            link.onDaemonLost(process::destroy);
-            return process.onExit().join().exitValue();
+    private final List<String> command;
+    private final Optional<Path> file;
+    private final boolean mountsSysfs;
+    private final Consumer<String> notes;
+
+    /** Throws {@link CannotRun} if there is no such program. */
+    public Program(List<String> command, boolean mountsSysfs, Consumer<String> notes) {
+        this.command = command;
+        this.file = Executable.find(command.get(0));
+        this.mountsSysfs = mountsSysfs;
+        this.notes = notes;
+        file.flatMap(Executable::obstacle).ifPresent(this::warn);
+    }
+
+    /** Returns its status: for a signal, 128 and the signal's number. */
+    public int run(RunLink link) {
+        try {
+            List<String> environment = ProgramEnvironment.of(Supervisor.callersProcess(), link);
+            List<String> arguments = CommandBytes.of(command);
+            try (Supervisor supervisor = Supervisor.start(link.directory())) {
+                supervisor.order(
+                        CommandBytes.of(file.map(Path::toString).orElse("")), arguments, environment, mountsSysfs);
+                link.onFailure(() -> end(supervisor));
+                return follow(supervisor);
+            }
         } catch (IOException e) {
-            Throwable reason = Objects.requireNonNullElse(e.getCause(), e);
-            throw new CannotRun("cannot start " + command.get(0) + ": " + reason.getMessage());
+            throw cannotStart(String.valueOf(e.getMessage()));
         }
     }
 
-    /** Keeps the user's own preloads, ahead of the shim, but not the shim of a run around this one. */
-    static void prepare(Map<String, String> environment, Path directory, long runId) {
-        Stream<String> others = Stream.of(
-                        environment.getOrDefault("LD_PRELOAD", "").split("[ :]", -1))
-                .filter(library -> !library.isEmpty() && !library.endsWith("/" + Shim.FILE_NAME));
-        environment.put(
-                "LD_PRELOAD",
-                Stream.concat(others, Stream.of(RunDirectory.shimIn(directory).toString()))
-                        .collect(Collectors.joining(":")));
-        environment.put("SYSFS_PATH", directory.resolve("sys").toString());
-        environment.put("JRXE_RUN", Long.toString(runId));
-        environment.put("JRXE_PID", Long.toString(ProcessHandle.current().pid()));
-        environment.putIfAbsent(
-                "JRXE_CORES", Integer.toString(Runtime.getRuntime().availableProcessors()));
-        // AddressSanitizer refuses to start unless it is the first library. The user's own options come later, and win.
-        environment.merge("ASAN_OPTIONS", "verify_asan_link_order=0", (theirs, ours) -> ours + ":" + theirs);
+    @SuppressWarnings("try") // the handlers are only held
+    private int follow(Supervisor supervisor) throws IOException {
+        Optional<ProcessHandle> process = Optional.empty();
+        try (Signals handlers = new Signals(FORWARDED_SIGNALS, number -> forward(number, supervisor))) {
+            for (var next = supervisor.nextEvent(); next.isPresent(); next = supervisor.nextEvent()) {
+                String detail = next.get().detail();
+                switch (next.get().kind()) {
+                    case "started" -> process = ProcessHandle.of(Long.parseLong(detail));
+                    case "inherited" -> closeInherited(Integer.parseInt(detail));
+                    case "capabilities" ->
+                        warn(command.get(0) + " has file capabilities, so the system ignores LD_PRELOAD, and neither"
+                                + " it nor its children will see rxe0; run a copy without them, as jrxe needs none");
+                    case "unmounted" ->
+                        warn("a program that reads sysfs by itself will not see rxe0, as the system allows no mount"
+                                + " namespace (" + detail + "); see jrxe doctor");
+                    case "ended" -> {
+                        return Integer.parseInt(detail);
+                    }
+                    default -> throw cannotStart(detail);
+                }
+            }
+        }
+        notes.accept("jrxe has been killed, so the program is ended too");
+        process.ifPresent(ProcessHandle::destroyForcibly);
+        return STATUS_AFTER_SIGKILL;
     }
 
-    private static void forward(String signal, Escort escort, Process process) {
+    private static void forward(int signal, Supervisor supervisor) {
         // A terminal signals the whole foreground group, and a second Ctrl-C means something else to many programs.
-        if (process.isAlive() && !(signal.equals("INT") && Procfs.isInForeground())) {
-            escort.signal(signal, process);
+        if (signal != SIGINT || !Procfs.isInForeground()) {
+            supervisor.signal(signal);
         }
+    }
+
+    private static void end(Supervisor supervisor) {
+        supervisor.signal(SIGTERM);
+        CompletableFuture.delayedExecutor(GRACE_SECONDS, TimeUnit.SECONDS).execute(() -> supervisor.signal(SIGKILL));
+    }
+
+    /** The JVM has the caller's descriptors too, and would keep a pipe open that the program has closed. */
+    private static void closeInherited(int descriptor) throws IOException {
+        if (descriptor == STANDARD_OUTPUT) {
+            System.out.close();
+        } else {
+            Platform.requireEpoll();
+            new FileDescriptor(descriptor).close();
+        }
+    }
+
+    private void warn(String text) {
+        notes.accept("warning: " + text);
+    }
+
+    private CannotRun cannotStart(String reason) {
+        return new CannotRun("cannot start " + command.get(0) + ": " + reason);
     }
 }

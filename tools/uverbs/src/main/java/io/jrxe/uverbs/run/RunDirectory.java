@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -18,10 +19,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** A device's socket, shim and sysfs tree, in a directory that only this user can enter. A lock marks it as in use. */
+/** A device's socket, shim and sysfs tree, in a directory of this user's. A lock marks it as in use. */
 public final class RunDirectory implements AutoCloseable {
     /** {@code LD_PRELOAD} cannot quote a space or colon, and a socket's whole path has 107 bytes. */
     private static final Pattern USABLE_PARENT = Pattern.compile("/[\\w./+@-]{1,56}");
@@ -30,6 +32,8 @@ public final class RunDirectory implements AutoCloseable {
     private static final List<String> SYSTEM_PARENTS = List.of("/tmp", "/var/tmp", "/dev/shm");
     private static final String PRIVATE_PREFIX = "jrxe-run-";
     private static final String LOCK = "lock";
+    private static final FileAttribute<?> OWNER_ONLY =
+            PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------"));
 
     private final Path path;
     private final FileChannel lock;
@@ -69,8 +73,7 @@ public final class RunDirectory implements AutoCloseable {
     /** Empty if another process has it. What a killed daemon has left is removed. */
     public static Optional<RunDirectory> claim(Path share) {
         try {
-            Files.createDirectories(
-                    share, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+            Files.createDirectories(share, OWNER_ONLY);
             requirePrivateOrAbsent(share);
             Optional<RunDirectory> claimed = tryLock(share);
             if (claimed.isPresent()) {
@@ -91,6 +94,31 @@ public final class RunDirectory implements AutoCloseable {
     /** The shim finds the socket and the tree beside itself. */
     public static Path shimIn(Path directory) {
         return directory.resolve(Shim.FILE_NAME);
+    }
+
+    public static Path supervisorIn(Path directory) {
+        return directory.resolve(Shim.SUPERVISOR_NAME);
+    }
+
+    /** A folder that stays private, as a supervisor is told the program's environment. */
+    static Path supervisorSocketsIn(Path directory) {
+        return directory.resolve("runs");
+    }
+
+    /** Whether some program sees the sysfs tree through a mount. The supervisor makes this folder for that. */
+    boolean isMounted() {
+        return Files.exists(path.resolve("view"));
+    }
+
+    /** Only root's programs can change user. They must still find the files, and the daemon checks who they are. */
+    void openToRuns() throws IOException {
+        Files.createDirectory(supervisorSocketsIn(path), OWNER_ONLY);
+        if (Procfs.userId() == 0) {
+            Files.setPosixFilePermissions(socketIn(path), PosixFilePermissions.fromString("rw-rw-rw-"));
+            Files.setPosixFilePermissions(shimIn(path), PosixFilePermissions.fromString("rwxr-xr-x"));
+            Files.setPosixFilePermissions(supervisorIn(path), PosixFilePermissions.fromString("rwxr-xr-x"));
+            Files.setPosixFilePermissions(path, PosixFilePermissions.fromString("rwx--x--x"));
+        }
     }
 
     public Path path() {
@@ -122,14 +150,16 @@ public final class RunDirectory implements AutoCloseable {
     private static boolean isPrivate(Path path) throws IOException {
         Map<String, Object> attributes = Files.readAttributes(path, "unix:uid,mode", LinkOption.NOFOLLOW_LINKS);
         int directoryOfOwnerAlone = 0040700;
+        int passableByOthers = Procfs.userId() == 0 ? 0011 : 0;
         return Objects.equals(attributes.get("uid"), Procfs.userId())
                 && attributes.get("mode") instanceof Integer mode
-                && (mode & 0170777) == directoryOfOwnerAlone;
+                && (mode & 0170777 & ~passableByOthers) == directoryOfOwnerAlone;
     }
 
     private static Optional<RunDirectory> tryLock(Path directory) throws IOException {
         Path file = directory.resolve(LOCK);
-        FileChannel lock = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+        FileChannel lock =
+                FileChannel.open(file, Set.of(StandardOpenOption.CREATE, StandardOpenOption.WRITE), OWNER_ONLY);
         boolean held = false;
         try {
             // The last owner may have deleted the file between our opening and locking it.
@@ -163,11 +193,7 @@ public final class RunDirectory implements AutoCloseable {
     }
 
     private static boolean allowsPrograms(Path parent) throws IOException {
-        Path probe = Files.createTempFile(
-                parent,
-                "jrxe-",
-                "",
-                PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+        Path probe = Files.createTempFile(parent, "jrxe-", "", OWNER_ONLY);
         try {
             return Files.isExecutable(probe);
         } finally {

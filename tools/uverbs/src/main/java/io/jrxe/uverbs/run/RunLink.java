@@ -2,6 +2,7 @@ package io.jrxe.uverbs.run;
 
 import io.jrxe.uverbs.abi.Request;
 import io.jrxe.uverbs.daemon.Run;
+import io.jrxe.uverbs.daemon.Runs;
 import io.jrxe.uverbs.daemon.Summary;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -36,6 +37,7 @@ public final class RunLink implements AutoCloseable {
     private final SocketChannel socket;
     private final long daemonPid;
     private final CompletableFuture<Optional<Summary>> summary = new CompletableFuture<>();
+    private final CompletableFuture<String> failure = new CompletableFuture<>();
 
     private RunLink(Path directory, long id, SocketChannel socket, long daemonPid) {
         this.directory = directory;
@@ -87,9 +89,14 @@ public final class RunLink implements AutoCloseable {
         return id;
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // the summary never fails
-    void onDaemonLost(Runnable action) {
-        summary.thenAccept(result -> result.ifPresentOrElse(whole -> {}, action));
+    /** Why the device has stopped working, if it has. */
+    public Optional<String> failure() {
+        return failure.isDone() ? Optional.of(failure.join()) : Optional.empty();
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // it never completes exceptionally
+    void onFailure(Runnable action) {
+        failure.thenRun(action);
     }
 
     /** Tells the daemon that the program has ended. Empty if the daemon has died. */
@@ -133,6 +140,8 @@ public final class RunLink implements AutoCloseable {
                     listener.onNote(text);
                 } else if (line.startsWith(Run.TRACE)) {
                     listener.onTrace(text);
+                } else if (line.startsWith(Runs.FAILED)) {
+                    failure.complete(text);
                 } else if (line.startsWith(Run.SUMMARY)) {
                     summary.complete(Optional.of(Summary.parse(text)));
                 }
@@ -140,6 +149,9 @@ public final class RunLink implements AutoCloseable {
         } catch (IOException e) {
             // The same as an end without a summary.
         } finally {
+            if (!summary.isDone()) {
+                failure.complete("the device's process ended during the run");
+            }
             summary.complete(Optional.empty());
         }
     }

@@ -9,14 +9,15 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.IntConsumer;
 
 /** Handles signals until it is closed. The JDK's class for that is supported, but naming it is a compiler warning. */
-public final class Signals implements AutoCloseable {
+final class Signals implements AutoCloseable {
     private final Map<Object, Object> earlierHandlers = new LinkedHashMap<>();
     private final Method handle;
 
-    /** Names are without "SIG". Each call of the handler is on a new thread. */
-    public Signals(List<String> names, Consumer<String> handler) {
+    /** Names are without "SIG". The handler gets the number, each time on a new thread. */
+    Signals(List<String> names, IntConsumer handler) {
         try {
             Class<?> signalType = Class.forName("sun.misc.Signal");
             Class<?> handlerType = Class.forName("sun.misc.SignalHandler");
@@ -24,9 +25,10 @@ public final class Signals implements AutoCloseable {
             MethodHandle accept = MethodHandles.publicLookup()
                     .findVirtual(Consumer.class, "accept", MethodType.methodType(void.class, Object.class));
             for (String name : names) {
-                Consumer<Object> onSignal = signal -> handler.accept(name);
-                Object proxy = MethodHandleProxies.asInterfaceInstance(handlerType, accept.bindTo(onSignal));
                 Object signal = signalType.getConstructor(String.class).newInstance(name);
+                int number = (Integer) signalType.getMethod("getNumber").invoke(signal);
+                Consumer<Object> onSignal = raised -> handler.accept(number);
+                Object proxy = MethodHandleProxies.asInterfaceInstance(handlerType, accept.bindTo(onSignal));
                 earlierHandlers.put(signal, handle.invoke(null, signal, proxy));
             }
         } catch (ReflectiveOperationException e) {

@@ -52,7 +52,7 @@ public final class StandInHost implements ProcessFiles {
         }
 
         public void attachEvents(long ticket, int descriptor, EventSignal.Socket socket) {
-            exclusively(() -> calls.attachEvents(caller.client().pid(), ticket, descriptor, socket));
+            exclusively(() -> calls.clientOf(caller.client().pid(), ticket).attachEvents(descriptor, socket));
         }
 
         public void close() {

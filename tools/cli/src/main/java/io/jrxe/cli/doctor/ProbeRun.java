@@ -1,6 +1,7 @@
 package io.jrxe.cli.doctor;
 
-import io.jrxe.cli.Main;
+import io.jrxe.cli.support.NewProcess;
+import io.jrxe.uverbs.run.RunDirectory;
 import io.jrxe.uverbs.run.Shim;
 import java.io.IOException;
 import java.io.InputStream;
@@ -24,24 +25,39 @@ import java.util.stream.Collectors;
  * @param steps those that worked, by their first word
  * @param complaints what the run and the libraries said
  */
-record Trial(Map<String, String> steps, String complaints) {
+record ProbeRun(Map<String, String> steps, String complaints) {
     /** Earlier ones have another layout for datagram requests. */
     private static final int OLDEST_RDMA_CORE = 39;
 
     private static final Pattern VERSION = Pattern.compile("\\.so\\.1\\.\\d+\\.(\\d+)\\.\\d+$");
     private static final Duration DEADLINE = Duration.ofMinutes(5);
 
-    static Trial run(Path directory) throws IOException, InterruptedException {
-        try (InputStream source = Objects.requireNonNull(Trial.class.getResourceAsStream("probe.c"))) {
+    static ProbeRun run(Path directory) throws IOException, InterruptedException {
+        try (InputStream source = Objects.requireNonNull(ProbeRun.class.getResourceAsStream("probe.c"))) {
             Files.copy(source, directory.resolve("probe.c"));
         }
-        Trial build = execute(directory, List.of(Shim.compiler(), "-D_GNU_SOURCE", "probe.c", "-o", "probe", "-ldl"));
+        ProbeRun build =
+                execute(directory, List.of(Shim.compiler(), "-D_GNU_SOURCE", "probe.c", "-o", "probe", "-ldl"));
         if (!Files.exists(directory.resolve("probe"))) {
             throw new IOException("cannot build a test program: " + build.complaints);
         }
-        List<String> command = new ArrayList<>(Main.inNewProcess());
+        List<String> command = new ArrayList<>(NewProcess.command());
         command.addAll(List.of("run", "--", directory.resolve("probe").toString()));
         return execute(directory, command);
+    }
+
+    /** Has the supervisor in this directory mount an empty tree for a shell that does nothing. */
+    static Check mountSysfs(Path directory) throws IOException, InterruptedException {
+        Files.createDirectories(directory.resolve("sys/class"));
+        String supervisor = RunDirectory.supervisorIn(directory).toString();
+        ProbeRun run = execute(directory, List.of(supervisor, "--mount-and-exec", "/bin/sh", "sh", "-c", ":"));
+        return run.complaints.isEmpty()
+                ? Check.ok("sysfs", "static and Go programs can be shown rxe0 in /sys too")
+                : Check.warning(
+                        "sysfs",
+                        run.complaints.replaceFirst("^jrxe run: warning: ", ""),
+                        "this matters only for static and Go programs: allow unprivileged user namespaces (on Ubuntu,"
+                                + " sysctl kernel.apparmor_restrict_unprivileged_userns=0)");
     }
 
     List<Check> checks() {
@@ -100,7 +116,7 @@ record Trial(Map<String, String> steps, String complaints) {
         return "apt install " + debian + ", or dnf install " + fedora;
     }
 
-    private static Trial execute(Path directory, List<String> command) throws IOException, InterruptedException {
+    private static ProbeRun execute(Path directory, List<String> command) throws IOException, InterruptedException {
         Path out = directory.resolve("out");
         Path err = directory.resolve("err");
         ProcessBuilder builder =
@@ -117,6 +133,6 @@ record Trial(Map<String, String> steps, String complaints) {
         String complaints = Files.readAllLines(err, StandardCharsets.ISO_8859_1).stream()
                 .filter(line -> !line.contains(" used rxe0: ") && !line.startsWith("Picked up "))
                 .collect(Collectors.joining(" "));
-        return new Trial(steps, complaints);
+        return new ProbeRun(steps, complaints);
     }
 }

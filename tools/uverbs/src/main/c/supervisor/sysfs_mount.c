@@ -1,0 +1,102 @@
+#include "sysfs_mount.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <sched.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mount.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define CLASSES "/sys/class"
+#define RDMA_CLASS_PREFIX "infiniband"
+
+static bool write_text(const char *path, const char *text)
+{
+    int file = open(path, O_WRONLY | O_CLOEXEC);
+    bool written = file >= 0 && write(file, text, strlen(text)) >= 0;
+    return file >= 0 && close(file) == 0 && written;
+}
+
+static bool map_to_itself(const char *map, unsigned id)
+{
+    char line[32];
+    snprintf(line, sizeof line, "%u %u 1", id, id);
+    return write_text(map, line);
+}
+
+static bool enter_namespace(void)
+{
+    uid_t user = geteuid();
+    gid_t group = getegid();
+    bool entered = unshare(CLONE_NEWNS) == 0 ||
+                   (unshare(CLONE_NEWUSER | CLONE_NEWNS) == 0 && write_text("/proc/self/setgroups", "deny") &&
+                    map_to_itself("/proc/self/uid_map", user) && map_to_itself("/proc/self/gid_map", group));
+    return entered && mount(NULL, "/", NULL, MS_REC | MS_SLAVE, NULL) == 0;
+}
+
+static bool join(char path[PATH_MAX], const char *folder, const char *name)
+{
+    return snprintf(path, PATH_MAX, "%s/%s", folder, name) < PATH_MAX;
+}
+
+/* The machine's classes are mounted, so that their relative links still hold. The run's are links into its tree. */
+static bool add_classes(const char *source, const char *view, bool rdma)
+{
+    DIR *classes = opendir(source);
+    bool added = classes != NULL;
+    for (struct dirent *entry; added && (entry = readdir(classes));) {
+        char from[PATH_MAX], to[PATH_MAX];
+        const char *name = entry->d_name;
+        if (name[0] == '.' || (strncmp(name, RDMA_CLASS_PREFIX, strlen(RDMA_CLASS_PREFIX)) == 0) != rdma)
+            continue;
+        added = join(from, source, name) && join(to, view, name) &&
+                (rdma ? symlink(from, to) == 0
+                      : mkdir(to, 0755) == 0 && mount(from, to, NULL, MS_BIND | MS_REC, NULL) == 0);
+    }
+    if (classes)
+        closedir(classes);
+    return added;
+}
+
+/* Nothing can be created in sysfs, so a copy of /sys/class is put together, and mounted over it. */
+static bool mount_view(const char *run_directory)
+{
+    char view[PATH_MAX], tree[PATH_MAX];
+    return join(view, run_directory, "view") && join(tree, run_directory, "sys/class") && enter_namespace() &&
+           mount("jrxe", view, "tmpfs", 0, "mode=755") == 0 && add_classes(CLASSES, view, false) &&
+           add_classes(tree, view, true) && mount(view, CLASSES, NULL, MS_BIND | MS_REC, NULL) == 0;
+}
+
+/* Ubuntu lets a process enter a user namespace and then refuses the mounts. There is no way back, so a child goes
+ * first. */
+static bool works_in_a_child(const char *run_directory)
+{
+    /* A child that ends without a signal is not noticed by whatever the program has set for SIGCHLD. */
+    pid_t child = syscall(SYS_clone, 0L, 0L, 0L, 0L, 0L);
+    if (child == 0)
+        _exit(mount_view(run_directory) ? 0 : errno);
+    int status;
+    if (child < 0 || waitpid(child, &status, __WALL) < 0)
+        return false;
+    errno = WIFEXITED(status) ? WEXITSTATUS(status) : EPERM;
+    return status == 0;
+}
+
+bool mount_sysfs(const char *run_directory)
+{
+    char view[PATH_MAX], link[PATH_MAX];
+    if (!join(view, run_directory, "view"))
+        return false;
+    /* The shim may be loaded here, and would answer in the kernel's place. */
+    ssize_t length = syscall(SYS_readlinkat, AT_FDCWD, CLASSES "/" RDMA_CLASS_PREFIX, link, sizeof link);
+    if (length > (ssize_t)strlen(run_directory) && memcmp(link, run_directory, strlen(run_directory)) == 0)
+        return true; /* a parent has done it */
+    /* The folder also tells the daemon to keep the tree's counters fresh without being asked. */
+    return (mkdir(view, 0755) == 0 || errno == EEXIST) && works_in_a_child(run_directory) && mount_view(run_directory);
+}

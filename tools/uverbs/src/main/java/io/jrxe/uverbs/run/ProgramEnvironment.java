@@ -1,0 +1,45 @@
+package io.jrxe.uverbs.run;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The caller's variables, and those that bring the shim in. */
+final class ProgramEnvironment {
+    private ProgramEnvironment() {}
+
+    /** Starts from what the caller gave that process. A shell has changed and dropped some variables since. */
+    static List<String> of(long callersProcess, RunLink link) throws IOException {
+        Map<String, String> variables = new LinkedHashMap<>();
+        for (String entry : CommandBytes.read(Path.of("/proc/" + callersProcess + "/environ"))) {
+            int equals = entry.indexOf('=');
+            if (equals >= 0) {
+                variables.putIfAbsent(entry.substring(0, equals), entry.substring(equals + 1));
+            }
+        }
+        addShim(variables, link.directory(), link.id());
+        return variables.entrySet().stream()
+                .map(variable -> variable.getKey() + "=" + variable.getValue())
+                .toList();
+    }
+
+    /** Keeps the user's own preloads, ahead of the shim, but not the shim of a run around this one. */
+    private static void addShim(Map<String, String> variables, Path directory, long runId) {
+        Stream<String> others = Stream.of(
+                        variables.getOrDefault("LD_PRELOAD", "").split("[ :]", -1))
+                .filter(library -> !library.isEmpty() && !library.endsWith("/" + Shim.FILE_NAME));
+        variables.put(
+                "LD_PRELOAD",
+                Stream.concat(others, Stream.of(RunDirectory.shimIn(directory).toString()))
+                        .collect(Collectors.joining(":")));
+        variables.put("JRXE_RUN", Long.toString(runId));
+        variables.putIfAbsent(
+                "JRXE_CORES", Integer.toString(Runtime.getRuntime().availableProcessors()));
+        // AddressSanitizer refuses to start unless it is the first library. The user's own options come later, and win.
+        variables.merge("ASAN_OPTIONS", "verify_asan_link_order=0", (theirs, ours) -> ours + ":" + theirs);
+    }
+}
