@@ -2,8 +2,8 @@ package io.jrxe.engine;
 
 import io.jrxe.engine.core.Packet;
 import io.jrxe.engine.core.Timeline;
-import io.jrxe.engine.device.DeviceSetup;
 import io.jrxe.engine.device.OpenDevices;
+import io.jrxe.engine.device.verbs.DeviceSetup;
 import io.jrxe.engine.runtime.Driver;
 import io.jrxe.engine.runtime.WallClockDriver;
 import io.jrxe.engine.udp.UdpPort;

@@ -1,6 +1,7 @@
 package io.jrxe.engine.device;
 
 import io.jrxe.engine.RxeDevice;
+import io.jrxe.engine.device.verbs.DeviceSetup;
 import io.jrxe.engine.fault.FaultRule;
 import io.jrxe.engine.fault.InjectedFault;
 import io.jrxe.engine.inject.ActiveFault;

@@ -1,12 +1,22 @@
 package io.jrxe.engine.device;
 
 import io.jrxe.engine.Profile;
-import io.jrxe.engine.RxeDevice;
 import io.jrxe.engine.core.Counters;
 import io.jrxe.engine.core.Gids;
 import io.jrxe.engine.core.Traffic;
 import io.jrxe.engine.core.memory.Memory;
 import io.jrxe.engine.core.transport.Rules;
+import io.jrxe.engine.device.cm.CmIdHandle;
+import io.jrxe.engine.device.cm.EventChannelHandle;
+import io.jrxe.engine.device.verbs.CompletionChannelHandle;
+import io.jrxe.engine.device.verbs.CompletionQueueHandle;
+import io.jrxe.engine.device.verbs.Handle;
+import io.jrxe.engine.device.verbs.ProtectionDomainHandle;
+import io.jrxe.engine.device.verbs.QueuePairBase;
+import io.jrxe.engine.device.verbs.QueuePairHandle;
+import io.jrxe.engine.device.verbs.SharedReceiveQueueHandle;
+import io.jrxe.engine.device.verbs.WorkQueues;
+import io.jrxe.engine.device.verbs.XrcTargetHandle;
 import io.jrxe.engine.fault.VerbsCall;
 import io.jrxe.engine.provider.ForeignCompletions;
 import io.jrxe.engine.provider.ForeignReceives;
@@ -31,14 +41,14 @@ import java.util.Set;
 import java.util.function.BooleanSupplier;
 
 /** A device as a {@link Provider}. */
-public final class ProviderHandle implements Provider {
+final class ProviderHandle implements Provider {
     private final DeviceHandle device;
     private final Driver driver;
     private long packetsSeen;
 
-    public ProviderHandle(RxeDevice device) {
-        this.device = (DeviceHandle) device;
-        this.driver = this.device.driver;
+    ProviderHandle(DeviceHandle device) {
+        this.device = device;
+        this.driver = device.driver;
     }
 
     @Override
@@ -68,7 +78,7 @@ public final class ProviderHandle implements Provider {
 
     @Override
     public boolean awaitsCmAnswer() {
-        return driver.read(device.connections::awaitsAnswer);
+        return driver.read(device.cm.connections::awaitsAnswer);
     }
 
     @Override

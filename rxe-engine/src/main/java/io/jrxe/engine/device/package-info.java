@@ -1,4 +1,4 @@
-/** The verbs objects. They check arguments and lifetimes, and leave the protocol to the core. */
+/** Puts an open device together from its verbs, connection manager, captures and fault rules. */
 @NullMarked
 package io.jrxe.engine.device;
 

@@ -4,7 +4,6 @@ import io.jrxe.engine.Profile;
 import io.jrxe.engine.RxeDevice;
 import io.jrxe.engine.core.Traffic;
 import io.jrxe.engine.core.memory.Memory;
-import io.jrxe.engine.device.ProviderHandle;
 import io.jrxe.verbs.Access;
 import io.jrxe.verbs.CompletionChannel;
 import io.jrxe.verbs.CompletionQueue;
@@ -27,6 +26,11 @@ import java.util.function.BooleanSupplier;
  * QP's queues refuse it with {@code EINVAL}.
  */
 public interface Provider {
+    /** Every device of the engine is one. */
+    interface Source {
+        Provider provider();
+    }
+
     /** Holds the fabric's lock through several verbs calls, and starts their output together at the end. */
     void exclusively(Runnable calls);
 
@@ -99,6 +103,6 @@ public interface Provider {
 
     /** For a device that one of the engine's fabrics has opened. */
     static Provider of(RxeDevice device) {
-        return new ProviderHandle(device);
+        return ((Source) device).provider();
     }
 }

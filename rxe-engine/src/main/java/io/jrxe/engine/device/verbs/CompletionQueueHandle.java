@@ -1,0 +1,284 @@
+package io.jrxe.engine.device.verbs;
+
+import io.jrxe.engine.core.queue.Completion;
+import io.jrxe.engine.core.queue.CompletionSink;
+import io.jrxe.engine.core.queue.Ring;
+import io.jrxe.engine.core.transport.Diagnosis;
+import io.jrxe.engine.core.transport.Limits;
+import io.jrxe.engine.fault.VerbsCall;
+import io.jrxe.engine.misuse.CompletionQueueCheck;
+import io.jrxe.engine.provider.ForeignCompletions;
+import io.jrxe.verbs.AsyncEvent;
+import io.jrxe.verbs.CompletionCursor;
+import io.jrxe.verbs.CompletionQueue;
+import io.jrxe.verbs.Errno;
+import io.jrxe.verbs.Limit;
+import io.jrxe.verbs.VerbsException;
+import io.jrxe.verbs.WcOpcode;
+import io.jrxe.verbs.WorkCompletion;
+import io.jrxe.wire.Timeouts;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+public final class CompletionQueueHandle extends Handle implements CompletionQueue, CompletionSink {
+    private enum Armed {
+        NO,
+        FOR_SOLICITED,
+        FOR_ANY
+    }
+
+    /** Where completions go instead, if another process polls the queue. */
+    @Nullable
+    public ForeignCompletions foreign;
+
+    private final @Nullable CompletionChannelHandle channel;
+    private final CompletionQueueCheck sizeCheck = new CompletionQueueCheck(device.warnings);
+    private final BooleanSupplier hasEntry = this::hasEntry;
+    private Ring<Completion> entries;
+    private Armed armed = Armed.NO;
+    private boolean overrun;
+
+    /** The work requests that the queues which complete here can hold. */
+    private long workQueueSlots;
+
+    CompletionQueueHandle(DeviceContext device, int capacity, @Nullable CompletionChannelHandle channel) {
+        super(device);
+        this.entries = new Ring<>(capacity, Completion::new);
+        this.channel = channel;
+        device.completionQueues++;
+        if (channel != null) {
+            channel.users++;
+        }
+    }
+
+    @Override
+    public int capacity() {
+        return driver.read(() -> entries.capacity());
+    }
+
+    @Override
+    public void resize(int capacity) {
+        driver.run(() -> {
+            begin(VerbsCall.RESIZE_CQ);
+            checkCapacity(device.adapter.limits, capacity);
+            if (capacity < entries.size()) {
+                throw new VerbsException(
+                        Errno.EINVAL,
+                        "cqe " + capacity + " is below the " + entries.size() + " completions in the queue");
+            }
+            checkFit(workQueueSlots, capacity);
+            entries = entries.rebuilt(capacity, entry -> true);
+        });
+    }
+
+    @Override
+    public Optional<WorkCompletion> poll() {
+        Completion completion = new Completion();
+        return take(completion, null) ? Optional.of(completion) : Optional.empty();
+    }
+
+    @Override
+    public WorkCompletion await(Duration timeout) {
+        Completion completion = new Completion();
+        if (!take(completion, timeout)) {
+            String waiting = driver.read(() -> describeWaiting() + describeLosses());
+            throw new VerbsException(
+                    Errno.ETIMEDOUT, "no completion within " + Timeouts.describe(timeout.toNanos()) + ": " + waiting);
+        }
+        return completion;
+    }
+
+    @Override
+    public CompletionCursor cursor() {
+        return new Cursor();
+    }
+
+    @Override
+    public void requestNotify(boolean solicitedOnly) {
+        driver.run(() -> {
+            begin(VerbsCall.REQ_NOTIFY_CQ);
+            if (channel == null) {
+                throw new VerbsException(Errno.EINVAL, this + " was made without a completion channel");
+            }
+            armed = solicitedOnly && armed != Armed.FOR_ANY ? Armed.FOR_SOLICITED : Armed.FOR_ANY;
+        });
+    }
+
+    @Override
+    public boolean add(Completion completion, boolean solicited) {
+        if (!overrun && !store(completion)) {
+            overrun = true;
+            device.events.raise(AsyncEvent.Type.CQ_ERR, this, this + " was full when " + completion + " came");
+        }
+        if (overrun) {
+            return false;
+        }
+        if (channel != null
+                && (armed == Armed.FOR_ANY
+                        || (armed == Armed.FOR_SOLICITED && (solicited || !completion.isSuccess())))) {
+            armed = Armed.NO;
+            channel.raise(this);
+        }
+        driver.signal();
+        return true;
+    }
+
+    @Override
+    public void close() {
+        close(VerbsCall.DESTROY_CQ);
+    }
+
+    @Override
+    public String toString() {
+        return "a completion queue of " + capacity();
+    }
+
+    static void checkCapacity(Limits limits, int capacity) {
+        if (capacity == 0) {
+            throw new VerbsException(Errno.EINVAL, "cqe 0 is below 1");
+        }
+        limits.requireWithin("cqe", capacity, Limit.MAX_CQE);
+    }
+
+    /** Takes out the completions of one QP's send or receive queue, and leaves the others in order. */
+    List<WorkCompletion> extract(int qpNumber, boolean receives) {
+        Predicate<Completion> wanted = entry -> entry.qpNumber() == qpNumber
+                && (entry.opcode() == WcOpcode.RECV || entry.opcode() == WcOpcode.RECV_RDMA_WITH_IMM) == receives;
+        List<WorkCompletion> taken = entries.stream()
+                .filter(wanted)
+                .<WorkCompletion>map(Completion::copy)
+                .toList();
+        entries = entries.rebuilt(entries.capacity(), wanted.negate());
+        return taken;
+    }
+
+    void checkRoomFor(long moreSlots) {
+        checkFit(workQueueSlots + moreSlots, capacity());
+    }
+
+    /** A shared receive queue counts once, however many of its QPs complete here. */
+    void countSharedSlots(int change) {
+        workQueueSlots += change;
+    }
+
+    void attachWorkQueue(int slots) {
+        users++;
+        workQueueSlots += slots;
+    }
+
+    void detachWorkQueue(int slots) {
+        users--;
+        workQueueSlots -= slots;
+    }
+
+    @Override
+    protected String usersName() {
+        return "QPs' work queues and XRC SRQs";
+    }
+
+    @Override
+    protected void release() {
+        device.completionQueues--;
+        device.events.withdraw(this);
+        if (channel != null) {
+            channel.users--;
+            channel.withdraw(this);
+        }
+    }
+
+    private boolean store(Completion completion) {
+        if (foreign != null) {
+            boolean stored = foreign.offer(completion);
+            sizeCheck.afterCompletion(workQueueSlots, foreign.capacity(), foreign.unread());
+            return stored;
+        }
+        if (entries.room() == 0) {
+            return false;
+        }
+        entries.add().copyFrom(completion);
+        return true;
+    }
+
+    private void checkFit(long slots, int capacity) {
+        if (foreign == null) {
+            sizeCheck.beforeSizing(slots, capacity);
+        }
+    }
+
+    /** With no timeout, an empty queue drives the fabric once. */
+    private boolean take(Completion target, @Nullable Duration timeout) {
+        driver.enter();
+        try {
+            begin(VerbsCall.POLL_CQ);
+            if (timeout != null) {
+                driver.await(hasEntry, timeout);
+            } else if (entries.isEmpty()) {
+                driver.poll();
+            }
+            if (entries.size() == 1) {
+                driver.takeOver();
+            }
+            driver.throwDeferred();
+            if (!hasEntry()) {
+                return false;
+            }
+            target.copyFrom(entries.remove());
+            return true;
+        } finally {
+            driver.leave();
+        }
+    }
+
+    private boolean hasEntry() {
+        requireOpen();
+        if (overrun && entries.isEmpty()) {
+            throw new VerbsException(Errno.EOVERFLOW, this + " overran, and its later completions are lost");
+        }
+        return !entries.isEmpty();
+    }
+
+    private String describeWaiting() {
+        List<String> waits = device.adapter.queuePairs().stream()
+                .filter(qp -> qp.completesSendsIn(this))
+                .map(Diagnosis::waitingFor)
+                .flatMap(Optional::stream)
+                .limit(3)
+                .toList();
+        return waits.isEmpty()
+                ? "no send is outstanding (only a signaled one completes), and no message has filled a receive"
+                        + describePeers()
+                : String.join("; ", waits);
+    }
+
+    private String describeLosses() {
+        return Diagnosis.unreliableLosses(device.adapter, this)
+                .map("; "::concat)
+                .orElse("");
+    }
+
+    private String describePeers() {
+        return device.adapter.queuePairs().stream()
+                .flatMap(qp -> Diagnosis.peerWaitingFor(qp, this).stream())
+                .limit(3)
+                .map(peer -> "; the peer " + peer)
+                .collect(Collectors.joining());
+    }
+
+    private final class Cursor extends Completion implements CompletionCursor {
+        @Override
+        public boolean next() {
+            return take(this, null);
+        }
+
+        @Override
+        public boolean next(Duration timeout) {
+            return take(this, Objects.requireNonNull(timeout));
+        }
+    }
+}

@@ -1,0 +1,16 @@
+package io.jrxe.engine.device.verbs;
+
+import io.jrxe.engine.core.transport.AdapterSettings;
+import io.jrxe.engine.misuse.WarningPolicy;
+import io.jrxe.verbs.Limit;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.function.IntSupplier;
+
+/** Everything that opening a device needs, with the fabric's defaults filled in. */
+public record DeviceSetup(
+        AdapterSettings adapter,
+        Map<Limit, Long> limits,
+        IntSupplier keys,
+        SplittableRandom random,
+        WarningPolicy warnings) {}

@@ -1,0 +1,182 @@
+package io.jrxe.engine.device.verbs;
+
+import io.jrxe.engine.core.Gids;
+import io.jrxe.engine.core.transport.AdapterSettings;
+import io.jrxe.engine.core.transport.QueuePairContext;
+import io.jrxe.engine.core.transport.StateTable;
+import io.jrxe.engine.fault.VerbsCall;
+import io.jrxe.engine.misuse.ConnectionCheck;
+import io.jrxe.verbs.AddressVector;
+import io.jrxe.verbs.Errno;
+import io.jrxe.verbs.Gid;
+import io.jrxe.verbs.QpAttribute;
+import io.jrxe.verbs.QpAttributes;
+import io.jrxe.verbs.QpCapabilities;
+import io.jrxe.verbs.QpChange;
+import io.jrxe.verbs.QpEndpoint;
+import io.jrxe.verbs.QpState;
+import io.jrxe.verbs.QpType;
+import io.jrxe.verbs.QueuePair;
+import io.jrxe.verbs.ResponderResources;
+import io.jrxe.verbs.VerbsException;
+import io.jrxe.wire.IpAddress;
+import io.jrxe.wire.Psn;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** What the handles of all QPs have: a state and attributes. Only an XRC target has no work queues besides. */
+public abstract class QueuePairBase extends Handle implements QueuePair {
+    final QpCapabilities capabilities;
+
+    private int firstPsn;
+
+    QueuePairBase(DeviceContext device, QpCapabilities capabilities) {
+        super(device);
+        this.capabilities = capabilities;
+        this.firstPsn = device.random.nextInt(Psn.MASK + 1);
+    }
+
+    @Override
+    public final int qpNumber() {
+        return context().number();
+    }
+
+    @Override
+    public final QpType type() {
+        return context().type();
+    }
+
+    @Override
+    public final QpState state() {
+        return inspect(context()::state);
+    }
+
+    @Override
+    public final QpAttributes query() {
+        return driver.read(() -> {
+            begin(VerbsCall.QUERY_QP);
+            return QpSnapshot.of(context(), capabilities);
+        });
+    }
+
+    @Override
+    public final ResponderResources responderResources() {
+        return inspect(context()::responderResources);
+    }
+
+    @Override
+    public final QpEndpoint endpoint() {
+        AdapterSettings port = device.adapter.settings;
+        return inspect(() -> new QpEndpoint(
+                AddressVector.to(device.gids().get(0)).udpPort(port.udpPort()),
+                context().number(),
+                firstPsn,
+                port.activeMtu()));
+    }
+
+    @Override
+    public final void connect(QpEndpoint peer, QpChange settings) {
+        driver.run(() -> {
+            begin(VerbsCall.MODIFY_QP);
+            applyAll(Connector.steps(device.adapter, context(), firstPsn, peer, settings));
+        });
+    }
+
+    @Override
+    public final void activate(int qkey) {
+        driver.run(() -> {
+            begin(VerbsCall.MODIFY_QP);
+            startDatagrams(qkey);
+        });
+    }
+
+    @Override
+    public final void modify(QpChange change) {
+        driver.run(() -> {
+            begin(VerbsCall.MODIFY_QP);
+            apply(change);
+        });
+    }
+
+    @Override
+    public final void attachMulticast(Gid group) {
+        driver.run(() -> {
+            begin(VerbsCall.ATTACH_MCAST);
+            device.adapter.groups.attach(group, context());
+        });
+    }
+
+    @Override
+    public final void detachMulticast(Gid group) {
+        driver.run(() -> {
+            requireOpen();
+            device.faults.onCall(VerbsCall.DETACH_MCAST); // like a close, this works on a removed device
+            if (!device.adapter.groups.detach(Gids.addressOf(group), context())) {
+                throw new VerbsException(Errno.EINVAL, this + " is not attached to " + Gids.addressOf(group));
+            }
+        });
+    }
+
+    @Override
+    public final void close() {
+        close(VerbsCall.DESTROY_QP);
+    }
+
+    @Override
+    public final String toString() {
+        return "QP " + context().number();
+    }
+
+    abstract QueuePairContext context();
+
+    /** The QP has discarded its work. */
+    void afterReset() {}
+
+    /** Makes all of the changes or, if any would be refused, none. */
+    public void applyAll(List<QpChange> steps) {
+        requireOpen();
+        QpState state = context().state();
+        for (QpChange step : steps) {
+            StateTable.check(device.adapter, context().type(), state, step);
+            state = step.state().orElse(state);
+        }
+        steps.forEach(this::apply);
+    }
+
+    public void startDatagrams(int qkey) {
+        applyAll(Connector.datagramSteps(context(), firstPsn, qkey));
+    }
+
+    /** Does nothing to a QP that has no work to flush. */
+    public void fail(String cause) {
+        if (context().state() != QpState.RESET) {
+            context().fail(cause);
+        }
+    }
+
+    @Override
+    public void beforeClose() {
+        List<IpAddress> groups = device.adapter.groups.groupsOf(context());
+        if (!groups.isEmpty()) {
+            throw new VerbsException(Errno.EBUSY, this + " cannot be closed before it is detached from " + groups);
+        }
+    }
+
+    public void apply(QpChange change) {
+        QpState before = context().state();
+        context().modify(change);
+        firstPsn = change.get(QpAttribute.SQ_PSN).orElse(firstPsn);
+        if (context().state() == QpState.RESET && before != QpState.RESET) {
+            firstPsn = device.random.nextInt(Psn.MASK + 1);
+            afterReset();
+        }
+        new ConnectionCheck(context(), device.warnings).afterChange(change);
+    }
+
+    private <T> T inspect(Supplier<T> query) {
+        return driver.read(() -> {
+            requireOpen();
+            return query.get();
+        });
+    }
+}
