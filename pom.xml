@@ -21,7 +21,7 @@
     <module>tools/examples</module>
     <module>tools/uverbs</module>
     <module>tools/cli</module>
-    <module>tools/bench</module>
+    <module>tools/dev/bench</module>
     <module>distribution</module>
     <module>property-tests</module>
     <module>stress-tests</module>
@@ -361,7 +361,7 @@
         </plugins>
       </build>
     </profile>
-    <!-- tools/compare-api builds a commit's libraries and sets both properties. -->
+    <!-- tools/dev/compare-api builds a commit's libraries and sets both properties. -->
     <profile>
       <id>japicmp</id>
       <activation>

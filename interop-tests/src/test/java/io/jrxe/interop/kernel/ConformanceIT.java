@@ -43,7 +43,7 @@ class ConformanceIT {
         String responder = "%s '%s' %s %d"
                 .formatted(
                         Tools.python(),
-                        Locations.projectRoot().resolve("tools/kernel-lab/rc-serve.py"),
+                        Locations.projectRoot().resolve("tools/dev/kernel-lab/rc-serve.py"),
                         KernelLab.GUEST_CONTROL_ADDRESS,
                         lab.rcPeerPort());
         Result run = lab.host(Jrxe.command("script", "--suite", "--json", "--pcap", captures, "--against", responder))

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.UUID;
 
 /**
- * A running {@code tools/kernel-lab} with one guest, whose device is {@code rxe0}. The test's own JVM is outside the
+ * A running {@code tools/dev/kernel-lab} with one guest, whose device is {@code rxe0}. The test's own JVM is outside the
  * lab's network, so whatever sends packets runs through {@link #host} or {@link #guest}.
  */
 public final class KernelLab implements AutoCloseable {
@@ -23,7 +23,7 @@ public final class KernelLab implements AutoCloseable {
     /** Longer than the script's own limit, so that its message is the one shown. */
     private static final Duration BOOT_DEADLINE = Duration.ofMinutes(6);
 
-    private final Path folder = Locations.projectRoot().resolve("tools/kernel-lab");
+    private final Path folder = Locations.projectRoot().resolve("tools/dev/kernel-lab");
     private final Command script =
             Command.of("env", "LAB_NAME=jrxe-" + UUID.randomUUID(), "LAB_MTU=9000", folder.resolve("kernel-lab"));
     private final Path exchange = Path.of(script.with("exchange").output().strip());

@@ -13,7 +13,7 @@ import java.util.Locale;
 import java.util.Map;
 
 /**
- * One of the kernel's queue pairs, steered through {@code tools/kernel-lab/rc-peer.py}, which lists the requests. Get
+ * One of the kernel's queue pairs, steered through {@code tools/dev/kernel-lab/rc-peer.py}, which lists the requests. Get
  * one from {@link KernelLab#rcPeer}, or inside the lab from {@link #dial}. {@link KernelLab#jrxePeer} gives
  * its counterpart on jrxe.
  */

@@ -66,7 +66,7 @@ class ReleasedScriptsTest {
         runs.forEach((name, run) -> facts.add("captures", name + " " + run.captureDigests()));
         facts.writeIfAsked("captures");
         Facts recorded = Facts.read("captures");
-        String advice = "If that is meant, run tools/record-captures";
+        String advice = "If that is meant, run tools/dev/record-captures";
         assertThat(facts.without(recorded))
                 .as("captures that are new or have changed. " + advice)
                 .isEmpty();

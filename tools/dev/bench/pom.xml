@@ -7,7 +7,7 @@
     <groupId>io.jrxe</groupId>
     <artifactId>jrxe-parent</artifactId>
     <version>0.1.0-SNAPSHOT</version>
-    <relativePath>../../pom.xml</relativePath>
+    <relativePath>../../../pom.xml</relativePath>
   </parent>
 
   <artifactId>rxe-bench</artifactId>

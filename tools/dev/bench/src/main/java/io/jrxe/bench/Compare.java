@@ -21,7 +21,7 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
-/** {@code tools/bench/compare}. */
+/** {@code tools/dev/bench/compare}. */
 @Command(
         name = "compare",
         sortOptions = false,
