@@ -32,6 +32,9 @@ record Report(Session session, PrintWriter err, boolean quiet, boolean json) imp
     }
 
     void summary(Summary summary, int status) {
+        if (status != 0) {
+            summary.lastProbes().forEach(text -> onNote(text + " (the program carried on after this)"));
+        }
         say(
                 processes(summary.processes()) + " used rxe0: "
                         + Words.count(summary.queuePairs(), "QP") + ", " + Words.count(summary.sent(), "packet")

@@ -10,19 +10,14 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
-import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** A process that has called on the device. Its objects are reached only through its own descriptors. */
 public final class Client implements ProcessMemory.Listener {
-    private static final int MOST_DESCRIPTORS = 65_536;
-    private static final long SEARCH_STEP_NANOS = 1_000_000_000;
-
     /** An event descriptor that the shim has been told to open. */
     private record Awaited(OpenFile file, EventSignal signal) {}
 
@@ -37,13 +32,12 @@ public final class Client implements ProcessMemory.Listener {
 
     private final long pid;
     private final long ticket;
-    private final Map<Integer, OpenFile> files = new LinkedHashMap<>();
+    private final DescriptorTable descriptors = new DescriptorTable();
+    private final RefusalLog refusals = new RefusalLog(this::tell, this::tellOfProbe, System::nanoTime);
+    private final BooleanSupplier overdueRefusals = refusals::explainOverdue;
     private String name = "process";
     private @Nullable ProcessMemory memory;
     private @Nullable Awaited awaited;
-    private String lastRefusal = "";
-    private long lastRefusalAt;
-    private long similarRefusals;
     private boolean reportedUnmapped;
     private boolean gone;
 
@@ -76,21 +70,23 @@ public final class Client implements ProcessMemory.Listener {
         return processFiles.file(pid, file);
     }
 
+    /** Something has gone wrong, and a refusal that is still held back may be why. */
     public void note(String text) {
-        listener.note(name + "[" + pid + "]: " + text);
+        refusals.explainHeld();
+        tell(text);
     }
 
-    /** Libraries find a limit by trying one value after another. Two such refusals in a row say it all. */
-    public void noteRefusal(String text) {
-        String wording = text.replaceAll("\\d+", "");
-        long now = System.nanoTime();
-        similarRefusals =
-                wording.equals(lastRefusal) && now - lastRefusalAt < SEARCH_STEP_NANOS ? similarRefusals + 1 : 1;
-        lastRefusal = wording;
-        lastRefusalAt = now;
-        if (similarRefusals <= 2) {
-            note(text);
+    /** Explains the refusal, unless it turns out to be a probe; see {@link RefusalLog}. */
+    public void noteRefusal(Refusal refusal) {
+        if (!refusal.isRoutine()) {
+            refusals.onRefusal(refusal.call(), refusal.errno(), String.valueOf(refusal.getMessage()));
+            deferred.repeat(overdueRefusals);
         }
+    }
+
+    /** The call is named as in a refusal. */
+    public void noteSuccess(String call) {
+        refusals.onSuccess(call);
     }
 
     /** Opens the process's memory at the first call. */
@@ -102,9 +98,7 @@ public final class Client implements ProcessMemory.Listener {
             } catch (IOException e) {
                 throw new VerbsException(
                         Errno.EACCES,
-                        "jrxe may not reach the process's memory through " + procFile("mem")
-                                + ": it is not dumpable, it has changed user and jrxe lacks CAP_SYS_PTRACE, or"
-                                + " kernel.yama.ptrace_scope is above 1; see jrxe doctor");
+                        "jrxe may not reach the process's memory through " + procFile("mem") + ": " + whyUnreachable());
             }
             listener.onDeviceOpened(pid);
         }
@@ -118,14 +112,14 @@ public final class Client implements ProcessMemory.Listener {
         }
     }
 
-    /** Takes the file over. An earlier one with this number was closed in a way that the shim could not see. */
+    /** Takes the file over. */
     public void open(int descriptor, OpenFile file) {
-        close(descriptor);
-        if (files.size() == MOST_DESCRIPTORS) {
-            file.close();
-            throw new VerbsException(Errno.EMFILE, "the process has " + MOST_DESCRIPTORS + " RDMA descriptors");
-        }
-        files.put(descriptor, file);
+        descriptors.open(descriptor, file, null);
+    }
+
+    /** As {@code dup2} does. */
+    public void duplicate(int from, int to) {
+        descriptors.duplicate(from, to);
     }
 
     /** Has the shim open a descriptor for this file, and store its number at the address. */
@@ -141,16 +135,16 @@ public final class Client implements ProcessMemory.Listener {
         if (opened == null) {
             throw new VerbsException(Errno.EINVAL, "no event descriptor is expected");
         }
-        open(descriptor, opened.file);
-        opened.signal.attach(socket, descriptor);
+        descriptors.open(descriptor, opened.file, opened.signal);
+        opened.signal.attach(socket);
     }
 
     public Optional<OpenFile> file(int descriptor) {
-        return Optional.ofNullable(files.get(descriptor));
+        return descriptors.file(descriptor);
     }
 
     public <T extends OpenFile> T file(int descriptor, Class<T> type, String what) {
-        OpenFile file = files.get(descriptor);
+        OpenFile file = file(descriptor).orElse(null);
         if (!type.isInstance(file)) {
             throw new VerbsException(Errno.EBADF, "descriptor " + descriptor + " is not " + what + " of this process");
         }
@@ -163,22 +157,20 @@ public final class Client implements ProcessMemory.Listener {
             EventSignal signal = each.next();
             if (!signal.wantsToken()) {
                 each.remove();
-                reply.drain(signal.descriptor());
+                descriptors.numberOf(signal).ifPresent(reply::drain);
             }
         }
     }
 
     public void close(int descriptor) {
-        OpenFile file = files.remove(descriptor);
-        if (file != null) {
-            file.close();
-        }
+        descriptors.close(descriptor);
     }
 
     /** The process has ended. */
     public void close() {
         abandonAwaited();
-        List.copyOf(files.keySet()).forEach(this::close);
+        refusals.explainHeld();
+        descriptors.closeAll();
         if (memory != null) {
             memory.close();
         }
@@ -198,12 +190,37 @@ public final class Client implements ProcessMemory.Listener {
     public void onGone() {
         if (!gone) {
             gone = true;
-            files.values().forEach(OpenFile::silence);
+            descriptors.files().forEach(OpenFile::silence);
         }
     }
 
     public boolean isGone() {
         return gone;
+    }
+
+    private void tell(String text) {
+        listener.note(attributed(text));
+    }
+
+    private void tellOfProbe(String text) {
+        listener.noteProbe(attributed(text));
+    }
+
+    private String attributed(String text) {
+        return name + "[" + pid + "]: " + text;
+    }
+
+    private String whyUnreachable() {
+        try {
+            // Unlike its files, a process's directory keeps its owner when the process is not dumpable.
+            Object user = Files.getAttribute(procFile(""), "unix:uid");
+            if (!user.equals(Files.getAttribute(Path.of("/proc/self"), "unix:uid"))) {
+                return "it has changed to user " + user + ", and jrxe needs CAP_SYS_PTRACE to reach it";
+            }
+        } catch (IOException e) {
+            return "it has ended, or /proc hides it";
+        }
+        return "it is not dumpable, or kernel.yama.ptrace_scope is above 1; see jrxe doctor";
     }
 
     private void abandonAwaited() {

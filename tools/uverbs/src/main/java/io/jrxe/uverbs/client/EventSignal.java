@@ -16,7 +16,6 @@ public final class EventSignal {
     private final Client client;
     private BooleanSupplier hasEvent = () -> false;
     private @Nullable Socket socket;
-    private int descriptor;
     private boolean closed;
     private int holds;
 
@@ -56,18 +55,13 @@ public final class EventSignal {
         client.signalled.remove(this);
     }
 
-    void attach(Socket opened, int number) {
+    void attach(Socket opened) {
         socket = opened;
-        descriptor = number;
         raise();
     }
 
     boolean wantsToken() {
         return holds == 0 && hasEvent();
-    }
-
-    int descriptor() {
-        return descriptor;
     }
 
     private void sendTokenIfDue() {

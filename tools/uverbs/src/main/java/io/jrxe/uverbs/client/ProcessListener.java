@@ -4,6 +4,9 @@ package io.jrxe.uverbs.client;
 public interface ProcessListener {
     void note(String text);
 
+    /** A refusal that the process has coped with. It is worth showing only if the run fails. */
+    void noteProbe(String text);
+
     void onDeviceOpened(long pid);
 
     void onQueuePairCreated();

@@ -7,17 +7,20 @@ import io.jrxe.verbs.VerbsException;
 public final class Refusal extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
+    private final String call;
     private final Errno errno;
     private final boolean routine;
 
     public Refusal(String call, VerbsException cause) {
         super(call + " failed: " + cause.getMessage(), cause);
+        this.call = call;
         this.errno = cause.errno();
         this.routine = false;
     }
 
     private Refusal(Errno errno) {
         super(errno.name(), null, false, false);
+        this.call = "";
         this.errno = errno;
         this.routine = true;
     }
@@ -31,7 +34,11 @@ public final class Refusal extends RuntimeException {
         return errno;
     }
 
-    public boolean isRoutine() {
+    String call() {
+        return call;
+    }
+
+    boolean isRoutine() {
         return routine;
     }
 }

@@ -47,6 +47,7 @@ final class CmCommands {
         }
         try {
             entry.handler.accept(channel, command);
+            channel.client.noteSuccess(entry.call);
         } catch (VerbsException e) {
             throw new Refusal(entry.call, e);
         }

@@ -3,7 +3,6 @@ package io.jrxe.uverbs.cm;
 import io.jrxe.uverbs.abi.Fields;
 import io.jrxe.uverbs.abi.Struct;
 import io.jrxe.uverbs.client.Client;
-import io.jrxe.uverbs.memory.Mappings;
 import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.QpType;
 import io.jrxe.verbs.VerbsException;
@@ -96,11 +95,9 @@ final class IdCommands {
     }
 
     private static int readValue(Client client, long address, int length) {
-        Mappings.require(client.procFile("maps"), address, length, false);
-        ByteBuffer value = ByteBuffer.allocate(length);
-        if (!client.memory().range(address, length).read(0, value, 0, length)) {
-            throw new VerbsException(Errno.EFAULT, "cannot read the option's value");
-        }
+        ByteBuffer value = client.memory()
+                .peek(address, length)
+                .orElseThrow(() -> new VerbsException(Errno.EFAULT, "cannot read the option's value"));
         return length == 1 ? new Fields(value).u8() : new Fields(value).u32();
     }
 

@@ -108,9 +108,7 @@ final class Calls {
             call.run();
             return Optional.empty();
         } catch (Refusal e) {
-            if (!e.isRoutine()) {
-                client.noteRefusal(String.valueOf(e.getMessage()));
-            }
+            client.noteRefusal(e);
             return Optional.of(e.errno());
         } catch (VerbsException e) {
             client.note(String.valueOf(e.getMessage()));

@@ -1,9 +1,11 @@
 package io.jrxe.uverbs.daemon;
 
 import io.jrxe.engine.Warning;
+import java.util.ArrayDeque;
 import java.util.BitSet;
 import java.util.EnumMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -28,6 +30,7 @@ public final class Run {
 
     private static final int REMEMBERED_NOTES = 256;
     private static final int WARNINGS_PER_KIND = 3;
+    private static final int REMEMBERED_PROBES = 3;
     private static final int BURST_OF_NOTES = 200;
     private static final long NANOS_PER_FURTHER_NOTE = 200_000_000;
 
@@ -43,6 +46,7 @@ public final class Run {
     private final long receivedBefore;
     private final Set<String> recentNotes = new LinkedHashSet<>();
     private final Map<Warning.Kind, Long> warnings = new EnumMap<>(Warning.Kind.class);
+    private final ArrayDeque<String> lastProbes = new ArrayDeque<>();
     private long misuses;
     private long omitted;
     private long quietAt = System.nanoTime();
@@ -72,6 +76,13 @@ public final class Run {
         }
     }
 
+    void noteProbe(String text) {
+        if (lastProbes.size() == REMEMBERED_PROBES) {
+            lastProbes.removeFirst();
+        }
+        lastProbes.addLast(text);
+    }
+
     /** A mistake in a helper function shows at each of its calls, in slightly different words. */
     void warn(Warning warning) {
         misuses += warning.kind().isMisuse() ? 1 : 0;
@@ -90,7 +101,13 @@ public final class Run {
 
     void conclude(long sent, long received) {
         Summary summary = new Summary(
-                processes.cardinality(), queuePairs, sent - sentBefore, received - receivedBefore, misuses, omitted);
+                processes.cardinality(),
+                queuePairs,
+                sent - sentBefore,
+                received - receivedBefore,
+                misuses,
+                omitted,
+                List.copyOf(lastProbes));
         output.offerLine(SUMMARY + summary.encode(), true);
         output.close();
     }

@@ -157,6 +157,11 @@ public final class Runs {
             }
 
             @Override
+            public void noteProbe(String text) {
+                update(id, run -> run.noteProbe(text));
+            }
+
+            @Override
             public void onDeviceOpened(long pid) {
                 update(id, run -> run.processes.set((int) pid));
             }

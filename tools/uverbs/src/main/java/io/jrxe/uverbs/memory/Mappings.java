@@ -7,7 +7,6 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.function.LongPredicate;
 
 /**
  * Checks a range against {@code /proc/PID/maps}, since writes through {@code /proc} ignore page protection. The cost
@@ -29,22 +28,13 @@ public final class Mappings {
 
     private Mappings() {}
 
-    /** Throws {@code EFAULT} unless all of the range is mapped with the protection needed. */
-    public static void require(Path maps, long start, long length, boolean writable) {
-        require(maps, start, start + length, writable, address -> true);
-    }
-
-    /** The same, and there must be memory behind the mappings, as there is not beyond the end of a file. */
+    /**
+     * Throws {@code EFAULT} unless every page is mapped with the protection needed, and has memory behind it, as one beyond
+     * the end of a file has not.
+     */
     public static void require(Path maps, ProcessMemory memory, PageRange pages, boolean writable) {
-        require(
-                maps,
-                pages.start(),
-                pages.end(),
-                writable,
-                address -> memory.peek(address, 1).isPresent());
-    }
-
-    private static void require(Path maps, long start, long end, boolean writable, LongPredicate hasPage) {
+        long start = pages.start();
+        long end = pages.end();
         if (start < 0 || end < start) {
             throw fault(start, "is outside the address space");
         }
@@ -58,7 +48,7 @@ public final class Mappings {
                 if (mapping.end > covered) {
                     requireAccess(mapping, covered, writable);
                     covered = Math.min(mapping.end, end);
-                    if (!hasPage.test(covered - 1)) {
+                    if (memory.peek(covered - 1, 1).isEmpty()) {
                         throw fault(covered - 1, "lies beyond the end of a mapped file, or in a device's memory");
                     }
                 }

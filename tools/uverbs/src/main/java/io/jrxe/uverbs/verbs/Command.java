@@ -14,6 +14,9 @@ final class Command {
     /** An extended command has other sizes in its header, and more fields at the end of its structures. */
     final boolean extended;
 
+    /** Whether the shim has found the pages that it registers usable. */
+    final boolean pagesChecked;
+
     final Fields in;
     final XrcNote xrc;
     final Reply reply;
@@ -23,6 +26,7 @@ final class Command {
     private final int providerRoom;
 
     Command(Request request, Reply reply) {
+        this.pagesChecked = request.kind() == Request.Kind.WRITE_CHECKED;
         this.in = request.body();
         this.xrc = request.note();
         this.reply = reply;

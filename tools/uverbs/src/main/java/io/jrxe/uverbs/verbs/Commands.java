@@ -60,6 +60,7 @@ final class Commands {
                 context.requireRoom();
             }
             entry.handler.accept(context, command);
+            context.client.noteSuccess(entry.call);
         } catch (VerbsException e) {
             throw new Refusal(entry.call, e);
         }

@@ -4,6 +4,7 @@ import io.jrxe.uverbs.abi.Codes;
 import io.jrxe.uverbs.abi.Struct;
 import io.jrxe.uverbs.client.Client;
 import io.jrxe.uverbs.memory.Mappings;
+import io.jrxe.uverbs.memory.PageRange;
 import io.jrxe.verbs.Access;
 import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.MemoryRegion;
@@ -26,17 +27,18 @@ final class MemoryCommands {
         long start = command.in.u64();
         long length = command.in.u64();
         long address = command.in.u64();
-        ProtectionDomain pd = context.pd(command.in.u32());
-        Access[] access = Codes.access(command.in.u32());
+        int pdHandle = command.in.u32();
         Client client = context.client;
-        if (length <= 0) {
-            throw new VerbsException(Errno.EINVAL, "a region cannot have length " + Long.toUnsignedString(length));
-        }
         if ((start - address) % client.pageSize != 0) {
             throw new VerbsException(Errno.EINVAL, "the buffer and its iova lie at different offsets in their pages");
         }
-        Mappings.require(
-                client.procFile("maps"), start, length, Stream.of(access).anyMatch(WRITING::contains));
+        Access[] access = Codes.access(command.in.u32());
+        ProtectionDomain pd = context.pd(pdHandle);
+        PageRange pages = PageRange.around(start, length, client.pageSize);
+        if (!command.pagesChecked) {
+            boolean writable = Stream.of(access).anyMatch(WRITING::contains);
+            Mappings.require(client.procFile("maps"), client.memory(), pages, writable);
+        }
         MemoryRegion region = context.device.provider.register(
                 pd, client.memory().range(start, length), client, start, address, access);
         context.regionsByKey.put(region.lkey(), region);

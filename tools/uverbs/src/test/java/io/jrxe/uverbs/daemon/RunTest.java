@@ -34,6 +34,14 @@ class RunTest {
     }
 
     @Test
+    void theLastProbesComeOnlyWithTheSummary() {
+        IntStream.range(0, 10).forEach(i -> run.noteProbe("probe\t" + i + "\n"));
+
+        assertThat(summary().lastProbes()).containsExactly("probe 7 ", "probe 8 ", "probe 9 ");
+        assertThat(lines).isEmpty();
+    }
+
+    @Test
     void eachKindOfWarningIsShownThreeTimesAndAllAreCounted() {
         for (int i = 0; i < 10; i++) {
             run.warn(new Warning(Warning.Kind.CQ_TOO_SMALL, "rxe0", "CQ " + i));

@@ -117,8 +117,10 @@ class CommandsTest {
                 .hasMessage("EFAULT");
         assertThatThrownBy(() -> verbs.register(client.pd, StandIn.WRITABLE - 1, 2, 0))
                 .hasMessage("EFAULT");
-        assertThatThrownBy(() -> verbs.register(client.pd, StandIn.WRITABLE, Long.MAX_VALUE, 0))
+        assertThatThrownBy(() -> verbs.register(client.pd, StandIn.WRITABLE, 1L << 40, 0))
                 .hasMessage("EFAULT");
+        assertThatThrownBy(() -> verbs.register(client.pd, StandIn.WRITABLE, Long.MAX_VALUE, 0))
+                .hasMessage("EINVAL");
         assertThat(verbs.register(client.pd, StandIn.READ_ONLY - 1, 2, 0).handle())
                 .isPositive();
     }
