@@ -1,13 +1,18 @@
 package io.jrxe.wire;
 
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 
 /** An immutable copy of one UDP datagram and its IP fields, for tools and tests. It need not be a valid packet. */
 public final class Datagram {
+    /** The {@link #id} of a datagram that no device has numbered. */
+    public static final long NO_ID = 0;
+
     private final Flow flow;
     private final int trafficClass;
     private final int fragmentWord;
     private final byte[] bytes;
+    private final long id;
 
     /**
      * Copies {@code length} bytes, from the BTH to the ICRC.
@@ -15,11 +20,43 @@ public final class Datagram {
      * @param fragmentWord see {@link FragmentWord}; IPv6 ignores it
      */
     public Datagram(Flow flow, int trafficClass, int fragmentWord, ByteBuffer buffer, int offset, int length) {
+        this(flow, trafficClass, fragmentWord, new byte[length], NO_ID);
+        buffer.get(offset, bytes);
+    }
+
+    private Datagram(Flow flow, int trafficClass, int fragmentWord, byte[] bytes, long id) {
         this.flow = flow;
         this.trafficClass = trafficClass;
         this.fragmentWord = fragmentWord;
-        this.bytes = new byte[length];
-        buffer.get(offset, bytes);
+        this.bytes = bytes;
+        this.id = id;
+    }
+
+    /**
+     * The number that the sending device gave the packet, or {@link #NO_ID}. A resend has a new one, and damage or a copy
+     * made on the way keeps it. It is not on the wire, so it does not cross a socket.
+     */
+    public long id() {
+        return id;
+    }
+
+    public Datagram withId(long id) {
+        return new Datagram(flow, trafficClass, fragmentWord, bytes, id);
+    }
+
+    /**
+     * Whether these are two sightings of one packet. Unless both have an id the bytes decide, and a resend then passes
+     * for its original. The ICRC does not count, as it changes when a packet travels in a batch.
+     */
+    public boolean isSamePacketAs(Datagram other) {
+        if (!flow.equals(other.flow)) {
+            return false;
+        }
+        if (id != NO_ID && other.id != NO_ID) {
+            return id == other.id;
+        }
+        int length = Math.max(0, bytes.length - Icrc.LENGTH);
+        return bytes.length == other.bytes.length && Arrays.equals(bytes, 0, length, other.bytes, 0, length);
     }
 
     public Flow flow() {

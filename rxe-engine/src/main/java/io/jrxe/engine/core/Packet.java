@@ -40,6 +40,9 @@ public final class Packet {
     /** Null once the packet has crossed a socket. */
     public @Nullable Sender sender;
 
+    /** See {@link Datagram#id}. */
+    public long id = Datagram.NO_ID;
+
     /** A packet with room for any that the engine sends. */
     public Packet() {
         this(ByteBuffer.allocate(PacketView.MAX_LENGTH));
@@ -56,6 +59,7 @@ public final class Packet {
         packet.flow = datagram.flow();
         packet.trafficClass = datagram.trafficClass();
         packet.fragmentWord = datagram.fragmentWord();
+        packet.id = datagram.id();
         return packet;
     }
 
@@ -102,6 +106,7 @@ public final class Packet {
         fragmentWord = other.fragmentWord;
         fragmentWordKnown = other.fragmentWordKnown;
         sender = other.sender;
+        id = other.id;
     }
 
     public Packet copy() {
@@ -111,6 +116,6 @@ public final class Packet {
     }
 
     public Datagram toDatagram() {
-        return new Datagram(flow, trafficClass, fragmentWord, buffer, view.offset(), length());
+        return new Datagram(flow, trafficClass, fragmentWord, buffer, view.offset(), length()).withId(id);
     }
 }

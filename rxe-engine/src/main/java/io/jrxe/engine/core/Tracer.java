@@ -22,6 +22,8 @@ public final class Tracer {
     /** Whether there are listeners. Every step of every packet asks, so it is kept at hand. */
     private boolean on;
 
+    private long latestPacketId;
+
     public Tracer(String device, Timeline timeline) {
         this.device = device;
         this.timeline = timeline;
@@ -38,7 +40,9 @@ public final class Tracer {
         on = !listeners.isEmpty();
     }
 
+    /** Numbers the packet even while nobody listens here, as somebody may where it arrives. */
     public void sent(int qpNumber, Packet packet) {
+        packet.id = ++latestPacketId;
         if (on) {
             emit(new TraceEvent.PacketSent(timeline.now(), device, qpNumber, packet.toDatagram()));
         }

@@ -23,6 +23,7 @@ final class Flights {
         private int length;
         private Flow flow;
         private int trafficClass;
+        private long id;
         private Packet.@Nullable Sender sender;
 
         private Flight(int capacity, Flow flow) {
@@ -48,6 +49,7 @@ final class Flights {
         flight.length = packet.length();
         flight.flow = packet.flow;
         flight.trafficClass = packet.trafficClass;
+        flight.id = packet.id;
         flight.sender = packet.sender;
         ByteBuffer built = packet.view().buffer();
         if (isShort || packet != outgoing) {
@@ -65,6 +67,7 @@ final class Flights {
         landing.wrap(0, flight.length);
         landing.flow = flight.flow;
         landing.trafficClass = flight.trafficClass;
+        landing.id = flight.id;
         landing.sender = flight.sender;
         return landing;
     }

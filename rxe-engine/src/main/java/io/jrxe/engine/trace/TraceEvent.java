@@ -8,7 +8,10 @@ import io.jrxe.wire.Timeouts;
 import java.util.Locale;
 import java.util.Optional;
 
-/** One thing that a device did. More kinds will be added, so ignore those you do not know. */
+/**
+ * One thing that a device did. More kinds will be added, so ignore those you do not know. The events of one packet belong
+ * together by {@link Datagram#isSamePacketAs}.
+ */
 public interface TraceEvent {
     /** The fabric's time. */
     long timeNanos();

@@ -13,7 +13,6 @@ import io.jrxe.wire.capture.CaptureWriter;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -118,11 +117,9 @@ final class Recorder implements TraceListener {
     }
 
     private void markLost(Datagram datagram) {
-        byte[] bytes = datagram.bytes();
         for (var newestFirst = packets.descendingIterator(); newestFirst.hasNext(); ) {
             Sent sent = newestFirst.next();
-            Datagram candidate = sent.event.datagram();
-            if (!sent.lost && candidate.flow().equals(datagram.flow()) && Arrays.equals(candidate.bytes(), bytes)) {
+            if (!sent.lost && sent.event.datagram().isSamePacketAs(datagram)) {
                 sent.lost = true;
                 return;
             }

@@ -141,7 +141,7 @@ final class Recorder implements TraceListener {
             Seen<Endpoint.Sent> newest = endpoint.packets.peekLast();
             if (newest != null
                     && newest.step() == steps.size()
-                    && dropped.datagram().flow().equals(newest.what().datagram().flow())) {
+                    && dropped.datagram().isSamePacketAs(newest.what().datagram())) {
                 endpoint.packets.removeLast();
                 endpoint.packets.add(seen(new Endpoint.Sent(newest.what().datagram(), true), newest.timeNanos()));
             }

@@ -33,6 +33,9 @@ public final class Runner {
     private final List<Check> checks = new ArrayList<>();
     private boolean cutShort;
 
+    /** Devices count their packets upwards, and a script may inject one in a device's name. */
+    private long latestInjectedId;
+
     private Runner(Program program, RunOptions options, @Nullable ForeignResponder foreign) {
         this.options = options;
         this.stage = new Stage(program);
@@ -170,7 +173,7 @@ public final class Runner {
     private void inject(Statement line) {
         Endpoint from = stage.endpoint(line.subject());
         for (int i = 0; i < line.integer("count", 1); i++) {
-            Datagram packet = new Injecting(stage).build(line, i);
+            Datagram packet = new Injecting(stage).build(line, i).withId(--latestInjectedId);
             clock.mark = clock.now();
             recorder.onInjected(new TraceEvent.PacketSent(clock.mark, from.side.name, from.number, packet));
             clock.endStep(line, false);
