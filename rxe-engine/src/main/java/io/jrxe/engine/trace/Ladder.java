@@ -4,13 +4,13 @@ import io.jrxe.verbs.Counter;
 import io.jrxe.verbs.QpState;
 import io.jrxe.verbs.WorkCompletion;
 import io.jrxe.wire.Datagram;
-import io.jrxe.wire.Flow;
-import io.jrxe.wire.Icrc;
 import io.jrxe.wire.PacketText;
+import io.jrxe.wire.ladder.Row;
+import io.jrxe.wire.ladder.TextLadder;
 import java.util.ArrayDeque;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.Iterator;
-import java.util.Locale;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,38 +24,25 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  */
 public final class Ladder implements TraceListener {
-    private static final int WIDTH = 64;
+    private static final int MARGIN_WIDTH = 12;
+    private static final int GAP = 2;
+    private static final int LANE_WIDTH = 64;
 
-    private final String left;
-    private final String right;
+    private final List<String> devices;
     private final int capacity;
-    private final ArrayDeque<Row> rows = new ArrayDeque<>();
+    private final ArrayDeque<Entry> entries = new ArrayDeque<>();
     private long omitted;
 
-    /** {@code packet} is null for a remark. */
-    private static final class Row {
-        final long timeNanos;
-        final boolean fromLeft;
-        final String text;
-        final @Nullable Identity packet;
-        boolean lost;
+    /** {@code underWay} is the packet of an arrow, until it is known to be lost. */
+    private static final class Entry {
+        Row row;
 
-        Row(long timeNanos, boolean fromLeft, String text, @Nullable Identity packet) {
-            this.timeNanos = timeNanos;
-            this.fromLeft = fromLeft;
-            this.text = text;
-            this.packet = packet;
-        }
-    }
+        @Nullable
+        Datagram underWay;
 
-    /** It leaves out the ICRC, which changes on the way when a packet travels in a batch. */
-    private record Identity(Flow flow, int hash) {
-        static @Nullable Identity of(Datagram datagram) {
-            if (!datagram.isWellFormed()) {
-                return null;
-            }
-            byte[] bytes = datagram.bytes();
-            return new Identity(datagram.flow(), Arrays.hashCode(Arrays.copyOf(bytes, bytes.length - Icrc.LENGTH)));
+        Entry(Row row, @Nullable Datagram underWay) {
+            this.row = row;
+            this.underWay = underWay;
         }
     }
 
@@ -64,104 +51,102 @@ public final class Ladder implements TraceListener {
         if (maxRows < 1) {
             throw new IllegalArgumentException("maxRows " + maxRows + " is below 1");
         }
-        this.left = leftDevice;
-        this.right = rightDevice;
+        this.devices = List.of(leftDevice, rightDevice);
         this.capacity = maxRows;
     }
 
     @Override
     public synchronized void onEvent(TraceEvent event) {
-        if (!event.device().equals(left) && !event.device().equals(right)) {
+        if (!devices.contains(event.device())) {
             return;
         }
         if (event instanceof TraceEvent.PacketSent sent) {
-            Identity packet = Identity.of(sent.datagram());
-            add(
-                    event,
-                    packet != null ? PacketText.brief(sent.datagram().view()) : "sends a " + sent.datagram(),
-                    packet);
+            onSent(sent);
         } else if (event instanceof TraceEvent.PacketDropped dropped) {
             onDropped(dropped);
         } else if (event instanceof TraceEvent.Completed completed) {
             WorkCompletion completion = completed.completion();
-            add(
-                    event,
-                    completion.opcode() + " wr_id=" + completion.wrId() + " completes: " + completion.status(),
-                    null);
+            note(event, completion.opcode() + " wr_id=" + completion.wrId() + " completes: " + completion.status());
         } else if (event instanceof TraceEvent.FaultInjected fault) {
             if (!fault.rule().startsWith("drop") && !fault.rule().startsWith("partition")) {
-                add(event, "fault: " + fault.rule(), null);
+                note(event, "fault: " + fault.rule());
             }
         } else if ((event instanceof TraceEvent.TimerChanged timer
                         && timer.change() == TraceEvent.TimerChanged.Change.EXPIRED)
                 || (event instanceof TraceEvent.StateChanged change && change.to() == QpState.ERR)) {
-            add(event, event.describe(), null);
+            note(event, event.describe());
         }
     }
 
     /** The heading and the rows so far, each ending in a newline. */
     @Override
     public synchronized String toString() {
-        StringBuilder text =
-                new StringBuilder(String.format("%12s  %-33s%33s\n", "time us", fit(left, 32), fit(right, 32)));
+        TextLadder ladder = new TextLadder(devices, MARGIN_WIDTH, GAP, LANE_WIDTH, Ladder::cut);
+        List<String> lines = new ArrayList<>(List.of(ladder.heading("time us")));
         if (omitted > 0) {
-            text.append(String.format("%12s  : %-" + (WIDTH - 1) + "s:\n", "", omitted + " earlier rows"));
+            lines.addAll(ladder.lines(new Row.Remark(omitted + " earlier rows")));
         }
-        for (Row row : rows) {
-            text.append(String.format(Locale.ROOT, "%12.3f  |%s|\n", row.timeNanos / 1e3, draw(row)));
-        }
-        return text.toString();
+        entries.forEach(entry -> lines.addAll(ladder.lines(entry.row)));
+        return String.join("\n", lines) + "\n";
     }
 
     /** Forgets the rows so far. */
     public synchronized void clear() {
-        rows.clear();
+        entries.clear();
         omitted = 0;
     }
 
+    private void onSent(TraceEvent.PacketSent sent) {
+        Datagram packet = sent.datagram();
+        if (!packet.isWellFormed()) {
+            note(sent, "sends a " + packet);
+            return;
+        }
+        int from = devices.indexOf(sent.device());
+        String label = PacketText.brief(packet.view());
+        add(new Entry(new Row.Arrow("", from, 1 - from, label, margin(sent), Row.Style.REQUEST, false), packet));
+    }
+
     private void onDropped(TraceEvent.PacketDropped dropped) {
-        Identity identity = Identity.of(dropped.datagram());
-        if (dropped.reason() == Counter.DROP_BY_RULE && identity != null) {
-            for (Iterator<Row> newestFirst = rows.descendingIterator(); newestFirst.hasNext(); ) {
-                Row row = newestFirst.next();
-                if (!row.lost && identity.equals(row.packet)) {
-                    row.lost = true;
-                    return;
-                }
+        Datagram packet = dropped.datagram();
+        if (dropped.reason() != Counter.DROP_BY_RULE || !markLost(packet)) {
+            String which = packet.isWellFormed() ? "psn=" + packet.view().bth().psn() : "a packet";
+            String reason =
+                    dropped.reason().toString().replaceFirst("^drop_", "").replace('_', ' ');
+            note(dropped, "drops " + which + ": " + reason);
+        }
+    }
+
+    private boolean markLost(Datagram packet) {
+        for (Iterator<Entry> newestFirst = entries.descendingIterator(); newestFirst.hasNext(); ) {
+            Entry entry = newestFirst.next();
+            if (entry.underWay != null && entry.underWay.isSamePacketAs(packet)) {
+                entry.row = ((Row.Arrow) entry.row).asLost();
+                entry.underWay = null;
+                return true;
             }
         }
-        String which = identity == null
-                ? "a packet"
-                : "psn=" + dropped.datagram().view().bth().psn();
-        add(
-                dropped,
-                "drops " + which + ": "
-                        + dropped.reason().toString().replaceFirst("^drop_", "").replace('_', ' '),
-                null);
+        return false;
     }
 
-    private void add(TraceEvent event, String text, @Nullable Identity packet) {
-        if (rows.size() == capacity) {
-            rows.removeFirst();
+    private void note(TraceEvent event, String text) {
+        add(new Entry(new Row.Note(devices.indexOf(event.device()), text, margin(event), Row.Tone.INNER), null));
+    }
+
+    private void add(Entry entry) {
+        if (entries.size() == capacity) {
+            entries.removeFirst();
             omitted++;
         }
-        rows.addLast(new Row(event.timeNanos(), event.device().equals(left), text, packet));
+        entries.addLast(entry);
     }
 
-    private static String draw(Row row) {
-        if (row.packet == null) {
-            String remark = " " + fit(row.text, WIDTH - 2) + " ";
-            String gap = " ".repeat(WIDTH - remark.length());
-            return row.fromLeft ? remark + gap : gap + remark;
-        }
-        String head = row.lost ? (row.fromLeft ? "X lost " : " lost X") : (row.fromLeft ? ">" : "<");
-        String label = " " + fit(row.text, WIDTH - head.length() - 5) + " ";
-        String shaft = "-".repeat(WIDTH - head.length() - label.length() - 2);
-        return row.fromLeft ? "--" + label + shaft + head : head + shaft + label + "--";
+    private static String margin(TraceEvent event) {
+        return TextLadder.microseconds(event.timeNanos());
     }
 
-    private static String fit(String text, int width) {
+    private static List<String> cut(String text, int width) {
         String plain = text.replaceAll("[\\p{Cc}\\p{Cf}]", "?");
-        return plain.length() <= width ? plain : plain.substring(0, width - 3) + "...";
+        return List.of(plain.length() <= width ? plain : plain.substring(0, width - 3) + "...");
     }
 }

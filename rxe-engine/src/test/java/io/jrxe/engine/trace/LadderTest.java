@@ -27,6 +27,17 @@ class LadderTest {
     }
 
     @Test
+    void marksThePacketThatWasDroppedAndNotItsResend() {
+        ladder.clear();
+        ladder.onEvent(new TraceEvent.PacketSent(0, "a", 17, packet.toDatagram().withId(1)));
+        ladder.onEvent(new TraceEvent.PacketSent(1, "a", 17, packet.toDatagram().withId(2)));
+        ladder.onEvent(new TraceEvent.PacketDropped(
+                2, "b", Counter.DROP_BY_RULE, packet.toDatagram().withId(1)));
+
+        assertThat(ladder.toString()).containsSubsequence("X lost |", "->|");
+    }
+
+    @Test
     void namesAFailedSend() {
         ladder.onEvent(new TraceEvent.PacketDropped(1, "a", Counter.SEND_ERR, packet.toDatagram()));
 

@@ -7,12 +7,13 @@ import io.jrxe.learn.course.Course;
 import io.jrxe.learn.course.Lesson;
 import io.jrxe.learn.course.Trial;
 import io.jrxe.learn.page.LessonPage;
+import io.jrxe.learn.story.Moment;
 import io.jrxe.learn.story.Narration;
 import io.jrxe.learn.story.Story;
 import io.jrxe.learn.text.LessonText;
 import io.jrxe.script.Conformance;
 import io.jrxe.script.Script;
-import io.jrxe.text.html.Ladder;
+import io.jrxe.wire.ladder.Row;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.Stream;
@@ -49,7 +50,7 @@ class TellingTest {
     void allNarrationIsToldInTheOrderOfTheScriptAndEveryStepHasAReason(Lesson lesson) {
         Story story = Trial.of(lesson.script()).story();
 
-        assertThat(story.rows().stream().filter(Ladder.Prose.class::isInstance).map(row -> ((Ladder.Prose) row).text()))
+        assertThat(story.rows().stream().filter(Row.Prose.class::isInstance).map(row -> ((Row.Prose) row).text()))
                 .hasSizeGreaterThan(3)
                 .containsExactlyElementsOf(lesson.script().program().statements().stream()
                         .flatMap(statement -> Narration.paragraphs(statement.narration()).stream())
@@ -80,7 +81,7 @@ class TellingTest {
         for (Script script : Conformance.suite()) {
             Trial trial = Trial.of(script.run());
             assertThat(trial.story().rows())
-                    .filteredOn(Ladder.Arrow.class::isInstance)
+                    .filteredOn(Row.Arrow.class::isInstance)
                     .as(script.source())
                     .hasSameSizeAs(trial.recording().packets());
             assertFitsATerminal(LessonText.script(trial, true));
@@ -102,6 +103,33 @@ class TellingTest {
                             "a > b WRITE_ONLY psn=0, 8 B",
                             "b > a ACK psn=0");
         }
+    }
+
+    @Test
+    void aPacketIsKnownAgainAfterDamage() {
+        String damaged = "node a\nnode b\nfault a corrupt nth=1\n";
+
+        assertThat(trial(damaged + "post a WRITE").story().moments())
+                .extracting(Moment::arrival)
+                .containsSubsequence(0, 1, 2);
+        assertThat(trial(damaged + "fault b drop dir=in nth=1\npost a WRITE")
+                        .story()
+                        .happenings())
+                .containsSubsequence("a > b WRITE_ONLY psn=0, 8 B lost", "a > b WRITE_ONLY psn=0, 8 B");
+    }
+
+    @Test
+    void aListOfChangesLeavesOutPicturesOfRingsButNoTextThatLooksLikeOne() {
+        Lesson lesson = Course.find("ird-ord").orElseThrow();
+        Trial deeper = Trial.of(lesson.script(), new Change(List.of("ird=3"), List.of(), 0));
+        Script lookalike = Script.parse(
+                "test", "node a\nnode b\npost a WRITE data=\" ring [\"\nwait 1ms\nexpect memory b data=\" ring [\"");
+
+        assertThat(deeper.story().happenings()).anyMatch(text -> text.contains(" ring ["));
+        assertThat(deeper.fresh()).isNotEmpty().noneMatch(text -> text.contains(" ring ["));
+        assertThat(Trial.of(lookalike, new Change(List.of(), List.of("a: drop"), 0))
+                        .gone())
+                .anyMatch(text -> text.contains(" ring ["));
     }
 
     @Test

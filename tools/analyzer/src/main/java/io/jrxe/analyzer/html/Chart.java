@@ -2,8 +2,8 @@ package io.jrxe.analyzer.html;
 
 import io.jrxe.text.Words;
 import io.jrxe.text.html.Html;
-import io.jrxe.text.html.Ladder;
 import io.jrxe.wire.Psn;
+import io.jrxe.wire.ladder.Row;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
@@ -32,7 +32,7 @@ final class Chart {
     }
 
     /** Sequence numbers as dots, in the colours of the ladder's styles. */
-    static Html ofPsns(String title, Map<Ladder.Style, Series> byStyle) {
+    static Html ofPsns(String title, Map<Row.Style, Series> byStyle) {
         Chart chart = new Chart(byStyle.values());
         byStyle.forEach((style, series) -> {
             StringBuilder path = new StringBuilder();

@@ -9,11 +9,12 @@ import io.jrxe.analyzer.summary.DirectionSummary;
 import io.jrxe.analyzer.transport.Steps;
 import io.jrxe.text.Words;
 import io.jrxe.text.html.Html;
-import io.jrxe.text.html.Ladder;
-import io.jrxe.text.html.Ladder.Style;
+import io.jrxe.text.html.HtmlLadder;
 import io.jrxe.wire.Operation;
 import io.jrxe.wire.Psn;
 import io.jrxe.wire.Syndrome;
+import io.jrxe.wire.ladder.Row;
+import io.jrxe.wire.ladder.Row.Style;
 import java.math.BigDecimal;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -46,7 +47,7 @@ final class Story {
     private final ConnectionSummary connection;
     private final Set<Long> evidence;
     private final List<Loss> losses;
-    private final List<Ladder.Row> rows = new ArrayList<>();
+    private final List<Row> rows = new ArrayList<>();
     private final Deque<Seen> recent = new ArrayDeque<>();
     private final List<Curves> curves = List.of(new Curves(), new Curves());
     private final Set<String> drawn;
@@ -96,7 +97,7 @@ final class Story {
 
     private void noteSkipped() {
         if (skipped > 0) {
-            rows.add(new Ladder.Remark(Words.count(skipped, "packet") + " not shown"));
+            rows.add(new Row.Remark(Words.count(skipped, "packet") + " not shown"));
         }
         skipped = 0;
     }
@@ -137,11 +138,12 @@ final class Story {
                 each.remove();
                 lost |= loss.seen();
                 if (!loss.seen()) {
-                    boolean rightward = (seen.side == 0) == (loss.response() == packet.isResponse());
+                    int from = loss.response() == packet.isResponse() ? seen.side : 1 - seen.side;
                     String label = (loss.response() ? "response" : "request") + " psn=" + loss.psn();
-                    rows.add(new Ladder.Arrow(
+                    rows.add(new Row.Arrow(
                             "m" + arrowId(packet.frame()) + "-" + rows.size(),
-                            rightward,
+                            from,
+                            1 - from,
                             label,
                             "",
                             "lost (inferred)",
@@ -152,15 +154,16 @@ final class Story {
             }
         }
         if (!rows.isEmpty() && packet.nanos() - previousNanos >= SILENCE_NANOS) {
-            rows.add(new Ladder.Remark(Words.time(packet.nanos() - previousNanos) + " of silence"));
+            rows.add(new Row.Remark(Words.time(packet.nanos() - previousNanos) + " of silence"));
         }
         previousNanos = packet.nanos();
         String id = arrowId(packet.frame());
         Map<String, String> fields = new LinkedHashMap<>();
         flatten("", PacketFields.of(packet), fields);
-        rows.add(new Ladder.Arrow(
+        rows.add(new Row.Arrow(
                 drawn.add(id) ? id : id + "-" + packet.segment(),
-                seen.side == 0,
+                seen.side,
+                1 - seen.side,
                 EventText.brief(packet),
                 (packet.frame() < 0 ? "other #" : "#") + Math.abs(packet.frame()) + "  "
                         + Words.seconds(packet.nanos()).replaceFirst("...$", ""),
@@ -218,8 +221,11 @@ final class Story {
             }
         }
         return html.add("</div>")
-                .add(Ladder.legend())
-                .add(Ladder.render(
-                        connection.forward().sender(), connection.backward().sender(), rows));
+                .add(HtmlLadder.legend(List.of(Style.values())))
+                .add(HtmlLadder.render(
+                        List.of(
+                                connection.forward().sender(),
+                                connection.backward().sender()),
+                        rows));
     }
 }

@@ -5,7 +5,6 @@ import io.jrxe.script.Script;
 import io.jrxe.script.recording.Check;
 import io.jrxe.script.recording.Recording;
 import io.jrxe.text.Words;
-import io.jrxe.text.html.Ladder;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,16 +39,14 @@ public record Trial(Change change, Story story, List<String> gone, List<String> 
         }
         Story changed = Story.withoutNarration(record(script, change));
         Story original = Story.withoutNarration(record(script, Change.NONE));
-        List<String> gone = new ArrayList<>(original.happenings());
-        List<String> fresh = new ArrayList<>();
-        Story marked = changed.mapRows(row -> changed.happening(row)
-                .filter(happening -> !gone.remove(happening))
-                .map(happening -> {
-                    fresh.add(happening);
-                    return marked(row);
-                })
-                .orElse(row));
-        return new Trial(change, marked, withoutRings(gone), withoutRings(fresh));
+        List<String> unmatched = new ArrayList<>(original.happenings());
+        Story marked = changed.mapRows(row -> {
+            boolean isNew = changed.happening(row)
+                    .filter(happening -> !unmatched.remove(happening))
+                    .isPresent();
+            return isNew ? row.withMargin(MARK + " " + row.margin()) : row;
+        });
+        return new Trial(change, marked, onlyIn(original, changed), onlyIn(changed, original));
     }
 
     public Recording recording() {
@@ -78,29 +75,13 @@ public record Trial(Change change, Story story, List<String> gone, List<String> 
         return verdict;
     }
 
-    /** One more slot changes every picture of a ring, and those would crowd the outcome out of a short list. */
-    private static List<String> withoutRings(List<String> happenings) {
-        return happenings.stream().filter(text -> !text.contains(" ring [")).toList();
+    private static List<String> onlyIn(Story story, Story other) {
+        List<String> happenings = new ArrayList<>(story.happeningsWithoutPictures());
+        other.happeningsWithoutPictures().forEach(happenings::remove);
+        return happenings;
     }
 
     private static Recording record(Script script, Change change) {
         return script.run(change.options().keepGoing().settle(SETTLING).maxSteps(MAX_STEPS));
-    }
-
-    private static Ladder.Row marked(Ladder.Row row) {
-        if (row instanceof Ladder.Arrow arrow) {
-            return new Ladder.Arrow(
-                    arrow.id(),
-                    arrow.rightward(),
-                    arrow.label(),
-                    MARK + " " + arrow.margin(),
-                    arrow.note(),
-                    arrow.style(),
-                    arrow.lost(),
-                    arrow.fields());
-        }
-        return row instanceof Ladder.Note note
-                ? new Ladder.Note(note.atLeft(), note.text(), MARK + " " + note.margin(), note.tone())
-                : row;
     }
 }

@@ -5,15 +5,15 @@ import io.jrxe.learn.story.Story;
 import io.jrxe.script.recording.Snapshot;
 import io.jrxe.text.Words;
 import io.jrxe.text.html.Html;
-import io.jrxe.text.html.Ladder;
+import io.jrxe.text.html.HtmlLadder;
+import io.jrxe.wire.ladder.Row;
 import java.util.List;
-import java.util.Map;
 
 /** A ladder to step through. Each moment's panel is a template, which the page's script only has to show. */
 final class Player {
     private static final int MOST_MOMENTS = 1000;
-    private static final List<Ladder.Style> STYLES = List.of(
-            Ladder.Style.REQUEST, Ladder.Style.RESPONSE, Ladder.Style.RESEND, Ladder.Style.NAK, Ladder.Style.CONTROL);
+    private static final List<Row.Style> STYLES =
+            List.of(Row.Style.REQUEST, Row.Style.RESPONSE, Row.Style.RESEND, Row.Style.NAK, Row.Style.CONTROL);
 
     private static final String GUIDE = """
             <ul class="guide">
@@ -50,8 +50,8 @@ final class Player {
                 .add("<span id=\"count\"></span><span class=\"keys quiet\"><kbd>&larr;</kbd> <kbd>&rarr;</kbd> step, ")
                 .add("with <kbd>Shift</kbd> by paragraph. <kbd>Home</kbd> <kbd>End</kbd></span></div>")
                 .add("<div id=\"run\" tabindex=\"0\" role=\"region\" aria-label=\"Ladder\">")
-                .add(Ladder.render(story.left(), story.right(), story.rows()))
-                .add(Ladder.legend(STYLES))
+                .add(HtmlLadder.render(story.hosts(), story.rows()))
+                .add(HtmlLadder.legend(STYLES))
                 .add("</div><div id=\"panel\" tabindex=\"0\" role=\"region\" aria-label=\"State at this step\"></div>")
                 .add("<p id=\"spoken\" class=\"unseen\" aria-live=\"polite\"></p></section>\n");
         Snapshot before = moments.get(0).step().snapshot();
@@ -62,7 +62,7 @@ final class Player {
                             moment.rows().size(),
                             moment.arrival() < 0 ? "" : "packet-" + moment.arrival(),
                             Words.time(moment.step().timeNanos()))
-                    .add(QpCards.render(moment.step(), before, story.left()))
+                    .add(QpCards.render(moment.step(), before, story.hosts().get(0)))
                     .add(explanation(moment))
                     .add(first ? GUIDE : "")
                     .add("</template>\n");
@@ -74,18 +74,17 @@ final class Player {
 
     /** A ladder that is only to be read. The name keeps its ids apart from the player's. */
     static Html still(Story story, String name) {
-        Story renamed = story.mapRows(row -> row instanceof Ladder.Arrow arrow
-                ? new Ladder.Arrow(
+        Story renamed = story.mapRows(row -> row instanceof Row.Arrow arrow
+                ? new Row.Arrow(
                         name + "-" + arrow.id(),
-                        arrow.rightward(),
+                        arrow.from(),
+                        arrow.to(),
                         arrow.label(),
                         arrow.margin(),
-                        arrow.note(),
                         arrow.style(),
-                        arrow.lost(),
-                        Map.of())
+                        arrow.lost())
                 : row);
-        return Ladder.render(story.left(), story.right(), renamed.rows());
+        return HtmlLadder.render(story.hosts(), renamed.rows());
     }
 
     private static Html explanation(Moment moment) {

@@ -4,7 +4,6 @@ import io.jrxe.script.syntax.HeaderField;
 import io.jrxe.script.syntax.PacketKind;
 import io.jrxe.script.syntax.Statement;
 import io.jrxe.text.Words;
-import io.jrxe.text.html.Ladder;
 import io.jrxe.wire.Datagram;
 import io.jrxe.wire.Header;
 import io.jrxe.wire.Opcode;
@@ -14,6 +13,7 @@ import io.jrxe.wire.PacketView;
 import io.jrxe.wire.Syndrome;
 import io.jrxe.wire.cm.CmField;
 import io.jrxe.wire.cm.CmView;
+import io.jrxe.wire.ladder.Row;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -31,18 +31,18 @@ public final class Labels {
         return IN_HEX.contains(field.name()) ? Words.hex(value) : Long.toUnsignedString(value);
     }
 
-    static Ladder.Style style(Datagram datagram, boolean isRepeat) {
+    static Row.Style style(Datagram datagram, boolean isRepeat) {
         Opcode opcode = datagram.isWellFormed() ? datagram.view().opcode() : null;
         if (opcode == null || PacketKind.messageIn(datagram.view()) != null) {
-            return Ladder.Style.CONTROL;
+            return Row.Style.CONTROL;
         }
         if (opcode.has(Header.AETH) && datagram.view().aeth().syndrome() > Syndrome.ACK_WITHOUT_CREDITS) {
-            return Ladder.Style.NAK;
+            return Row.Style.NAK;
         }
         if (isResponse(datagram)) {
-            return Ladder.Style.RESPONSE;
+            return Row.Style.RESPONSE;
         }
-        return isRepeat ? Ladder.Style.RESEND : Ladder.Style.REQUEST;
+        return isRepeat ? Row.Style.RESEND : Row.Style.REQUEST;
     }
 
     static boolean isResponse(Datagram datagram) {

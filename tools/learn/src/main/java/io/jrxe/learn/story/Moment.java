@@ -1,7 +1,7 @@
 package io.jrxe.learn.story;
 
 import io.jrxe.script.recording.Step;
-import io.jrxe.text.html.Ladder;
+import io.jrxe.wire.ladder.Row;
 import java.util.List;
 
 /**
@@ -11,7 +11,7 @@ import java.util.List;
  * @param deeds all that the devices did in it
  * @param arrival the number of the packet that arrived, counting those sent from 0; or -1
  */
-public record Moment(Step step, String title, List<Ladder.Row> rows, List<Deed> deeds, int arrival) {
+public record Moment(Step step, String title, List<Row> rows, List<Deed> deeds, int arrival) {
     /** Who did what, and why if that is known. */
     public record Deed(String actor, String what, String why) {}
 }

@@ -2,7 +2,7 @@ package io.jrxe.learn.story;
 
 import io.jrxe.script.recording.Check;
 import io.jrxe.script.recording.Recording;
-import io.jrxe.text.html.Ladder;
+import io.jrxe.wire.ladder.Row;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
@@ -24,26 +24,22 @@ public record Story(Recording recording, List<Moment> moments) {
                 + failed.expected() + "; found " + failed.actual() + ".";
     }
 
-    public String left() {
-        return recording.sides().get(0);
+    public List<String> hosts() {
+        return recording.sides();
     }
 
-    public String right() {
-        return recording.sides().get(1);
-    }
-
-    public List<Ladder.Row> rows() {
+    public List<Row> rows() {
         return moments.stream().flatMap(moment -> moment.rows().stream()).toList();
     }
 
     /** A packet or a note in words, without its time. Other rows are not happenings. */
-    public Optional<String> happening(Ladder.Row row) {
-        if (row instanceof Ladder.Arrow arrow) {
-            return Optional.of((arrow.rightward() ? left() + " > " + right() : right() + " > " + left()) + " "
-                    + arrow.label() + (arrow.lost() ? " lost" : ""));
+    public Optional<String> happening(Row row) {
+        if (row instanceof Row.Arrow arrow) {
+            return Optional.of(hosts().get(arrow.from()) + " > " + hosts().get(arrow.to()) + " " + arrow.label()
+                    + (arrow.lost() ? " lost" : ""));
         }
-        return row instanceof Ladder.Note note
-                ? Optional.of((note.atLeft() ? left() : right()) + ": " + note.text())
+        return row instanceof Row.Note note
+                ? Optional.of(hosts().get(note.host()) + ": " + note.text())
                 : Optional.empty();
     }
 
@@ -51,8 +47,16 @@ public record Story(Recording recording, List<Moment> moments) {
         return rows().stream().flatMap(row -> happening(row).stream()).toList();
     }
 
+    /** One more slot changes every picture of a ring, and those would crowd the outcome out of a short list. */
+    public List<String> happeningsWithoutPictures() {
+        return rows().stream()
+                .filter(row -> !(row instanceof Row.Note note && note.tone() == Row.Tone.PICTURE))
+                .flatMap(row -> happening(row).stream())
+                .toList();
+    }
+
     /** Replaces the rows one by one, from the top. */
-    public Story mapRows(UnaryOperator<Ladder.Row> mapper) {
+    public Story mapRows(UnaryOperator<Row> mapper) {
         return new Story(
                 recording,
                 moments.stream()

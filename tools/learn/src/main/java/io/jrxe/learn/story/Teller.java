@@ -8,13 +8,13 @@ import io.jrxe.script.recording.Step;
 import io.jrxe.script.syntax.Form;
 import io.jrxe.script.syntax.Statement;
 import io.jrxe.text.Words;
-import io.jrxe.text.html.Ladder;
+import io.jrxe.wire.ladder.Row;
+import io.jrxe.wire.ladder.TextLadder;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -34,7 +34,7 @@ final class Teller {
     private final Wording wording;
     private final Map<String, String> hosts = new HashMap<>();
     private final Map<Integer, Check> checksByLine = new HashMap<>();
-    private final Map<Integer, List<Ladder.Row>> proseByStep = new HashMap<>();
+    private final Map<Integer, List<Row>> proseByStep = new HashMap<>();
     private final Map<Integer, Statement> packetLines = new HashMap<>();
     private final List<Moment> moments = new ArrayList<>();
     private int packets;
@@ -73,11 +73,11 @@ final class Teller {
 
     /** All declarations make one moment. The way of their QPs up to RTS is left out. */
     private void begin(List<Step> steps) {
-        List<Ladder.Row> rows = new ArrayList<>();
+        List<Row> rows = new ArrayList<>();
         List<Moment.Deed> deeds = new ArrayList<>();
         for (Step step : steps) {
             rows.addAll(prose(step.statement()));
-            rows.add(note(step, sideOf(step.statement()), Wording.declaration(step.statement()), Ladder.Tone.CALL));
+            rows.add(note(step, sideOf(step.statement()), Wording.declaration(step.statement()), Row.Tone.CALL));
         }
         for (TraceEvent event : steps.get(0).events()) {
             if (event instanceof Notice) {
@@ -107,7 +107,7 @@ final class Teller {
     }
 
     private void tell(int index, Step step) {
-        List<Ladder.Row> rows = new ArrayList<>(proseByStep.getOrDefault(index, List.of()));
+        List<Row> rows = new ArrayList<>(proseByStep.getOrDefault(index, List.of()));
         Statement statement = step.statement();
         if (step.kind() == Step.Kind.STATEMENT
                 && !AWAITING.contains(statement.form())
@@ -118,29 +118,29 @@ final class Teller {
         step.events().stream()
                 .sorted(Comparator.comparing(event -> !(event instanceof TraceEvent.PacketSent)))
                 .forEach(event -> addRow(rows, index, event));
-        wording.ring(step).ifPresent(ring -> rows.add(note(step, step.side(), ring, Ladder.Tone.INNER)));
+        wording.ring(step).ifPresent(ring -> rows.add(note(step, step.side(), ring, Row.Tone.PICTURE)));
         recording
                 .failure()
                 .filter(failure -> narrated && failure.step() == index)
-                .ifPresent(failure -> rows.add(new Ladder.Prose(Story.describe(failure), true)));
+                .ifPresent(failure -> rows.add(new Row.Prose(Story.describe(failure), true)));
         if (rows.isEmpty() && step.events().isEmpty()) {
             return;
         }
         if (step.timeNanos() - latestNanos >= PAUSE_NANOS) {
-            rows.add(0, new Ladder.Remark(Words.time(step.timeNanos() - latestNanos) + " later"));
+            rows.add(0, new Row.Remark(Words.time(step.timeNanos() - latestNanos) + " later"));
         }
         latestNanos = step.timeNanos();
         List<Moment.Deed> deeds = wording.deeds(step, statement.has(Statement.SUBJECT) ? sideOf(statement) : "");
         moments.add(new Moment(step, wording.title(step), rows, deeds, flights.arrivalIn(index)));
     }
 
-    private Ladder.Row statementRow(Step step) {
+    private Row statementRow(Step step) {
         Statement statement = step.statement();
         Check check = checksByLine.get(statement.line());
         boolean failed = check != null && check.outcome() == Check.Outcome.FAILED;
-        Ladder.Tone tone = failed || statement.form() == Form.FAULT
-                ? Ladder.Tone.TROUBLE
-                : statement.form().isExpectation() ? Ladder.Tone.INNER : Ladder.Tone.CALL;
+        Row.Tone tone = failed || statement.form() == Form.FAULT
+                ? Row.Tone.TROUBLE
+                : statement.form().isExpectation() ? Row.Tone.INNER : Row.Tone.CALL;
         String outcome = check == null
                 ? ""
                 : switch (check.outcome()) {
@@ -151,28 +151,28 @@ final class Teller {
         return note(step, sideOf(statement), statement.text() + outcome, tone);
     }
 
-    private void addRow(List<Ladder.Row> rows, int index, TraceEvent event) {
+    private void addRow(List<Row> rows, int index, TraceEvent event) {
         Step step = recording.steps().get(index);
         if (event instanceof TraceEvent.PacketSent sent) {
             int number = packets++;
+            int from = hostOf(sent.device());
             Statement line = packetLines.get(index);
-            rows.add(new Ladder.Arrow(
+            rows.add(new Row.Arrow(
                     "packet-" + number,
-                    isLeft(sent.device()),
+                    from,
+                    1 - from,
                     wording.label(step, sent) + (narrated && line != null ? Labels.named(line, sent.datagram()) : ""),
                     margin(step),
-                    "",
                     Labels.style(sent.datagram(), flights.isRepeat(number)),
-                    flights.isLost(number),
-                    Map.of()));
+                    flights.isLost(number)));
         } else {
             wording.line(step, event).ifPresent(line -> rows.add(note(step, event.device(), line.text(), line.tone())));
         }
     }
 
-    private List<Ladder.Row> prose(Statement statement) {
+    private List<Row> prose(Statement statement) {
         return Narration.paragraphs(narrated ? statement.narration() : List.of()).stream()
-                .<Ladder.Row>map(paragraph -> new Ladder.Prose(paragraph, false))
+                .<Row>map(paragraph -> new Row.Prose(paragraph, false))
                 .toList();
     }
 
@@ -183,15 +183,17 @@ final class Teller {
         return hosts.getOrDefault(name, name);
     }
 
-    private Ladder.Note note(Step step, String side, String text, Ladder.Tone tone) {
-        return new Ladder.Note(isLeft(side), text, margin(step), tone);
+    private Row.Note note(Step step, String side, String text, Row.Tone tone) {
+        return new Row.Note(hostOf(side), text, margin(step), tone);
     }
 
-    private boolean isLeft(String side) {
-        return side.equals(recording.sides().get(0));
+    /** What concerns no side stands at the last. */
+    private int hostOf(String side) {
+        int host = recording.sides().indexOf(side);
+        return host < 0 ? recording.sides().size() - 1 : host;
     }
 
     private static String margin(Step step) {
-        return String.format(Locale.ROOT, "%.3f", step.timeNanos() / 1e3);
+        return TextLadder.microseconds(step.timeNanos());
     }
 }

@@ -8,11 +8,11 @@ import io.jrxe.script.recording.Step;
 import io.jrxe.script.syntax.Form;
 import io.jrxe.script.syntax.Program;
 import io.jrxe.script.syntax.Statement;
-import io.jrxe.text.html.Ladder;
 import io.jrxe.verbs.QpState;
 import io.jrxe.verbs.WcStatus;
 import io.jrxe.verbs.WorkCompletion;
 import io.jrxe.wire.Datagram;
+import io.jrxe.wire.ladder.Row;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -41,7 +41,7 @@ final class Wording {
     private final boolean showsRings;
 
     /** The text of a note. */
-    record Line(String text, Ladder.Tone tone) {}
+    record Line(String text, Row.Tone tone) {}
 
     Wording(Program program) {
         namesQps = !program.all(Form.QP).isEmpty();
@@ -104,16 +104,16 @@ final class Wording {
                     prefix(step, event, completion.qpNumber())
                             + completion(completion)
                             + (explained ? " (" + completion.explanation() + ")" : ""),
-                    completion.isSuccess() ? Ladder.Tone.RESULT : Ladder.Tone.TROUBLE);
+                    completion.isSuccess() ? Row.Tone.RESULT : Row.Tone.TROUBLE);
         }
         if (event instanceof TraceEvent.StateChanged change) {
             return line(
                     prefix(step, event, change.qpNumber()) + "state " + change.from() + " -> " + change.to(),
-                    change.to() == QpState.ERR ? Ladder.Tone.TROUBLE : Ladder.Tone.INNER);
+                    change.to() == QpState.ERR ? Row.Tone.TROUBLE : Row.Tone.INNER);
         }
         if (event instanceof TraceEvent.TimerChanged timer
                 && timer.change() == TraceEvent.TimerChanged.Change.EXPIRED) {
-            return line(prefix(step, event, timer.qpNumber()) + withoutQp(event), Ladder.Tone.INNER);
+            return line(prefix(step, event, timer.qpNumber()) + withoutQp(event), Row.Tone.INNER);
         }
         if (event instanceof TraceEvent.StepTaken taken
                 && TELLING_STEPS.containsKey(taken.step())
@@ -121,20 +121,20 @@ final class Wording {
             return line(
                     prefix(step, event, taken.qpNumber())
                             + TELLING_STEPS.get(taken.step()).replace("%d", String.valueOf(taken.psn())),
-                    Ladder.Tone.INNER);
+                    Row.Tone.INNER);
         }
         if (event instanceof TraceEvent.PacketDropped dropped && !Flights.isLoss(step, dropped)) {
-            return line(drop(dropped), Ladder.Tone.TROUBLE);
+            return line(drop(dropped), Row.Tone.TROUBLE);
         }
         if (event instanceof TraceEvent.FaultInjected fault && !fault.rule().matches("(drop|partition).*")) {
-            return line("fault: " + fault.rule(), Ladder.Tone.TROUBLE);
+            return line("fault: " + fault.rule(), Row.Tone.TROUBLE);
         }
         if (event instanceof Notice notice) {
             return notice.kind() == Notice.Kind.WARNING
-                    ? line("jrxe warns: " + notice.type(), Ladder.Tone.TROUBLE)
+                    ? line("jrxe warns: " + notice.type(), Row.Tone.TROUBLE)
                     : line(
                             "event " + notice.type(),
-                            notice.type().matches(".*(ERR|FATAL).*") ? Ladder.Tone.TROUBLE : Ladder.Tone.RESULT);
+                            notice.type().matches(".*(ERR|FATAL).*") ? Row.Tone.TROUBLE : Row.Tone.RESULT);
         }
         return Optional.empty();
     }
@@ -208,7 +208,7 @@ final class Wording {
                 && step.events().stream().anyMatch(TraceEvent.PacketDropped.class::isInstance);
     }
 
-    private static Optional<Line> line(String text, Ladder.Tone tone) {
+    private static Optional<Line> line(String text, Row.Tone tone) {
         return Optional.of(new Line(text, tone));
     }
 

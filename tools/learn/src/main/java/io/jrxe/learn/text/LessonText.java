@@ -29,7 +29,7 @@ public final class LessonText {
             return changed(screen, trial, why);
         }
         screen.paragraphs(lesson.introduction()).paragraph("Watch for " + lesson.watchFor());
-        TextLadder.draw(screen, trial.story(), why);
+        StoryText.draw(screen, trial.story(), why);
         screen.paragraphs(lesson.summary()).paragraphs(trial.verdict());
         screen.heading("Something to change", '-')
                 .indented(0, lesson.suggestion())
@@ -66,7 +66,7 @@ public final class LessonText {
         }
         Program program = trial.recording().program();
         screen.paragraphs(Narration.paragraphs(program.introduction()));
-        TextLadder.draw(screen, trial.story(), why);
+        StoryText.draw(screen, trial.story(), why);
         return screen.paragraphs(Narration.paragraphs(program.conclusion()))
                 .paragraphs(trial.verdict())
                 .toString();
@@ -76,7 +76,7 @@ public final class LessonText {
         screen.paragraph("Changed by " + trial.change().flags())
                 .paragraph("The narration is left out, since it may no longer be true. A " + Trial.MARK
                         + " marks what does not happen without the change.");
-        TextLadder.draw(screen, trial.story(), why);
+        StoryText.draw(screen, trial.story(), why);
         screen.heading("What differs", '-');
         list(screen, "New:", trial.fresh());
         list(screen, "No longer:", trial.gone());

@@ -39,6 +39,11 @@ final class Screen {
         return this;
     }
 
+    Screen lines(List<String> lines) {
+        lines.forEach(this::line);
+        return this;
+    }
+
     Screen gap() {
         out.append(afterGap ? "" : "\n");
         afterGap = true;

@@ -8,7 +8,7 @@ import java.security.NoSuchAlgorithmException;
 import java.util.Base64;
 import java.util.Objects;
 
-/** The frame of a page, with the colours and the styles of a {@link Ladder}. It may load nothing and run no other script. */
+/** The frame of a page, with the colours and the styles of a {@link HtmlLadder}. It may load nothing and run no other script. */
 public final class Page {
     private Page() {}
 
