@@ -50,7 +50,11 @@ public record RunOptions(
 
     /** After the last line, runs until nothing more happens, but for no longer than this. */
     public RunOptions settle(Duration limit) {
-        return new RunOptions(settings, faults, seed, goesOn, checksWireOnly, limit, maxSteps);
+        if (limit.isNegative()) {
+            throw new IllegalArgumentException("the time to settle, " + limit + ", is negative");
+        }
+        Duration bounded = limit.compareTo(Bounds.TIME) > 0 ? Bounds.TIME : limit;
+        return new RunOptions(settings, faults, seed, goesOn, checksWireOnly, bounded, maxSteps);
     }
 
     /** Lowers the bound on the steps of a run. */
