@@ -1,19 +1,12 @@
 package io.jrxe.analyzer.decode;
 
-import io.jrxe.wire.IpAddress;
 import io.jrxe.wire.capture.CapturedFrame;
-import java.nio.ByteBuffer;
-import java.util.HexFormat;
+import io.jrxe.wire.frame.FrameReader;
 import org.jspecify.annotations.Nullable;
 
 /** A position in one frame, and what the headers passed so far have said. */
-final class Cursor {
-    /** Tunnels and tags may nest this deep. */
-    private static final int MAX_LAYERS = 16;
-
-    final ByteBuffer buffer;
+final class Cursor extends FrameReader {
     final long nanos;
-    int at;
     int vlanTag = -1;
     int vantage;
     /** Not null once the cursor has reached a BTH. */
@@ -26,14 +19,9 @@ final class Cursor {
     /** From the BTH to the ICRC, as the headers before state it. */
     int packetLength;
 
-    private final int end;
-    private int layers;
-
     Cursor(CapturedFrame frame, long nanos) {
+        super(frame.buffer(), frame.offset(), frame.length());
         this.nanos = nanos;
-        buffer = frame.buffer();
-        at = frame.offset();
-        end = at + frame.length();
         vantage = frame.interfaceId();
     }
 
@@ -41,41 +29,6 @@ final class Cursor {
         envelope = found;
         network = networkOffset;
         packetLength = length;
-    }
-
-    int remaining() {
-        return end - at;
-    }
-
-    /** Whether another header of this length can be read. */
-    boolean enter(int length) {
-        return remaining() >= length && ++layers <= MAX_LAYERS;
-    }
-
-    int unsigned8(int index) {
-        return buffer.get(at + index) & 0xFF;
-    }
-
-    int unsigned16(int index) {
-        return buffer.getChar(at + index);
-    }
-
-    int signed32(int index) {
-        return buffer.getInt(at + index);
-    }
-
-    IpAddress ipv4(int index) {
-        return IpAddress.ipv4(signed32(index));
-    }
-
-    IpAddress ipv6(int index) {
-        return new IpAddress(buffer.getLong(at + index), buffer.getLong(at + index + 8));
-    }
-
-    String mac(int index) {
-        byte[] bytes = new byte[6];
-        buffer.get(at + index, bytes);
-        return HexFormat.ofDelimiter(":").formatHex(bytes);
     }
 
     /** Notes something that differs from one point of observation to another. */

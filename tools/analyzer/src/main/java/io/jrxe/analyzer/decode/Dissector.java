@@ -4,18 +4,16 @@ import io.jrxe.analyzer.decode.Envelope.Encapsulation;
 import io.jrxe.wire.Flow;
 import io.jrxe.wire.Framing;
 import io.jrxe.wire.IpAddress;
+import io.jrxe.wire.frame.FrameReader;
 import java.util.Set;
 import java.util.function.Consumer;
 
 /** Walks a frame's link, network and tunnel headers down to a BTH, a pause or an ICMP error. */
 final class Dissector {
-    private static final int ETHERTYPE_IPV4 = 0x0800;
-    private static final int ETHERTYPE_IPV6 = 0x86DD;
     private static final int ETHERTYPE_ROCE_V1 = 0x8915;
     private static final int ETHERTYPE_BRIDGED_ETHERNET = 0x6558;
     private static final int ETHERTYPE_ERSPAN = 0x88BE;
     private static final int ETHERTYPE_ERSPAN_III = 0x22EB;
-    private static final int PROTOCOL_UDP = 17;
     private static final int VXLAN_PORT = 4789;
     private static final int LINUX_VXLAN_PORT = 8472;
     private static final int LRH_LENGTH = 8;
@@ -35,7 +33,7 @@ final class Dissector {
         switch (linkType) {
             case 1 -> ethernet(cursor);
             case 0, 108 -> { // BSD loopback, whose address family is in the writer's numbering and byte order
-                cursor.at += 4;
+                cursor.skip(4);
                 ip(cursor);
             }
             case 12, 14, 101, 228, 229 -> ip(cursor);
@@ -48,19 +46,24 @@ final class Dissector {
     }
 
     private void ethernet(Cursor cursor) {
-        if (cursor.enter(Framing.ETHERNET_LENGTH)) {
-            int type = cursor.unsigned16(12);
-            if (type == ControlFrames.ETHERTYPE_MAC_CONTROL) {
-                String source = cursor.mac(6);
-                String destination = cursor.mac(0);
-                cursor.at += Framing.ETHERNET_LENGTH;
-                ControlFrames.pause(cursor, tally.frames, source, destination, sink);
-                return;
-            }
-            cursor.seenAt(cursor.signed32(2));
-            cursor.seenAt(cursor.signed32(8));
-            cursor.at += Framing.ETHERNET_LENGTH;
-            byEthertype(cursor, type);
+        FrameReader.Ethernet header = cursor.ethernet();
+        if (header == null) {
+            return;
+        }
+        if (header.type() == FrameReader.ETHERTYPE_MAC_CONTROL) {
+            pause(cursor, FrameReader.macText(header.source()), FrameReader.macText(header.destination()));
+        } else {
+            cursor.seenAt((int) header.destination());
+            cursor.seenAt((int) header.source());
+            byEthertype(cursor, header.type());
+        }
+    }
+
+    private void pause(Cursor cursor, String source, String destination) {
+        FrameReader.FlowControl control = cursor.flowControl();
+        if (control != null) {
+            sink.accept(new Pause(
+                    tally.frames, cursor.nanos, source, destination, control.perPriority(), control.quanta()));
         }
     }
 
@@ -71,7 +74,7 @@ final class Dissector {
                 cursor.seenAt(cursor.signed32(i));
             }
             int type = cursor.unsigned16(typeOffset);
-            cursor.at += length;
+            cursor.skip(length);
             byEthertype(cursor, type);
         }
     }
@@ -83,37 +86,35 @@ final class Dissector {
         }
         int type = cursor.unsigned8(8);
         cursor.seenAt(cursor.unsigned8(9) & 3);
-        cursor.at += 16;
-        for (boolean extended = type >= 0x80; extended && cursor.enter(8); cursor.at += 8) {
+        cursor.skip(16);
+        for (boolean extended = type >= 0x80; extended && cursor.enter(8); cursor.skip(8)) {
             extended = cursor.unsigned8(0) >= 0x80;
         }
         if ((type & 0x7F) == 21) {
             infiniband(cursor);
         } else if ((type & 0x7F) == 2) {
-            cursor.at += 2;
+            cursor.skip(2);
             ethernet(cursor);
         }
     }
 
     private void byEthertype(Cursor cursor, int type) {
         switch (type) {
-            case ETHERTYPE_IPV4, ETHERTYPE_IPV6 -> ip(cursor);
+            case FrameReader.ETHERTYPE_IPV4, FrameReader.ETHERTYPE_IPV6 -> ip(cursor);
             case 0x8100, 0x88A8, 0x9100 -> vlan(cursor);
             case ETHERTYPE_ROCE_V1 -> roceV1(cursor);
             case ETHERTYPE_BRIDGED_ETHERNET -> ethernet(cursor);
-            case ControlFrames.ETHERTYPE_MAC_CONTROL ->
-                ControlFrames.pause(cursor, tally.frames, "unknown", "unknown", sink);
+            case FrameReader.ETHERTYPE_MAC_CONTROL -> pause(cursor, "unknown", "unknown");
             default -> {}
         }
     }
 
     private void vlan(Cursor cursor) {
-        if (cursor.enter(4)) {
-            cursor.vlanTag = cursor.unsigned16(0);
-            cursor.seenAt(cursor.vlanTag);
-            int type = cursor.unsigned16(2);
-            cursor.at += 4;
-            byEthertype(cursor, type);
+        FrameReader.Vlan header = cursor.vlan();
+        if (header != null) {
+            cursor.vlanTag = header.tag();
+            cursor.seenAt(header.tag());
+            byEthertype(cursor, header.type());
         }
     }
 
@@ -124,8 +125,8 @@ final class Dissector {
                     envelope(
                             cursor,
                             Encapsulation.ROCE_V1,
-                            cursor.ipv6(8),
-                            cursor.ipv6(24),
+                            cursor.address128(8),
+                            cursor.address128(24),
                             cursor.unsigned16(0) >> 4 & 0xFF));
         }
     }
@@ -134,13 +135,13 @@ final class Dissector {
         if (!cursor.enter(LRH_LENGTH)) {
             return;
         }
-        int lrh = cursor.at;
+        int lrh = cursor.position();
         int nextHeader = cursor.unsigned8(1) & 3;
         int length = 4 * (cursor.unsigned16(4) & 0x7FF);
         IpAddress source = new IpAddress(0, cursor.unsigned16(6));
         Envelope envelope =
                 envelope(cursor, Encapsulation.INFINIBAND, source, new IpAddress(0, cursor.unsigned16(2)), 0);
-        cursor.at += LRH_LENGTH;
+        cursor.skip(LRH_LENGTH);
         if (nextHeader == 2) {
             cursor.arrive(envelope, lrh, length - LRH_LENGTH);
         } else if (nextHeader == 3 && cursor.enter(Framing.IPV6_LENGTH) && isGrh(cursor)) {
@@ -153,9 +154,9 @@ final class Dissector {
     }
 
     private void afterGrh(Cursor cursor, Envelope envelope) {
-        int grh = cursor.at;
+        int grh = cursor.position();
         int length = cursor.unsigned16(4);
-        cursor.at += Framing.IPV6_LENGTH;
+        cursor.skip(Framing.IPV6_LENGTH);
         cursor.arrive(envelope, grh, length);
     }
 
@@ -165,14 +166,15 @@ final class Dissector {
     }
 
     private void ip(Cursor cursor) {
-        IpHeader header = IpHeader.read(cursor);
+        FrameReader.Ip header = cursor.ip();
         if (header == null) {
             return;
         }
+        cursor.seenAt(header.hopLimit());
         switch (header.protocol()) {
-            case PROTOCOL_UDP -> udp(cursor, header);
+            case FrameReader.PROTOCOL_UDP -> udp(cursor, header);
             case 47 -> gre(cursor, header);
-            case 1, 58 -> ControlFrames.icmp(cursor, tally.frames, header, this::isRocePort, sink);
+            case 1, 58 -> IcmpDecoder.decode(cursor, tally.frames, header, this::isRocePort, sink);
             default -> {}
         }
     }
@@ -181,14 +183,12 @@ final class Dissector {
         return port == Flow.ROCE_PORT || otherPorts.contains(port);
     }
 
-    private void udp(Cursor cursor, IpHeader ip) {
-        if (!cursor.enter(Framing.UDP_LENGTH)) {
+    private void udp(Cursor cursor, FrameReader.Ip ip) {
+        FrameReader.Udp udp = cursor.udp();
+        if (udp == null) {
             return;
         }
-        int sourcePort = cursor.unsigned16(0);
-        int port = cursor.unsigned16(2);
-        int length = cursor.unsigned16(4) - Framing.UDP_LENGTH;
-        cursor.at += Framing.UDP_LENGTH;
+        int port = udp.destinationPort();
         if (isRocePort(port) && ip.fragmented()) {
             tally.fragments++;
         } else if (isRocePort(port)) {
@@ -196,20 +196,20 @@ final class Dissector {
                     Encapsulation.ROCE_V2,
                     ip.source(),
                     ip.destination(),
-                    sourcePort,
+                    udp.sourcePort(),
                     port,
                     ip.trafficClass(),
                     cursor.vlanTag,
                     ip.identification(),
                     cursor.vantage);
-            cursor.arrive(envelope, ip.offset(), length);
+            cursor.arrive(envelope, ip.offset(), udp.payloadLength());
         } else if ((port == VXLAN_PORT || port == LINUX_VXLAN_PORT) && cursor.enter(8)) {
             enterTunnel(cursor, ip, 8);
             ethernet(cursor);
         }
     }
 
-    private void gre(Cursor cursor, IpHeader ip) {
+    private void gre(Cursor cursor, FrameReader.Ip ip) {
         if (!cursor.enter(4)) {
             return;
         }
@@ -218,20 +218,20 @@ final class Dissector {
         boolean sequenced = (flags & 0x10) != 0;
         enterTunnel(cursor, ip, 4 + 4 * Integer.bitCount(flags & 0xB0)); // checksum, key and sequence number
         if (type == ETHERTYPE_ERSPAN) {
-            cursor.at += sequenced ? 8 : 0; // type I has no header
+            cursor.skip(sequenced ? 8 : 0); // type I has no header
             ethernet(cursor);
         } else if (type == ETHERTYPE_ERSPAN_III && cursor.enter(12)) {
             boolean bareIp = (cursor.unsigned8(10) >> 2 & 0x1F) == 2;
-            cursor.at += (cursor.unsigned8(11) & 1) == 0 ? 12 : 20;
-            byEthertype(cursor, bareIp ? ETHERTYPE_IPV4 : ETHERTYPE_BRIDGED_ETHERNET);
+            cursor.skip((cursor.unsigned8(11) & 1) == 0 ? 12 : 20);
+            byEthertype(cursor, bareIp ? FrameReader.ETHERTYPE_IPV4 : ETHERTYPE_BRIDGED_ETHERNET);
         } else {
             byEthertype(cursor, type);
         }
     }
 
-    private static void enterTunnel(Cursor cursor, IpHeader outer, int headerLength) {
+    private static void enterTunnel(Cursor cursor, FrameReader.Ip outer, int headerLength) {
         cursor.seenAt((int) outer.source().low());
         cursor.vlanTag = -1;
-        cursor.at += headerLength;
+        cursor.skip(headerLength);
     }
 }

@@ -34,21 +34,21 @@ final class Transport {
             return;
         }
         tally.roceFrames++;
-        boolean wellFormed = view.wrap(cursor.buffer, cursor.at, length);
+        boolean wellFormed = view.wrap(cursor.buffer, cursor.position(), length);
         boolean udp = envelope.encapsulation() == Envelope.Encapsulation.ROCE_V2;
         Form form = wellFormed ? Form.WHOLE_HEADERS : Form.MALFORMED;
         IcrcVerdict verdict = IcrcVerdict.UNCHECKED;
         if (captured < length) {
             form = wellFormed ? formOfCut(captured, udp) : form;
         } else if (length >= BthView.LENGTH + Icrc.LENGTH) {
-            if (cursor.at - network < Framing.IPV4_LENGTH) {
+            if (cursor.position() - network < Framing.IPV4_LENGTH) {
                 verdict = checker.checkLocal(view, network);
             } else if (checker.isRight(view, network)) {
                 verdict = IcrcVerdict.OK;
             } else if (udp && splitBatch(cursor, envelope, network, length)) {
                 return;
             } else {
-                view.wrap(cursor.buffer, cursor.at, length);
+                view.wrap(cursor.buffer, cursor.position(), length);
                 verdict = checker.explain(view, network, udp);
             }
         }
@@ -91,7 +91,7 @@ final class Transport {
 
     /** Aims the view at a segment, and tells whether its ICRC is right. The kernel counts the identification up. */
     private boolean isSegment(Cursor cursor, Flow flow, int word, int index, int size, int length) {
-        return view.wrap(cursor.buffer, cursor.at + index * size, Math.min(size, length - index * size))
+        return view.wrap(cursor.buffer, cursor.position() + index * size, Math.min(size, length - index * size))
                 && checker.isRightInBatch(view, flow, word + (index << 16));
     }
 
