@@ -9,7 +9,7 @@ import io.jrxe.analyzer.summary.DirectionSummary;
 import io.jrxe.analyzer.summary.Message;
 import io.jrxe.analyzer.summary.Report;
 import io.jrxe.analyzer.summary.Work;
-import io.jrxe.analyzer.transport.Steps;
+import io.jrxe.analyzer.transport.state.SerialDistance;
 import io.jrxe.wire.Operation;
 import io.jrxe.wire.Syndrome;
 import java.util.HashMap;
@@ -122,7 +122,7 @@ class AnalyzerJudgesEngineTest {
                 assertThat(findings).as(loss.describe(device)).singleElement().satisfies(finding -> {
                     assertThat(finding.code()).isIn(loss.code(), Code.TIMEOUT);
                     assertThat(finding.count()).isOne();
-                    assertThat(Math.abs(Steps.between(finding.psn(), loss.packet.psn())))
+                    assertThat(Math.abs(SerialDistance.between(finding.psn(), loss.packet.psn())))
                             .isLessThanOrEqualTo(finding.code() == Code.TIMEOUT ? 200 : 0);
                 });
             } else {
@@ -195,7 +195,8 @@ class AnalyzerJudgesEngineTest {
                     ? null
                     : latest.put(List.of(seen.sent(), seen.view().bth().destinationQp()), seen.psn());
             if (seen.syndrome() == Syndrome.PSN_SEQUENCE_ERROR
-                    || (before != null && (Steps.between(before, seen.psn()) <= 0 || resumesRead(port, seen)))) {
+                    || (before != null
+                            && (SerialDistance.between(before, seen.psn()) <= 0 || resumesRead(port, seen)))) {
                 return true;
             }
         }

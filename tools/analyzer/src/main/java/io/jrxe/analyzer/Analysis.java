@@ -16,7 +16,7 @@ import io.jrxe.analyzer.stream.Mirrors;
 import io.jrxe.analyzer.summary.ConnectionSummary;
 import io.jrxe.analyzer.summary.Message;
 import io.jrxe.analyzer.summary.Report;
-import io.jrxe.analyzer.transport.Context;
+import io.jrxe.analyzer.transport.state.AnalysisState;
 import io.jrxe.text.Words;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -69,7 +69,7 @@ public record Analysis(
             BothEnds merged =
                     second == null || clocks == null ? null : new BothEnds(decoder, mirrors, second, clocks, selection);
             Lookahead events = new Lookahead(merged == null ? mirrors : merged);
-            Context context = new Context(events, listMessages);
+            AnalysisState context = new AnalysisState(events, listMessages);
             Tracker tracker = new Tracker(context, selection, observer);
             for (Event event = events.next(); event != null; event = events.next()) {
                 tracker.accept(event);
@@ -97,7 +97,7 @@ public record Analysis(
             long copies,
             Report.@Nullable OtherEnd other,
             List<ConnectionSummary> connections,
-            Context context,
+            AnalysisState context,
             List<String> warnings,
             @Nullable String damage) {
         Map<Integer, Findings.Place> places = places(connections);
@@ -110,7 +110,7 @@ public record Analysis(
         }
         messages.sort(Comparator.comparingLong(Message::nanos));
         if (context.messagesOmitted()) {
-            warnings.add("only " + Context.MAX_MESSAGES
+            warnings.add("only " + AnalysisState.MAX_MESSAGES
                     + " messages are listed: narrow the capture with --address, --from and --to");
         }
         if (context.findings().omitted() > 0) {

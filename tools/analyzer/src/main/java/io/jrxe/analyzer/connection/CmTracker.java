@@ -7,8 +7,8 @@ import io.jrxe.analyzer.finding.Code;
 import io.jrxe.analyzer.finding.Evidence;
 import io.jrxe.analyzer.finding.Severity;
 import io.jrxe.analyzer.stream.Route;
-import io.jrxe.analyzer.transport.Context;
 import io.jrxe.analyzer.transport.Direction;
+import io.jrxe.analyzer.transport.state.AnalysisState;
 import io.jrxe.wire.Service;
 import io.jrxe.wire.cm.CmField;
 import io.jrxe.wire.cm.CmType;
@@ -27,14 +27,14 @@ final class CmTracker {
     /** A conversation as one of its two ends knows it. */
     private record Name(Route hosts, long id) {}
 
-    private final Context context;
+    private final AnalysisState context;
     private final ConnectionTable table;
     private final Map<Name, Conversation> conversations = new LinkedHashMap<>();
 
     /** Connections that an RTU shows to be up, whose REP and hence whose passive QP the capture lacks. */
     private final Map<Route, Connection> halfKnown = new HashMap<>();
 
-    CmTracker(Context context, ConnectionTable table) {
+    CmTracker(AnalysisState context, ConnectionTable table) {
         this.context = context;
         this.table = table;
     }
@@ -196,8 +196,8 @@ final class CmTracker {
                     .add(
                             passive.occurrence(Code.IRD_EXCEEDED, Severity.WARNING, "CM")
                                     .at(-1, Evidence.of(requestPacket, replyPacket))
-                                    .summary(passive.sender() + " accepted with initiator depth " + passiveSends
-                                            + ", but " + active.sender() + " offered to hold only " + activeHolds
+                                    .summary(passive.name() + " accepted with initiator depth " + passiveSends
+                                            + ", but " + active.name() + " offered to hold only " + activeHolds
                                             + " READs and atomics.")
                                     .effect(
                                             "Nothing until that many are outstanding; then IBV_WC_REM_INV_REQ_ERR, or IBV_WC_RETRY_EXC_ERR after a loss.")

@@ -94,8 +94,8 @@ final class Congestion {
                     signs.direction
                             .occurrence(Code.CONGESTION, severity, "")
                             .at(packet.is(Operation.CONGESTION_NOTIFICATION) ? -1 : packet.psn(), signs.evidence)
-                            .summary("The path from " + signs.direction.sender() + " to "
-                                    + signs.direction.peer().sender() + " is congested: " + "the capture has "
+                            .summary("The path from " + signs.direction.name() + " to "
+                                    + signs.direction.peer().name() + " is congested: " + "the capture has "
                                     + Words.count(signs.marks, "ECN mark") + " on it, and "
                                     + Words.count(signs.notifications, "CNP") + " going back.")
                             .effect(EFFECT)

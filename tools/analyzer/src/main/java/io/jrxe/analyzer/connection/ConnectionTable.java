@@ -4,8 +4,8 @@ import io.jrxe.analyzer.decode.Packet;
 import io.jrxe.analyzer.decode.Selection;
 import io.jrxe.analyzer.stream.Route;
 import io.jrxe.analyzer.summary.ConnectionSummary;
-import io.jrxe.analyzer.transport.Context;
 import io.jrxe.analyzer.transport.Direction;
+import io.jrxe.analyzer.transport.state.AnalysisState;
 import io.jrxe.text.Words;
 import io.jrxe.wire.Service;
 import java.util.ArrayList;
@@ -42,7 +42,7 @@ final class ConnectionTable {
     /** A direction and the connection that it is part of. */
     record Member(Connection connection, Direction direction) {}
 
-    private final Context context;
+    private final AnalysisState context;
     private final Selection selection;
     private final Map<QpKey, Member> members = new HashMap<>();
     private final Set<Connection> followed = new LinkedHashSet<>();
@@ -52,7 +52,7 @@ final class ConnectionTable {
     private long evicted;
     private long unlisted;
 
-    ConnectionTable(Context context, Selection selection) {
+    ConnectionTable(AnalysisState context, Selection selection) {
         this.context = context;
         this.selection = selection;
     }

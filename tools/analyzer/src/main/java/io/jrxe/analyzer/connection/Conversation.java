@@ -7,8 +7,8 @@ import io.jrxe.analyzer.finding.Evidence;
 import io.jrxe.analyzer.finding.Loss;
 import io.jrxe.analyzer.finding.Severity;
 import io.jrxe.analyzer.stream.Route;
-import io.jrxe.analyzer.transport.Context;
 import io.jrxe.analyzer.transport.Direction;
+import io.jrxe.analyzer.transport.state.AnalysisState;
 import io.jrxe.text.Words;
 import io.jrxe.wire.Timeouts;
 import io.jrxe.wire.cm.CmField;
@@ -45,13 +45,13 @@ final class Conversation {
 
     final Connection connection;
     final long openerId;
-    private final Context context;
+    private final AnalysisState context;
     private final Route opener;
     private final Map<Sender, Sendings> sent = new LinkedHashMap<>(4);
     private @Nullable Packet request;
     private boolean finished;
 
-    Conversation(Context context, Connection connection, Route opener, long openerId) {
+    Conversation(AnalysisState context, Connection connection, Route opener, long openerId) {
         this.context = context;
         this.connection = connection;
         this.opener = opener;
@@ -127,7 +127,7 @@ final class Conversation {
                         .forward
                         .occurrence(Code.CM_REJECTED, Severity.ERROR, "")
                         .at(reject.psn(), Evidence.of(request, reject))
-                        .summary(direction.sender() + " rejected the connection" + wanted() + " with reason " + reason
+                        .summary(direction.name() + " rejected the connection" + wanted() + " with reason " + reason
                                 + " (" + CmReasons.reject(reason) + ").")
                         .effect("RDMA_CM_EVENT_REJECTED with status " + reason + ".")
                         .advice(advice));
@@ -140,7 +140,7 @@ final class Conversation {
                             .forward
                             .occurrence(Code.CM_REJECTED, Severity.ERROR, "")
                             .at(reply.psn(), Evidence.of(request, reply))
-                            .summary(direction.sender() + " refused the UD service request" + wanted() + " with status "
+                            .summary(direction.name() + " refused the UD service request" + wanted() + " with status "
                                     + status + " (" + CmReasons.resolution(status) + ").")
                             .effect("RDMA_CM_EVENT_UNREACHABLE with status " + status + ".")
                             .advice("Check that the server listens on that port in the UDP port space, and accepts."));
@@ -194,10 +194,10 @@ final class Conversation {
         String cause;
         Loss loss = null;
         if (sendings.lost > 0) {
-            cause = "It was lost on the way to " + way.peer().sender() + ".";
+            cause = "It was lost on the way to " + way.peer().name() + ".";
             loss = Loss.of(sendings.first);
         } else if (answer != null && answer.lost > 0) {
-            cause = "The answer was lost on the way from " + way.peer().sender() + ".";
+            cause = "The answer was lost on the way from " + way.peer().name() + ".";
             loss = Loss.of(answer.first);
         } else if (stalled) {
             cause = "The peer had it and sent an MRA, so its application was slow to answer.";
@@ -212,7 +212,7 @@ final class Conversation {
                                         Code.CM_RETRY, failed ? Severity.ERROR : Severity.WARNING, sender.type.name())
                                 .at(sendings.first.psn(), sendings.evidence.add(answer == null ? null : answer.first))
                                 .marking(loss)
-                                .summary(way.sender() + " repeated its " + sender.type + " "
+                                .summary(way.name() + " repeated its " + sender.type + " "
                                         + Words.times(sendings.repeats)
                                         + (sendings.repeats == 1 ? ", after " : ", first after ")
                                         + Words.time(sendings.intervalNanos) + ". " + cause)
@@ -247,7 +247,7 @@ final class Conversation {
                                     "The REP came " + Words.time(delay)
                                             + " after the REQ, longer than the CM timeout. Either an earlier REP was lost before the capture point, or the application was slow to accept.")
                             .effect("Connecting takes that much longer.")
-                            .advice("Capture at " + reply.direction.sender() + " to tell which."));
+                            .advice("Capture at " + reply.direction.name() + " to tell which."));
         }
     }
 
@@ -262,7 +262,7 @@ final class Conversation {
                                 .at(sendings.first.psn(), sendings.evidence)
                                 .marking(Loss.of(sendings.first))
                                 .summary("The CM's " + sender.type + " was lost on the way from "
-                                        + sendings.direction.sender()
+                                        + sendings.direction.name()
                                         + ", and nothing was repeated while the captures ran.")
                                 .effect("A delay at most.")
                                 .advice("Look for drops along the path."));

@@ -5,7 +5,7 @@ import io.jrxe.analyzer.stream.Lookahead;
 import io.jrxe.analyzer.stream.Route;
 import io.jrxe.analyzer.transport.Direction;
 import io.jrxe.analyzer.transport.RequestStream;
-import io.jrxe.analyzer.transport.Steps;
+import io.jrxe.analyzer.transport.state.SerialDistance;
 import io.jrxe.wire.Header;
 import io.jrxe.wire.Operation;
 import io.jrxe.wire.Psn;
@@ -47,7 +47,7 @@ final class Reuse {
                 return false;
             }
             // A new QP counts its messages from zero again.
-            int advance = Steps.between(stream.latestMsn(), answer.msn());
+            int advance = SerialDistance.between(stream.latestMsn(), answer.msn());
             if (distance != 0) {
                 return advance < 0 || (advance == 0 && Math.abs(distance) > ANSWER_REACH);
             }

@@ -14,8 +14,9 @@ import io.jrxe.analyzer.finding.Occurrence;
 import io.jrxe.analyzer.finding.Severity;
 import io.jrxe.analyzer.stream.Route;
 import io.jrxe.analyzer.summary.ConnectionSummary;
-import io.jrxe.analyzer.transport.Context;
 import io.jrxe.analyzer.transport.Direction;
+import io.jrxe.analyzer.transport.explain.RuleReports;
+import io.jrxe.analyzer.transport.state.AnalysisState;
 import io.jrxe.wire.Header;
 import io.jrxe.wire.Opcode;
 import io.jrxe.wire.Operation;
@@ -27,14 +28,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes each event to the connection that it belongs to. */
 public final class Tracker {
-    private final Context context;
+    private final AnalysisState context;
     private final Observer observer;
     private final ConnectionTable table;
     private final Pairing pairing;
     private final CmTracker cm;
     private final Congestion congestion;
 
-    public Tracker(Context context, Selection selection, Observer observer) {
+    public Tracker(AnalysisState context, Selection selection, Observer observer) {
         this.context = context;
         this.observer = observer;
         table = new ConnectionTable(context, selection);
@@ -126,13 +127,15 @@ public final class Tracker {
 
     private static boolean isWellFormed(Packet packet, Direction direction) {
         if (packet.form() == Packet.Form.MALFORMED) {
-            direction.violation(
+            RuleReports.violation(
+                    direction,
                     "a packet is a multiple of four bytes long and holds its opcode's headers, the pad and the ICRC",
                     "sent " + packet.length() + " bytes with a pad count of " + packet.padCount(),
                     packet,
                     null);
         } else if (packet.version() != 0) {
-            direction.violation("the transport version is 0", "sent version " + packet.version(), packet, null);
+            RuleReports.violation(
+                    direction, "the transport version is 0", "sent version " + packet.version(), packet, null);
         }
         return packet.form() != Packet.Form.MALFORMED;
     }

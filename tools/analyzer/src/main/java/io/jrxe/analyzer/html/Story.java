@@ -6,7 +6,7 @@ import io.jrxe.analyzer.decode.PacketFields;
 import io.jrxe.analyzer.finding.Loss;
 import io.jrxe.analyzer.summary.ConnectionSummary;
 import io.jrxe.analyzer.summary.DirectionSummary;
-import io.jrxe.analyzer.transport.Steps;
+import io.jrxe.analyzer.transport.state.SerialDistance;
 import io.jrxe.text.Words;
 import io.jrxe.text.html.Html;
 import io.jrxe.text.html.HtmlLadder;
@@ -109,7 +109,7 @@ final class Story {
             Curves side = curves.get(packet.isResponse() ? 1 - seen.side : seen.side);
             side.sequence = side.sequence < 0
                     ? (1L << 40) + packet.psn()
-                    : side.sequence + Steps.between(Psn.of(side.sequence), packet.psn());
+                    : side.sequence + SerialDistance.between(Psn.of(side.sequence), packet.psn());
             side.psns.computeIfAbsent(style, unused -> new Series()).add(packet.nanos(), side.sequence);
             side.outstanding.add(packet.nanos(), outstanding);
         }

@@ -3,6 +3,20 @@ package io.jrxe.analyzer.transport;
 import io.jrxe.analyzer.decode.Packet;
 import io.jrxe.analyzer.summary.Message;
 import io.jrxe.analyzer.summary.Work;
+import io.jrxe.analyzer.transport.explain.FatalNakReport;
+import io.jrxe.analyzer.transport.explain.GapReports;
+import io.jrxe.analyzer.transport.recovery.ProvenLosses;
+import io.jrxe.analyzer.transport.recovery.RnrTracker;
+import io.jrxe.analyzer.transport.recovery.SequenceGaps;
+import io.jrxe.analyzer.transport.recovery.StallTracker;
+import io.jrxe.analyzer.transport.rules.RequestRules;
+import io.jrxe.analyzer.transport.rules.ResponseRules;
+import io.jrxe.analyzer.transport.state.AnalysisState;
+import io.jrxe.analyzer.transport.state.MessageLog;
+import io.jrxe.analyzer.transport.state.PacketSizes;
+import io.jrxe.analyzer.transport.state.Request;
+import io.jrxe.analyzer.transport.state.RequestLog;
+import io.jrxe.analyzer.transport.state.RequestWindow;
 import io.jrxe.wire.Operation;
 import io.jrxe.wire.Service;
 import io.jrxe.wire.Syndrome;
@@ -22,11 +36,11 @@ public final class RequestStream {
     private final RequestRules requestRules;
     private final ResponseRules responseRules;
     private final MessageLog messages;
-    private final Gaps gaps;
-    private final KnownLosses losses;
-    private final NotReady notReady;
-    private final Recoveries recoveries;
-    private @Nullable Refusal refusal;
+    private final SequenceGaps gaps;
+    private final ProvenLosses losses;
+    private final RnrTracker rnr;
+    private final StallTracker stalls;
+    private @Nullable FatalNakReport refusal;
     private long highestResponse = Long.MIN_VALUE;
     private long failedAt = Long.MAX_VALUE;
     private boolean reliable = true;
@@ -39,10 +53,10 @@ public final class RequestStream {
         requestRules = new RequestRules(direction);
         responseRules = new ResponseRules(direction, window);
         messages = new MessageLog(direction);
-        gaps = new Gaps(direction);
-        losses = new KnownLosses(direction);
-        notReady = new NotReady(direction, window);
-        recoveries = new Recoveries(direction, window, losses, notReady);
+        gaps = new SequenceGaps(direction);
+        losses = new ProvenLosses(direction);
+        rnr = new RnrTracker(direction, window);
+        stalls = new StallTracker(direction, window, losses, rnr);
     }
 
     /** Returns whether the packet is a resend. */
@@ -68,7 +82,7 @@ public final class RequestStream {
                 requestRules.checkResend(request, packet, sequence);
             }
             if (reliable && refusal == null) {
-                recoveries.onResend(packet, sequence, request);
+                stalls.onResend(packet, sequence, request);
             }
         } else {
             request = add(packet, sequence, damaged);
@@ -80,7 +94,7 @@ public final class RequestStream {
         }
         losses.onRequest(packet, request, resend || !reliable);
         forgetOld();
-        return resend || (request != null && request.late && recoveries.awaitsResend());
+        return resend || (request != null && request.late && stalls.awaitsResend());
     }
 
     /** A request inside a READ's assumed range either resumes it, or shows that the range is shorter. */
@@ -109,7 +123,7 @@ public final class RequestStream {
         if (!damaged) {
             requestRules.check(request, window.log.covering(sequence - 1));
         }
-        recoveries.onFirstSighting(request);
+        stalls.onFirstSighting(request);
         return request;
     }
 
@@ -129,14 +143,14 @@ public final class RequestStream {
         Request request = window.log.covering(sequence);
         losses.onResponse(packet, request);
         if (damaged && (request == null || kind != Syndrome.Kind.ACK)) {
-            recoveries.onDamagedResponse(packet);
+            stalls.onDamagedResponse(packet);
             return false;
         }
         if (!damaged && !responseRules.admits(packet, sequence, request, sawRequests)) {
             return false;
         }
         if (damaged) {
-            recoveries.onDamagedResponse(packet);
+            stalls.onDamagedResponse(packet);
         }
         if (packet.isLost()) {
             onNak(packet, sequence, request);
@@ -148,8 +162,8 @@ public final class RequestStream {
         }
         highestResponse = Math.max(highestResponse, covered);
         acknowledge(covered, packet);
-        recoveries.onResponse(packet, sequence, firstPass);
-        notReady.onResponse(packet, covered);
+        stalls.onResponse(packet, sequence, firstPass);
+        rnr.onResponse(packet, covered);
         onNak(packet, sequence, request);
         return data && !firstPass;
     }
@@ -160,12 +174,12 @@ public final class RequestStream {
             return;
         }
         if (kind == Syndrome.Kind.RNR_NAK) {
-            notReady.onNak(packet, sequence, request);
+            rnr.onNak(packet, sequence, request);
         } else if (packet.syndrome() != Syndrome.PSN_SEQUENCE_ERROR) {
-            refusal = new Refusal(direction, window, packet, request);
+            refusal = new FatalNakReport(direction, window, packet, request);
             failedAt = sequence;
-        } else if (!packet.isLost() && !notReady.explains(packet, sequence)) {
-            recoveries.onSequenceNak(packet, sequence, request);
+        } else if (!packet.isLost() && !rnr.explains(packet, sequence)) {
+            stalls.onSequenceNak(packet, sequence, request);
         }
     }
 
@@ -231,14 +245,14 @@ public final class RequestStream {
 
     private void forgetOld() {
         RequestLog log = window.log;
-        boolean overBudget = direction.context.rememberedRequests > Context.REQUEST_BUDGET;
+        boolean overBudget = direction.context.rememberedRequests > AnalysisState.REQUEST_BUDGET;
         while (log.size() > (overBudget ? ALWAYS_REMEMBERED : USUALLY_REMEMBERED)) {
             boolean settled = log.get(0).answer != null || !reliable || highestResponse == Long.MIN_VALUE;
             if (!overBudget && !settled && log.size() <= MAX_REMEMBERED) {
                 return;
             }
             retire(log.removeFirst());
-            overBudget = direction.context.rememberedRequests > Context.REQUEST_BUDGET;
+            overBudget = direction.context.rememberedRequests > AnalysisState.REQUEST_BUDGET;
         }
     }
 
@@ -259,7 +273,7 @@ public final class RequestStream {
                 && !request.hasAllResponses()
                 && !request.resent
                 && !hasFailed()) {
-            gaps.missingResponses(request);
+            GapReports.missingResponses(direction, request);
         }
         messages.add(request, answered ? Message.Status.COMPLETED : Message.Status.SENT);
     }
@@ -270,7 +284,7 @@ public final class RequestStream {
         }
         finished = true;
         boolean refused = refusal != null || direction.peer().wasRefused();
-        failedAt = Math.min(failedAt, Math.min(recoveries.finish(refused), notReady.finish(refused)));
+        failedAt = Math.min(failedAt, Math.min(stalls.finish(refused), rnr.finish(refused)));
         if (refusal != null) {
             refusal.report();
         }
@@ -315,7 +329,7 @@ public final class RequestStream {
         long sequence = window.sequenceOf(psn);
         Request last = window.log.last();
         return sequence == window.next
-                || recoveries.follows(sequence)
+                || stalls.follows(sequence)
                 || (last != null && !last.exact && sequence > last.sequence && sequence < last.end);
     }
 
@@ -325,7 +339,7 @@ public final class RequestStream {
 
     /** The time since the last request or response. */
     public long idleNanos(long now) {
-        return now - recoveries.lastActivityNanos();
+        return now - stalls.lastActivityNanos();
     }
 
     /** The MSN of the newest response, or -1. */
@@ -335,10 +349,10 @@ public final class RequestStream {
 
     Work summary() {
         return messages.summary(
-                recoveries.resends(),
-                recoveries.lostNanos() + notReady.lostNanos(),
+                stalls.resends(),
+                stalls.lostNanos() + rnr.lostNanos(),
                 highestResponse == Long.MIN_VALUE ? 0 : window.peakOutstanding,
-                recoveries.impliedTimeout(),
-                recoveries.impliedRetryCount());
+                stalls.impliedTimeout(),
+                stalls.impliedRetryCount());
     }
 }

@@ -1,4 +1,4 @@
-/** Follows the requests of one QP and the answers to them, and says what went wrong. */
+/** Follows the requests of one QP and the answers to them, and hands each to the packages below. */
 @NullMarked
 package io.jrxe.analyzer.transport;
 

@@ -1,4 +1,4 @@
-package io.jrxe.analyzer.transport;
+package io.jrxe.analyzer.transport.state;
 
 import io.jrxe.analyzer.decode.Packet;
 import io.jrxe.analyzer.summary.Message;
@@ -16,13 +16,13 @@ import org.HdrHistogram.IntCountsHistogram;
 import org.jspecify.annotations.Nullable;
 
 /** Rebuilds messages from requests in sequence order, and totals them. */
-final class MessageLog {
+public final class MessageLog {
     /** Later histograms have one significant digit instead of two, and a tenth of the size. */
     private static final int PRECISE_HISTOGRAMS = 1_000;
 
     private static final long MAX_LATENCY_NANOS = TimeUnit.HOURS.toNanos(1);
 
-    private final Direction direction;
+    private final Sender sender;
     private final Map<Operation, long[]> totals = new EnumMap<>(Operation.class);
     private final Map<Status, long[]> outcomes = new EnumMap<>(Status.class);
     private @Nullable IntCountsHistogram latencies;
@@ -37,11 +37,11 @@ final class MessageLog {
     private Status status = Status.SENT;
     private boolean failed;
 
-    MessageLog(Direction direction) {
-        this.direction = direction;
+    public MessageLog(Sender sender) {
+        this.sender = sender;
     }
 
-    static String operationName(Packet packet) {
+    public static String operationName(Packet packet) {
         return name(Objects.requireNonNull(packet.opcode()).operation());
     }
 
@@ -53,7 +53,7 @@ final class MessageLog {
         };
     }
 
-    void add(Request request, Status outcome) {
+    public void add(Request request, Status outcome) {
         Packet packet = request.packet;
         if (first != null && packet.startsMessage()) {
             finish();
@@ -63,7 +63,7 @@ final class MessageLog {
             bytes = 0;
             status = outcome;
         } else if (last != null && request.sequence > last.end && request.sequence - last.end < Psn.WINDOW) {
-            bytes += (request.sequence - last.end) * direction.mtu(); // MIDDLE packets that the capture lacks
+            bytes += (request.sequence - last.end) * sender.mtu(); // MIDDLE packets that the capture lacks
         }
         last = request;
         status = status == Status.FAILED ? status : outcome;
@@ -78,7 +78,7 @@ final class MessageLog {
     }
 
     /** Ends the message in progress, if there is one. */
-    void finish() {
+    public void finish() {
         if (first == null || last == null) {
             return;
         }
@@ -101,18 +101,17 @@ final class MessageLog {
         if (latency >= 0 && first.packet.startsMessage()) {
             record(Math.min(latency, MAX_LATENCY_NANOS));
         }
-        if (direction.context.hasRoomForMessage()) {
+        if (sender.context.hasRoomForMessage()) {
             Long immediate = last.packet.has(Header.IMMDT)
                     ? Long.valueOf(Integer.toUnsignedLong(last.packet.view().immediateData()))
                     : null;
             Long original = answer != null && answer == last.lastResponse && answer.has(Header.ATOMIC_ACK_ETH)
                     ? Long.valueOf(answer.view().originalValue())
                     : null;
-            direction
-                    .context
+            sender.context
                     .messages()
                     .add(new Message(
-                            direction.serial(),
+                            sender.serial(),
                             0,
                             first.packet.frame(),
                             first.packet.nanos(),
@@ -132,13 +131,14 @@ final class MessageLog {
 
     private void record(long latency) {
         if (latencies == null) {
-            latencies = new IntCountsHistogram(direction.context.histograms++ < PRECISE_HISTOGRAMS ? 2 : 1);
+            latencies = new IntCountsHistogram(sender.context.histograms++ < PRECISE_HISTOGRAMS ? 2 : 1);
         }
         latencies.recordValue(latency);
         maxLatency = Math.max(maxLatency, latency);
     }
 
-    Work summary(long resends, long recoveryNanos, int peakOutstanding, int impliedTimeout, int impliedRetryCount) {
+    public Work summary(
+            long resends, long recoveryNanos, int peakOutstanding, int impliedTimeout, int impliedRetryCount) {
         Map<String, Work.Total> operations = new LinkedHashMap<>();
         totals.forEach((operation, total) -> operations.put(name(operation), new Work.Total(total[0], total[1])));
         Map<Status, Long> counts = new EnumMap<>(Status.class);

@@ -1,29 +1,35 @@
-package io.jrxe.analyzer.transport;
+package io.jrxe.analyzer.transport.recovery;
 
 import io.jrxe.analyzer.decode.Packet;
-import io.jrxe.analyzer.transport.Recovery.Sign;
+import io.jrxe.analyzer.transport.explain.StallReports;
+import io.jrxe.analyzer.transport.state.Request;
+import io.jrxe.analyzer.transport.state.RequestWindow;
+import io.jrxe.analyzer.transport.state.Sender;
+import io.jrxe.analyzer.transport.state.Stall;
+import io.jrxe.analyzer.transport.state.Stall.Sign;
 import io.jrxe.wire.Operation;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Explains resends. Go-back-N repeats everything after one missing packet, so resends are first gathered into rounds,
- * and the rounds that wait for one answer into a {@link Recovery}, whose first sign {@link Causes} reads.
+ * and the rounds that wait for one answer into a {@link Stall}, whose first sign {@link StallCauses} reads.
  */
-final class Recoveries {
+public final class StallTracker {
     /** A repeat of an answered request within this time is a duplicate made by the network, not by a timer. */
     static final long TOO_SOON_FOR_A_TIMER_NANOS = 500_000;
 
     /** Resends that go forward belong to one round unless they are this far apart. */
     static final long PAUSE_BETWEEN_ROUNDS_NANOS = 20_000_000;
 
-    private final Direction direction;
+    private final Sender sender;
     private final RequestWindow window;
-    private final KnownLosses losses;
-    private final NotReady notReady;
-    private final LossReports reports;
-    private final Causes causes;
+    private final ProvenLosses losses;
+    private final RnrTracker rnr;
+    private final StallReports reports;
+    private final StallOutcomes outcomes;
+    private final StallCauses causes;
 
-    private @Nullable Recovery current;
+    private @Nullable Stall current;
     private @Nullable Packet damagedResponse;
     private boolean nakAwaitsRound;
     private Round round = Round.NONE;
@@ -49,16 +55,17 @@ final class Recoveries {
         UNEXPLAINED
     }
 
-    Recoveries(Direction direction, RequestWindow window, KnownLosses losses, NotReady notReady) {
-        this.direction = direction;
+    public StallTracker(Sender sender, RequestWindow window, ProvenLosses losses, RnrTracker rnr) {
+        this.sender = sender;
         this.window = window;
         this.losses = losses;
-        this.notReady = notReady;
-        reports = new LossReports(direction, window, losses);
-        causes = new Causes(direction, window);
+        this.rnr = rnr;
+        reports = new StallReports(sender, window);
+        outcomes = new StallOutcomes(sender, window, reports);
+        causes = new StallCauses(sender, window);
     }
 
-    void onFirstSighting(Request request) {
+    public void onFirstSighting(Request request) {
         causes.onRequest(request.packet);
         if (!request.late) {
             round = Round.NONE;
@@ -75,7 +82,7 @@ final class Recoveries {
         pass(request.packet, request.sequence, request.end);
     }
 
-    void onResend(Packet packet, long sequence, @Nullable Request request) {
+    public void onResend(Packet packet, long sequence, @Nullable Request request) {
         boolean onward = sequence >= previousEnd && packet.nanos() - lastActivityNanos < PAUSE_BETWEEN_ROUNDS_NANOS;
         if (round == Round.NONE && onward && lateRun != null) {
             // What looked like stragglers was the start of this round: their first sending never came here.
@@ -102,7 +109,7 @@ final class Recoveries {
     private void countResend() {
         resends++;
         if (round == Round.NOT_READY) {
-            notReady.countResend();
+            rnr.countResend();
         } else if (round == Round.RECOVERY && current != null) {
             current.resent++;
         }
@@ -110,118 +117,113 @@ final class Recoveries {
 
     private void beginRound(Packet packet, long sequence, @Nullable Request request, boolean wasAbsent) {
         if (current != null && ignoresNakForUnusedPsn(current, packet, sequence)) {
-            direction.context.surroundings.acceptStray(current.witness);
+            sender.context.surroundings.acceptStray(current.witness);
             current = null;
         }
-        Recovery recovery = current;
+        Stall stall = current;
         boolean asked = nakAwaitsRound
-                && recovery != null
-                && (sequence <= recovery.target
-                        || recovery.answer == null
-                        || packet.nanos() - recovery.witness.nanos() < TOO_SOON_FOR_A_TIMER_NANOS);
+                && stall != null
+                && (sequence <= stall.target
+                        || stall.answer == null
+                        || packet.nanos() - stall.witness.nanos() < TOO_SOON_FOR_A_TIMER_NANOS);
         nakAwaitsRound = false;
-        if (!asked && notReady.claimsRound(packet, sequence)) {
+        if (!asked && rnr.claimsRound(packet, sequence)) {
             round = Round.NOT_READY;
             return;
         }
         boolean repeated = !asked
-                && recovery != null
-                && recovery.answer == null
-                && (sequence <= recovery.target
-                        || (window.acknowledged < recovery.target && direction.peer().counters.packets > 0));
+                && stall != null
+                && stall.answer == null
+                && (sequence <= stall.target
+                        || (window.acknowledged < stall.target && sender.peer().counters.packets > 0));
         if (!asked && !repeated) {
-            recovery = causes.ofUnaskedRound(packet, sequence, request, wasAbsent, packet.nanos() - lastActivityNanos);
-            if (recovery != null) {
-                open(recovery);
+            stall = causes.ofUnaskedRound(packet, sequence, request, wasAbsent, packet.nanos() - lastActivityNanos);
+            if (stall != null) {
+                open(stall);
             }
         }
-        if (recovery == null) {
+        if (stall == null) {
             round = Round.UNEXPLAINED;
             return;
         }
         round = Round.RECOVERY;
-        recovery.reordered |= asked
-                && !wasAbsent
-                && request != null
-                && request.late
-                && !request.resent
-                && sequence == recovery.target;
+        stall.reordered |=
+                asked && !wasAbsent && request != null && request.late && !request.resent && sequence == stall.target;
         if (!asked && !wasAbsent && request != null && isTimerDriven(packet, sequence, request, repeated)) {
             long interval = packet.nanos() - request.lastSentNanos;
-            recovery.intervalNanos =
-                    recovery.intervalNanos == 0 ? interval : Math.min(recovery.intervalNanos, interval);
-            recovery.firstWaitNanos = recovery.rounds == 0 ? interval : recovery.firstWaitNanos;
+            stall.intervalNanos = stall.intervalNanos == 0 ? interval : Math.min(stall.intervalNanos, interval);
+            stall.firstWaitNanos = stall.rounds == 0 ? interval : stall.firstWaitNanos;
             shortestIntervalNanos = Math.min(shortestIntervalNanos, interval);
         }
-        recovery.rounds++;
-        recovery.laterReplays = 0;
-        recovery.lastRoundNanos = packet.nanos();
-        recovery.evidence.add(packet);
+        stall.rounds++;
+        stall.laterReplays = 0;
+        stall.lastRoundNanos = packet.nanos();
+        stall.evidence.add(packet);
     }
 
     /** A requester that waits for its timer and then starts later than a NAK asked never sent that PSN. */
-    private boolean ignoresNakForUnusedPsn(Recovery recovery, Packet resend, long sequence) {
-        return recovery.sign == Sign.SEQUENCE_NAK
-                && recovery.rounds == 0
-                && recovery.target < window.first
+    private boolean ignoresNakForUnusedPsn(Stall stall, Packet resend, long sequence) {
+        return stall.sign == Sign.SEQUENCE_NAK
+                && stall.rounds == 0
+                && stall.target < window.first
                 && window.acknowledged < window.first
                 && sequence == window.first
                 && resend.startsMessage()
-                && resend.nanos() - recovery.witness.nanos() >= PAUSE_BETWEEN_ROUNDS_NANOS;
+                && resend.nanos() - stall.witness.nanos() >= PAUSE_BETWEEN_ROUNDS_NANOS;
     }
 
     /** A requester that sees a gap in its responses asks again without waiting. */
     private boolean isTimerDriven(Packet packet, long sequence, Request request, boolean repeated) {
         long silence = packet.nanos() - lastActivityNanos;
         boolean couldSeeGap = request.packet.needsResource() && window.acknowledged > sequence;
-        if (direction.peer().counters.packets == 0 || couldSeeGap || repeated) {
+        if (sender.peer().counters.packets == 0 || couldSeeGap || repeated) {
             return silence >= PAUSE_BETWEEN_ROUNDS_NANOS
                     || (!couldSeeGap && repeated && silence >= TOO_SOON_FOR_A_TIMER_NANOS);
         }
         return packet.nanos() > request.lastSentNanos;
     }
 
-    void onSequenceNak(Packet nak, long sequence, @Nullable Request request) {
+    public void onSequenceNak(Packet nak, long sequence, @Nullable Request request) {
         if (current != null
                 && current.target == sequence
                 && (current.answer == null || nakAwaitsRound)
                 && current.sign != Sign.SILENCE) {
             current.evidence.add(nak);
         } else {
-            Recovery recovery = causes.ofSequenceNak(nak, sequence, request);
+            Stall stall = causes.ofSequenceNak(nak, sequence, request);
             if (current != null && current.answer == null && current.target == sequence) {
                 // The NAK says what the silence could not.
-                recovery.rounds = current.rounds;
-                recovery.resent = current.resent;
-                recovery.startNanos = current.startNanos;
-                recovery.evidence.add(current.evidence);
+                stall.rounds = current.rounds;
+                stall.resent = current.resent;
+                stall.startNanos = current.startNanos;
+                stall.evidence.add(current.evidence);
                 current = null;
             }
-            recovery.answer = sequence <= window.acknowledged ? nak : null;
-            open(recovery);
+            stall.answer = sequence <= window.acknowledged ? nak : null;
+            open(stall);
         }
         nakAwaitsRound = true;
     }
 
-    void onDamagedResponse(Packet response) {
+    public void onDamagedResponse(Packet response) {
         damagedResponse = response;
     }
 
-    private void open(Recovery recovery) {
+    private void open(Stall stall) {
         close();
-        recovery.opening.add(recovery.evidence);
-        Request request = recovery.request;
-        recovery.culprit = losses.culprit(request);
-        recovery.damaged = (request != null
-                        && !recovery.concernsResponse()
+        stall.opening.add(stall.evidence);
+        Request request = stall.request;
+        stall.culprit = losses.culprit(request);
+        stall.damaged = (request != null
+                        && !stall.concernsResponse()
                         && window.any(
                                 request.sequence,
-                                recovery.sign == Sign.SILENCE ? window.next : request.sequence,
+                                stall.sign == Sign.SILENCE ? window.next : request.sequence,
                                 each -> each.damaged))
                 || (damagedResponse != null
-                        && recovery.sign != Sign.SEQUENCE_NAK
-                        && damagedResponse.nanos() >= recovery.startNanos);
-        current = recovery;
+                        && stall.sign != Sign.SEQUENCE_NAK
+                        && damagedResponse.nanos() >= stall.startNanos);
+        current = stall;
     }
 
     private void close() {
@@ -229,76 +231,76 @@ final class Recoveries {
             // The stalls of one QP overlap when a second loss strikes during a recovery, so each ends at its answer.
             long nanos = current.answer == null ? 0 : Math.max(0, current.answer.nanos() - current.startNanos);
             lostNanos += nanos;
-            reports.recovered(current, nanos);
+            outcomes.recovered(current, nanos);
         }
         current = null;
     }
 
-    void onResponse(Packet response, long sequence, boolean firstPass) {
+    public void onResponse(Packet response, long sequence, boolean firstPass) {
         lastActivityNanos = response.nanos();
         causes.onResponse(response, sequence);
-        Recovery recovery = current;
-        if (recovery == null || recovery.answer != null) {
+        Stall stall = current;
+        if (stall == null || stall.answer != null) {
             return;
         }
-        if (recovery.request == null) {
-            recovery.request = window.log.covering(recovery.target);
+        if (stall.request == null) {
+            stall.request = window.log.covering(stall.target);
         }
-        recovery.onResponse(response, sequence, firstPass);
-        Request request = recovery.request;
-        if (sequence == recovery.target
+        stall.onResponse(response, sequence, firstPass);
+        Request request = stall.request;
+        if (sequence == stall.target
                 && response.is(Operation.RDMA_READ_RESPONSE)
                 && !response.startsMessage()
                 && request != null
                 && request.resent
-                && recovery.witness.psn() == response.psn()
-                && recovery.witness.is(Operation.RDMA_READ_REQUEST)) {
-            reports.resumedInMidMessage(recovery.witness, response);
+                && stall.witness.psn() == response.psn()
+                && stall.witness.is(Operation.RDMA_READ_REQUEST)) {
+            reports.resumedInMidMessage(stall.witness, response);
         }
     }
 
     /** Returns the sequence number at which the requester gave up, or the largest long. */
-    long finish(boolean refused) {
-        Recovery last = current;
+    public long finish(boolean refused) {
+        Stall last = current;
         if (last == null || last.answer != null) {
             close();
-            reports.checkFinalSilence(refused, lastActivityNanos);
+            outcomes.checkFinalSilence(refused, lastActivityNanos);
             return Long.MAX_VALUE;
         }
         current = null;
-        if (refused || !reports.gaveUp(last)) {
-            reports.recovered(last, 0);
+        if (refused || !outcomes.gaveUp(last)) {
+            outcomes.recovered(last, 0);
             return Long.MAX_VALUE;
         }
         impliedRetryCount = last.rounds;
         return last.target;
     }
 
-    boolean awaitsResend() {
+    public boolean awaitsResend() {
         return nakAwaitsRound || round != Round.NONE;
     }
 
-    boolean follows(long sequence) {
+    public boolean follows(long sequence) {
         return sequence == previousEnd;
     }
 
-    long lastActivityNanos() {
+    public long lastActivityNanos() {
         return lastActivityNanos;
     }
 
-    long resends() {
+    public long resends() {
         return resends;
     }
 
-    long lostNanos() {
+    public long lostNanos() {
         return lostNanos;
     }
 
-    int impliedTimeout() {
-        return shortestIntervalNanos == Long.MAX_VALUE ? -1 : LossReports.timeoutCode(shortestIntervalNanos);
+    public int impliedTimeout() {
+        return shortestIntervalNanos == Long.MAX_VALUE ? -1 : StallReports.timeoutCode(shortestIntervalNanos);
     }
 
-    int impliedRetryCount() {
+    public int impliedRetryCount() {
         return impliedRetryCount;
     }
 }

@@ -1,58 +1,58 @@
-package io.jrxe.analyzer.transport;
+package io.jrxe.analyzer.transport.state;
 
 import io.jrxe.analyzer.decode.Packet;
 import io.jrxe.wire.Psn;
 import java.util.function.Predicate;
 
 /** Which PSNs a requester has used and which the responder has answered, as far as the capture point can see. */
-final class RequestWindow {
+public final class RequestWindow {
     /** Far from zero, so that sequence numbers before the first one seen are positive too. */
     private static final long ORIGIN = 1L << 40;
 
     /** The span allowed a READ whose length the snap length hides. */
     private static final int UNKNOWN_SPAN = 1 << 21;
 
-    final RequestLog log = new RequestLog();
-    private final Direction direction;
+    public final RequestLog log = new RequestLog();
+    private final Sender sender;
 
     /** The first sequence number seen. */
-    long first;
+    public long first;
 
     /** One past the highest sequence number used. */
-    long next;
+    public long next;
 
     /** The highest sequence number that a response has covered. */
-    long acknowledged;
+    public long acknowledged;
 
     /** Requests before this have left the log. */
-    long forgotten;
+    public long forgotten;
 
     boolean started;
-    int outstanding;
-    int peakOutstanding;
+    public int outstanding;
+    public int peakOutstanding;
     private int sizedForMtu;
 
-    RequestWindow(Direction direction) {
-        this.direction = direction;
+    public RequestWindow(Sender sender) {
+        this.sender = sender;
     }
 
     /** The sequence number nearest to the newest one that has this PSN. */
-    long sequenceOf(int psn) {
+    public long sequenceOf(int psn) {
         if (!started) {
             started = true;
             first = ORIGIN + psn;
             next = first;
             acknowledged = first - 1;
         }
-        return next + Steps.between(Psn.of(next), psn);
+        return next + SerialDistance.between(Psn.of(next), psn);
     }
 
-    Request add(Packet packet, long sequence) {
+    public Request add(Packet packet, long sequence) {
         Request request = new Request(packet, sequence);
         request.late = sequence < next;
         if (request.isRead()) {
             long length = packet.remoteLength();
-            int mtu = direction.mtu();
+            int mtu = sender.mtu();
             request.exact = length >= 0 && (mtu != 0 || length <= PacketSizes.MIN_MTU);
             request.end = sequence
                     + (length < 0
@@ -73,7 +73,7 @@ final class RequestWindow {
     }
 
     /** Ends a READ earlier than was assumed. */
-    void shorten(Request read, long end) {
+    public void shorten(Request read, long end) {
         if (next == read.end) {
             next = end;
         }
@@ -81,8 +81,8 @@ final class RequestWindow {
     }
 
     /** Gives READs their true spans once some packet has revealed the MTU. */
-    void applyMtu() {
-        int mtu = direction.mtu();
+    public void applyMtu() {
+        int mtu = sender.mtu();
         if (mtu == 0 || sizedForMtu != 0) {
             return;
         }
@@ -102,16 +102,16 @@ final class RequestWindow {
     }
 
     /** Whether another MTU explains why the request after a READ has this sequence number. If so, that is noted. */
-    boolean checkNumbering(Request read, Packet following, long sequence) {
+    public boolean checkNumbering(Request read, Packet following, long sequence) {
         int implied = read.isRead() ? PacketSizes.mtuForSpan(read.packet.remoteLength(), sequence - read.sequence) : 0;
         if (implied != 0 && !read.firstDamaged) {
-            direction.sizes.misnumbered(read.packet, following, implied);
+            sender.sizes.misnumbered(read.packet, following, implied);
         }
         return implied != 0;
     }
 
     /** Whether any request from one sequence number to another passes a test. */
-    boolean any(long from, long to, Predicate<Request> test) {
+    public boolean any(long from, long to, Predicate<Request> test) {
         for (int i = log.indexAt(from); i < log.size() && log.get(i).sequence <= to; i++) {
             if (test.test(log.get(i))) {
                 return true;

@@ -1,71 +1,45 @@
-package io.jrxe.analyzer.transport;
+package io.jrxe.analyzer.transport.recovery;
 
 import io.jrxe.analyzer.decode.Packet;
-import io.jrxe.analyzer.finding.Code;
-import io.jrxe.analyzer.finding.Evidence;
-import io.jrxe.analyzer.finding.Severity;
+import io.jrxe.analyzer.transport.explain.RnrReports;
+import io.jrxe.analyzer.transport.explain.RuleReports;
+import io.jrxe.analyzer.transport.state.Request;
+import io.jrxe.analyzer.transport.state.RequestWindow;
+import io.jrxe.analyzer.transport.state.RnrWait;
+import io.jrxe.analyzer.transport.state.Sender;
 import io.jrxe.text.Words;
-import io.jrxe.wire.Opcode;
 import io.jrxe.wire.Syndrome;
 import io.jrxe.wire.Timeouts;
 import org.jspecify.annotations.Nullable;
 
 /** Follows waits for a receive: from the first RNR NAK of a request to its acknowledgement, or to silence. */
-final class NotReady {
+public final class RnrTracker {
     /** The largest {@code rnr_retry} that is a number. */
     private static final int MAX_FINITE_RETRIES = 6;
 
     private static final long AT_ONCE_NANOS = 1_000_000;
 
-    private final Direction direction;
+    private final Sender sender;
     private final RequestWindow window;
-    private @Nullable Wait wait;
+    private @Nullable RnrWait wait;
     private long lostNanos;
     private int earlyResends;
 
     /** Until then, packets that loss or reordering has caused may still be on their way. */
     private long disturbedUntil = Long.MIN_VALUE;
 
-    private static final class Wait {
-        final long sequence;
-        final Packet firstNak;
-        final @Nullable Request request;
-        final Evidence evidence = new Evidence();
-        Packet lastNak;
-
-        /** The NAK that started the requester's timer. A second one during the wait does not restart it. */
-        Packet timedNak;
-
-        int naks;
-        int naksAtEarlyResend;
-        long resent;
-        boolean awaitsResend;
-        boolean hasCompanion;
-
-        @Nullable
-        Packet success;
-
-        Wait(long sequence, Packet nak, @Nullable Request request) {
-            this.sequence = sequence;
-            this.request = request;
-            firstNak = nak;
-            timedNak = nak;
-            lastNak = nak;
-        }
-    }
-
-    NotReady(Direction direction, RequestWindow window) {
-        this.direction = direction;
+    public RnrTracker(Sender sender, RequestWindow window) {
+        this.sender = sender;
         this.window = window;
     }
 
-    void onNak(Packet nak, long sequence, @Nullable Request request) {
+    public void onNak(Packet nak, long sequence, @Nullable Request request) {
         if (wait == null || wait.sequence != sequence) {
             if (wait != null && sequence < wait.sequence) {
                 return; // overtaken by later responses
             }
             close(true);
-            wait = new Wait(sequence, nak, request);
+            wait = new RnrWait(sequence, nak, request);
             wait.evidence.add(request == null ? null : request.packet);
         }
         wait.naks++;
@@ -77,21 +51,14 @@ final class NotReady {
     }
 
     /** Whether a sequence NAK is the one that Linux adds to an RNR NAK. */
-    boolean explains(Packet nak, long sequence) {
+    public boolean explains(Packet nak, long sequence) {
         if (wait == null || wait.sequence != sequence || wait.hasCompanion) {
             noteDisturbance(nak);
             return false;
         }
         wait.hasCompanion = true;
         wait.awaitsResend |= wait.lastNak.isLost();
-        direction.context.findings.add(direction
-                .occurrence(Code.LINUX_QUIRK, Severity.NOTE, "sequence NAK")
-                .at(nak.psn(), Evidence.of(wait.lastNak, nak))
-                .summary(
-                        direction.peer().sender()
-                                + " followed an RNR NAK with a sequence NAK for the same PSN, as Linux's rxe does. It is not a sign of loss.")
-                .effect("Nothing: a requester ignores it during the RNR wait.")
-                .advice("Nothing to change."));
+        RnrReports.companionNak(sender, wait.lastNak, nak);
         return true;
     }
 
@@ -113,7 +80,7 @@ final class NotReady {
     }
 
     /** A NAK does not ask for an earlier message. */
-    private boolean asksFor(Wait current, long sequence, @Nullable Request first) {
+    private boolean asksFor(RnrWait current, long sequence, @Nullable Request first) {
         if (sequence >= current.sequence) {
             return sequence <= current.sequence + 1;
         }
@@ -126,7 +93,7 @@ final class NotReady {
         disturbedUntil = sign.nanos() + AT_ONCE_NANOS;
     }
 
-    private static boolean isEarly(Wait current, Packet resend) {
+    private static boolean isEarly(RnrWait current, Packet resend) {
         long asked = Timeouts.rnrWaitNanos(Syndrome.code(current.timedNak.syndrome()));
         return resend.nanos() - current.timedNak.nanos() < asked * 9 / 10
                 && asked >= AT_ONCE_NANOS / 10
@@ -134,7 +101,7 @@ final class NotReady {
     }
 
     /** A requester that never got the NAK may resend early, so once proves nothing unless no timer is that quick. */
-    private void judgeEarlyResend(Wait current, Packet resend, @Nullable Request first) {
+    private void judgeEarlyResend(RnrWait current, Packet resend, @Nullable Request first) {
         long asked = Timeouts.rnrWaitNanos(Syndrome.code(current.timedNak.syndrome()));
         long waited = resend.nanos() - current.timedNak.nanos();
         boolean certain = current.timedNak.fate() == Packet.Fate.DELIVERED
@@ -152,7 +119,8 @@ final class NotReady {
         current.naksAtEarlyResend = current.naks;
         earlyResends++;
         if (doubtful ? earlyResends > 3 : earlyResends > 1 || certain) {
-            direction.violation(
+            RuleReports.violation(
+                    sender,
                     "after an RNR NAK the requester waits at least the time that the NAK states",
                     "resent after " + Words.time(waited) + " of a wait of " + Timeouts.describe(asked),
                     resend,
@@ -166,70 +134,41 @@ final class NotReady {
         }
     }
 
-    void onResponse(Packet response, long covered) {
+    public void onResponse(Packet response, long covered) {
         if (wait != null && wait.success == null && covered >= wait.sequence) {
             wait.success = response;
             wait.awaitsResend = false;
         }
     }
 
-    long lostNanos() {
+    public long lostNanos() {
         return lostNanos;
     }
 
     /** Returns the sequence number at which the requester gave up, or the largest long. */
-    long finish(boolean refused) {
-        Wait last = wait;
+    public long finish(boolean refused) {
+        RnrWait last = wait;
         return close(refused) && last != null ? last.sequence : Long.MAX_VALUE;
     }
 
     private boolean close(boolean movedOn) {
-        Wait ended = wait;
+        RnrWait ended = wait;
         wait = null;
         if (ended == null) {
             return false;
         }
         long asked = Timeouts.rnrWaitNanos(Syndrome.code(ended.lastNak.syndrome()));
         boolean unlimited = ended.naks > MAX_FINITE_RETRIES + 1
-                || direction.negotiatedRnrRetry > Math.min(MAX_FINITE_RETRIES, ended.naks - 1);
-        boolean outlasted = direction.context.endNanos - ended.lastNak.nanos() > 2 * asked + 10 * AT_ONCE_NANOS;
+                || sender.negotiatedRnrRetry > Math.min(MAX_FINITE_RETRIES, ended.naks - 1);
+        boolean outlasted = sender.context.endNanos - ended.lastNak.nanos() > 2 * asked + 10 * AT_ONCE_NANOS;
         boolean gaveUp = ended.success == null
                 && !movedOn
                 && ended.awaitsResend
                 && !unlimited
-                && (outlasted || !direction.context.cutShort);
+                && (outlasted || !sender.context.cutShort);
         long nanos = ended.success == null ? 0 : ended.success.nanos() - ended.firstNak.nanos();
         lostNanos += nanos;
-        String outcome;
-        String effect;
-        if (gaveUp) {
-            outcome = direction.sender() + " did not try again, which fits rnr_retry " + (ended.naks - 1)
-                    + (outlasted ? "." : ", unless the capture stopped first.");
-            effect =
-                    "The work request completes with IBV_WC_RNR_RETRY_EXC_ERR and later ones are flushed. The receiver sees nothing.";
-        } else if (ended.success != null || movedOn) {
-            outcome = "The wait ended well.";
-            effect = "A delay, and no error.";
-        } else {
-            outcome = "The capture does not show the wait end.";
-            effect = "The work request is stalled. With rnr_retry 7 it waits for ever, without an error.";
-        }
-        String what = ended.request == null ? "PSN " + ended.firstNak.psn() : ended.request.describe();
-        Opcode opcode = ended.request == null ? null : ended.request.packet.opcode();
-        boolean paging = opcode != null && !opcode.takesReceive();
-        direction.context.findings.add(direction
-                .occurrence(Code.RECEIVER_NOT_READY, gaveUp ? Severity.ERROR : Severity.WARNING, effect)
-                .at(ended.firstNak.psn(), ended.evidence.add(ended.success))
-                .costing(ended.resent, nanos)
-                .summary(direction.peer().sender() + (paging ? " was not ready for " : " had no receive posted for ")
-                        + what + ": " + Words.count(ended.naks, "RNR NAK") + " asking for a wait of "
-                        + Timeouts.describe(asked) + ". " + outcome)
-                .effect(effect)
-                .advice(
-                        paging
-                                ? "This packet takes no receive, so the responder is probably paging memory in (on-demand paging): prefetch or pin the region."
-                                : "Post receives before the peer can send, and repost them sooner. Raising rnr_retry (7 is unlimited) rides out longer"
-                                        + " gaps; a smaller min_rnr_timer on the receiver shortens each wait."));
+        RnrReports.ended(sender, ended, nanos, gaveUp, movedOn, outlasted);
         return gaveUp;
     }
 }

@@ -1,28 +1,27 @@
-package io.jrxe.analyzer.transport;
+package io.jrxe.analyzer.transport.state;
 
 import org.jspecify.annotations.Nullable;
 
 /** The latest requests of one QP, in sequence order. Indices count from the oldest. */
-final class RequestLog {
+public final class RequestLog {
     private Request[] ring = new Request[4];
     private int head;
     private int size;
 
-    int size() {
+    public int size() {
         return size;
     }
 
-    Request get(int index) {
+    public Request get(int index) {
         return ring[(head + index) & (ring.length - 1)];
     }
 
-    @Nullable
-    Request last() {
+    public @Nullable Request last() {
         return size == 0 ? null : get(size - 1);
     }
 
     /** The index of the first request that ends after this sequence number, or the size. */
-    int indexAt(long sequence) {
+    public int indexAt(long sequence) {
         // Most questions are about recent requests, so the search widens from the newest.
         int high = size;
         int low = size - 1;
@@ -43,14 +42,12 @@ final class RequestLog {
     }
 
     /** The request that uses this sequence number, if it was seen and is remembered. */
-    @Nullable
-    Request covering(long sequence) {
+    public @Nullable Request covering(long sequence) {
         Request request = atOrAfter(sequence);
         return request != null && request.sequence <= sequence ? request : null;
     }
 
-    @Nullable
-    Request atOrAfter(long sequence) {
+    public @Nullable Request atOrAfter(long sequence) {
         int index = indexAt(sequence);
         return index < size ? get(index) : null;
     }
@@ -72,7 +69,7 @@ final class RequestLog {
     }
 
     @SuppressWarnings("NullAway") // slots outside the size are never read
-    Request removeFirst() {
+    public Request removeFirst() {
         Request request = ring[head];
         ring[head] = null;
         head = (head + 1) & (ring.length - 1);

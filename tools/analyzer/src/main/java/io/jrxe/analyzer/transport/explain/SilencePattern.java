@@ -1,10 +1,15 @@
-package io.jrxe.analyzer.transport;
+package io.jrxe.analyzer.transport.explain;
 
 import io.jrxe.analyzer.decode.Event;
 import io.jrxe.analyzer.decode.EventText;
 import io.jrxe.analyzer.decode.IcmpError;
 import io.jrxe.analyzer.decode.Packet;
 import io.jrxe.analyzer.decode.Pause;
+import io.jrxe.analyzer.transport.state.PacketSizes;
+import io.jrxe.analyzer.transport.state.Request;
+import io.jrxe.analyzer.transport.state.RequestWindow;
+import io.jrxe.analyzer.transport.state.Sender;
+import io.jrxe.analyzer.transport.state.Stall;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,9 +27,9 @@ record SilencePattern(String text, String advice, @Nullable Event witness) {
     /** Smaller packets fit every link. */
     private static final int LARGE_PAYLOAD = 1024;
 
-    static SilencePattern of(Direction direction, RequestWindow window, Recovery recovery) {
-        IcmpError error = direction.host.error;
-        if (error != null && error.nanos() >= recovery.startNanos) {
+    static SilencePattern of(Sender sender, RequestWindow window, Stall stall) {
+        IcmpError error = sender.host.error;
+        if (error != null && error.nanos() >= stall.startNanos) {
             return new SilencePattern(
                     "It follows an ICMP error from " + error.reporter() + ": " + error.meaning() + ".",
                     error.tooBig()
@@ -32,44 +37,41 @@ record SilencePattern(String text, String advice, @Nullable Event witness) {
                             : "Check that an RDMA device is up at the destination, and that routes and firewalls pass UDP port 4791.",
                     error);
         }
-        Request request = recovery.request;
-        if (request != null
-                && request.packet.verdict().isBad()
-                && (request.damaged || !direction.host.hasGoodIcrcs())) {
+        Request request = stall.request;
+        if (request != null && request.packet.verdict().isBad() && (request.damaged || !sender.host.hasGoodIcrcs())) {
             return new SilencePattern(
                     "Its ICRC is wrong, and a responder drops such packets in silence.",
                     "See the bad-icrc finding.",
                     null);
         }
-        Pause pause = direction.context.surroundings.latestPause;
-        if (pause != null && pause.nanos() >= recovery.startNanos - PAUSE_REACH_NANOS) {
+        Pause pause = sender.context.surroundings.latestPause;
+        if (pause != null && pause.nanos() >= stall.startNanos - PAUSE_REACH_NANOS) {
             return new SilencePattern(
                     "It follows a pause: " + pause.source() + " stopped the link with " + pause.name() + " frames.",
                     "Find the port that keeps sending pauses, and enable the switch's PFC watchdog.",
                     pause);
         }
-        Packet stray = direction.peer().host.strayAnswer;
-        if (window.acknowledged < window.first && stray != null && stray.nanos() >= recovery.startNanos) {
-            direction.peer().host.explainedStrayPsn = stray.psn();
+        Packet stray = sender.peer().host.strayAnswer;
+        if (window.acknowledged < window.first && stray != null && stray.nanos() >= stall.startNanos) {
+            sender.peer().host.explainedStrayPsn = stray.psn();
             return new SilencePattern(
                     "The other host did send " + EventText.brief(stray)
                             + ", which fits no request. Probably the two ends disagree about the starting PSN.",
                     "The responder's rq_psn must equal the requester's sq_psn: check the values that the two ends exchanged.",
                     stray);
         }
-        boolean hostAlive =
-                direction.peer().host.latestNanos > recovery.witness.nanos() && direction.peer().host != direction.host;
-        if (onlyLargePackets(direction, window, recovery)) {
+        boolean hostAlive = sender.peer().host.latestNanos > stall.witness.nanos() && sender.peer().host != sender.host;
+        if (onlyLargePackets(sender, window, stall)) {
             return new SilencePattern(
                     "Only large packets go unanswered: smaller ones got through"
-                            + (hostAlive || recovery.sign == Recovery.Sign.SEQUENCE_NAK
+                            + (hostAlive || stall.sign == Stall.Sign.SEQUENCE_NAK
                                     ? "."
                                     : " before. An outage that began just then would look the same."),
                     MTU_ADVICE,
                     null);
         }
-        if (window.acknowledged < window.first && recovery.sign != Recovery.Sign.SEQUENCE_NAK) {
-            boolean heard = direction.peer().host.latestNanos != Long.MIN_VALUE;
+        if (window.acknowledged < window.first && stall.sign != Stall.Sign.SEQUENCE_NAK) {
+            boolean heard = sender.peer().host.latestNanos != Long.MIN_VALUE;
             return new SilencePattern(
                     "This connection was never answered"
                             + (heard
@@ -93,25 +95,25 @@ record SilencePattern(String text, String advice, @Nullable Event witness) {
                 null);
     }
 
-    private static boolean onlyLargePackets(Direction direction, RequestWindow window, Recovery recovery) {
-        Request request = recovery.request;
-        if (recovery.sign == Recovery.Sign.SEQUENCE_NAK && request == null) {
-            Request survivor = window.log.atOrAfter(recovery.target);
+    private static boolean onlyLargePackets(Sender sender, RequestWindow window, Stall stall) {
+        Request request = stall.request;
+        if (stall.sign == Stall.Sign.SEQUENCE_NAK && request == null) {
+            Request survivor = window.log.atOrAfter(stall.target);
             return survivor != null
                     && survivor.resent
-                    && survivor.packet.payloadLength() < Math.max(direction.mtu(), LARGE_PAYLOAD);
+                    && survivor.packet.payloadLength() < Math.max(sender.mtu(), LARGE_PAYLOAD);
         }
         if (request == null) {
             return false;
         }
         boolean read = request.isRead();
         long size = read
-                ? Math.min(request.packet.remoteLength(), direction.mtu() == 0 ? PacketSizes.MAX_MTU : direction.mtu())
+                ? Math.min(request.packet.remoteLength(), sender.mtu() == 0 ? PacketSizes.MAX_MTU : sender.mtu())
                 : request.packet.payloadLength();
-        int delivered = (read ? direction.peer() : direction).host.largestDelivered;
-        boolean smallerArrived = direction.host.largestDelivered >= 0
-                || recovery.sign == Recovery.Sign.SEQUENCE_NAK
-                || direction.negotiation != null;
+        int delivered = (read ? sender.peer() : sender).host.largestDelivered;
+        boolean smallerArrived = sender.host.largestDelivered >= 0
+                || stall.sign == Stall.Sign.SEQUENCE_NAK
+                || sender.negotiation != null;
         return smallerArrived && size >= LARGE_PAYLOAD && size > delivered;
     }
 }

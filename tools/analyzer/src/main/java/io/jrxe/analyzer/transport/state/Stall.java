@@ -1,4 +1,4 @@
-package io.jrxe.analyzer.transport;
+package io.jrxe.analyzer.transport.state;
 
 import io.jrxe.analyzer.decode.Packet;
 import io.jrxe.analyzer.finding.Evidence;
@@ -9,9 +9,9 @@ import io.jrxe.wire.Syndrome;
 import org.jspecify.annotations.Nullable;
 
 /** One stall: from the first sign that a packet went missing to the answer that ends it. */
-final class Recovery {
+public final class Stall {
     /** What the capture point saw. */
-    enum Sign {
+    public enum Sign {
         /** The responder sent a sequence NAK. */
         SEQUENCE_NAK,
         /** The request was absent the first time round, and no NAK was seen. */
@@ -26,57 +26,53 @@ final class Recovery {
         SILENCE
     }
 
-    final Sign sign;
+    public final Sign sign;
 
     /** The sequence number whose answer ends the stall. */
-    final long target;
+    public final long target;
 
-    final Packet witness;
-    final Evidence evidence = new Evidence();
+    public final Packet witness;
+    public final Evidence evidence = new Evidence();
 
     /** The part of the evidence that showed the loss. */
-    final Evidence opening = new Evidence();
+    public final Evidence opening = new Evidence();
 
-    @Nullable
-    Request request;
+    public @Nullable Request request;
 
-    long startNanos;
+    public long startNanos;
 
     /** The first packet that the trouble affected. */
-    int psn;
+    public int psn;
 
-    @Nullable
-    Loss loss;
+    public @Nullable Loss loss;
 
     /** The packet that a second capture shows to have been lost. */
-    @Nullable
-    Packet culprit;
+    public @Nullable Packet culprit;
 
     /** Whether a wrong ICRC accounts for it. */
-    boolean damaged;
+    public boolean damaged;
 
     /** Whether the packet that a NAK asked for came both late and again, so that it was overtaken rather than lost. */
-    boolean reordered;
+    public boolean reordered;
 
-    int rounds;
-    long resent;
-    long lastRoundNanos;
+    public int rounds;
+    public long resent;
+    public long lastRoundNanos;
 
     /** The shortest wait before a round that a timer started, or 0. */
-    long intervalNanos;
+    public long intervalNanos;
 
     /** The wait before the first round if a timer started it, or 0. */
-    long firstWaitNanos;
+    public long firstWaitNanos;
 
-    @Nullable
-    Packet answer;
+    public @Nullable Packet answer;
 
     /** In the latest round, how many later READs and atomics were replayed while the target was not. */
-    int laterReplays;
+    public int laterReplays;
 
-    long firstLaterReplay;
+    public long firstLaterReplay;
 
-    Recovery(Sign sign, long target, @Nullable Request request, Packet witness) {
+    public Stall(Sign sign, long target, @Nullable Request request, Packet witness) {
         this.sign = sign;
         this.target = target;
         this.request = request;
@@ -87,7 +83,7 @@ final class Recovery {
     }
 
     /** Takes a response as the answer, if it is one. */
-    void onResponse(Packet response, long sequence, boolean firstPass) {
+    public void onResponse(Packet response, long sequence, boolean firstPass) {
         boolean data = !response.is(Operation.ACKNOWLEDGE);
         // Every response but a sequence NAK shows that the packet which it names has arrived.
         long arrived = response.syndrome() == Syndrome.PSN_SEQUENCE_ERROR ? sequence - 1 : sequence;
@@ -105,11 +101,7 @@ final class Recovery {
         }
     }
 
-    boolean concernsResponse() {
+    public boolean concernsResponse() {
         return sign == Sign.RESPONSE_ABSENT || sign == Sign.RESPONSE_IGNORED;
-    }
-
-    String what() {
-        return request == null || request.sequence != target ? "PSN " + Psn.of(target) : request.describe();
     }
 }

@@ -1,4 +1,4 @@
-package io.jrxe.analyzer.transport;
+package io.jrxe.analyzer.transport.state;
 
 import io.jrxe.analyzer.decode.IcmpError;
 import io.jrxe.analyzer.decode.Packet;
@@ -14,20 +14,18 @@ public final class Surroundings {
 
     /** What one host has sent to another. */
     public static final class Host {
-        long latestNanos = Long.MIN_VALUE;
+        public long latestNanos = Long.MIN_VALUE;
 
         /** The largest payload that the other host is known to have received. */
-        int largestDelivered = -1;
+        public int largestDelivered = -1;
 
-        @Nullable
-        IcmpError error;
+        public @Nullable IcmpError error;
 
         /** The latest ACK or NAK for a PSN that no request used. */
-        @Nullable
-        Packet strayAnswer;
+        public @Nullable Packet strayAnswer;
 
         /** The PSN of a stray answer that a finding has put down to unequal starting PSNs, or -1. */
-        int explainedStrayPsn = -1;
+        public int explainedStrayPsn = -1;
 
         long goodIcrcs;
         long badIcrcs;
@@ -40,8 +38,7 @@ public final class Surroundings {
 
     private final Map<Route, Host> hosts = new HashMap<>();
 
-    @Nullable
-    Pause latestPause;
+    public @Nullable Pause latestPause;
 
     public Host host(Route route) {
         if (hosts.size() >= MAX_ROUTES) {

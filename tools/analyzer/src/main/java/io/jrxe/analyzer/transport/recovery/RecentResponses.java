@@ -1,4 +1,4 @@
-package io.jrxe.analyzer.transport;
+package io.jrxe.analyzer.transport.recovery;
 
 /** Which frames held the latest READ responses, so that one that is asked for again can be pointed at. */
 final class RecentResponses {

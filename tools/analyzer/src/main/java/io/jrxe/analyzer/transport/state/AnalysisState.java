@@ -1,4 +1,4 @@
-package io.jrxe.analyzer.transport;
+package io.jrxe.analyzer.transport.state;
 
 import io.jrxe.analyzer.finding.Findings;
 import io.jrxe.analyzer.stream.Lookahead;
@@ -7,29 +7,29 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** What all the connections of one analysis share. */
-public final class Context {
+public final class AnalysisState {
     /** Requests that all connections together may remember, which is what bounds the heap. */
-    static final int REQUEST_BUDGET = 100_000;
+    public static final int REQUEST_BUDGET = 100_000;
 
     public static final int MAX_MESSAGES = 100_000;
 
-    final Findings findings = new Findings();
-    final Surroundings surroundings = new Surroundings();
-    final Lookahead ahead;
+    public final Findings findings = new Findings();
+    public final Surroundings surroundings = new Surroundings();
+    public final Lookahead ahead;
     private final boolean listMessages;
     private final List<Message> messages = new ArrayList<>();
     private boolean messagesOmitted;
     private int serials;
-    int rememberedRequests;
+    public int rememberedRequests;
     int histograms;
 
     /** The time of the latest frame known. */
-    long endNanos;
+    public long endNanos;
 
     /** Whether the capture stops before the traffic did, so that a final silence proves nothing. */
-    boolean cutShort;
+    public boolean cutShort;
 
-    public Context(Lookahead ahead, boolean listMessages) {
+    public AnalysisState(Lookahead ahead, boolean listMessages) {
         this.ahead = ahead;
         this.listMessages = listMessages;
     }

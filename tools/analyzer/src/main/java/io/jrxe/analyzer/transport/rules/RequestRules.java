@@ -1,31 +1,34 @@
-package io.jrxe.analyzer.transport;
+package io.jrxe.analyzer.transport.rules;
 
 import io.jrxe.analyzer.decode.Packet;
-import io.jrxe.analyzer.finding.Code;
 import io.jrxe.analyzer.finding.Evidence;
-import io.jrxe.analyzer.finding.Severity;
+import io.jrxe.analyzer.transport.explain.RuleReports;
+import io.jrxe.analyzer.transport.state.Request;
+import io.jrxe.analyzer.transport.state.RequestWindow;
+import io.jrxe.analyzer.transport.state.Sender;
 import io.jrxe.wire.Operation;
 import io.jrxe.wire.RethView;
 import org.jspecify.annotations.Nullable;
 
 /** The rules that a requester must keep from one packet to the next. */
-final class RequestRules {
+public final class RequestRules {
     private static final long MAX_MESSAGE_LENGTH = 1L << 31;
 
-    private final Direction direction;
+    private final Sender sender;
     private int reportedDepth;
 
-    RequestRules(Direction direction) {
-        this.direction = direction;
+    public RequestRules(Sender sender) {
+        this.sender = sender;
     }
 
     /** Checks a request seen for the first time, against the one with the PSN before if that was seen. */
-    void check(Request request, @Nullable Request predecessor) {
+    public void check(Request request, @Nullable Request predecessor) {
         Packet packet = request.packet;
         Request previous = predecessor == null || predecessor.firstDamaged ? null : predecessor;
         boolean continues = previous != null && checkOrder(packet, previous.packet) && !packet.startsMessage();
         if (packet.remoteLength() > MAX_MESSAGE_LENGTH) {
-            direction.violation(
+            RuleReports.violation(
+                    sender,
                     "a message holds at most 2^31 bytes",
                     "asked for " + packet.remoteLength() + " bytes",
                     packet,
@@ -33,7 +36,8 @@ final class RequestRules {
         } else if (packet.is(Operation.RDMA_WRITE)) {
             checkWriteLength(request, previous != null && continues ? previous.bytesLeft : packet.remoteLength());
         } else if (packet.is(Operation.ATOMIC_WRITE) && packet.payloadLength() != Long.BYTES) {
-            direction.violation(
+            RuleReports.violation(
+                    sender,
                     "an ATOMIC WRITE carries exactly 8 bytes",
                     "sent " + packet.payloadLength() + " bytes",
                     packet,
@@ -43,7 +47,8 @@ final class RequestRules {
 
     private boolean checkOrder(Packet packet, Packet previous) {
         if (previous.endsMessage() && !packet.startsMessage()) {
-            direction.violation(
+            RuleReports.violation(
+                    sender,
                     "a message begins with a FIRST or ONLY packet",
                     "continued a message that it never began",
                     packet,
@@ -53,7 +58,8 @@ final class RequestRules {
         boolean sameOperation =
                 previous.opcode() != null && packet.is(previous.opcode().operation());
         if (!previous.endsMessage() && (packet.startsMessage() || !sameOperation)) {
-            direction.violation(
+            RuleReports.violation(
+                    sender,
                     "a message runs to its LAST packet before another begins",
                     "broke off a message after " + previous.name(),
                     packet,
@@ -61,7 +67,8 @@ final class RequestRules {
             return false;
         }
         if (!previous.endsMessage() && namesAnotherSrq(packet, previous)) {
-            direction.violation(
+            RuleReports.violation(
+                    sender,
                     "every packet of an XRC message names the same SRQ",
                     "went on for SRQ " + packet.srqNumber() + " with a message for SRQ " + previous.srqNumber(),
                     packet,
@@ -81,7 +88,8 @@ final class RequestRules {
         }
         long left = promised - packet.payloadLength();
         if (packet.endsMessage() ? left != 0 : left <= 0) {
-            direction.violation(
+            RuleReports.violation(
+                    sender,
                     "the payloads of a WRITE add up to the length in its RETH",
                     "sent " + packet.payloadLength() + " bytes when " + promised + " remained",
                     packet,
@@ -91,14 +99,15 @@ final class RequestRules {
         }
     }
 
-    void checkResend(Request original, Packet packet, long sequence) {
+    public void checkResend(Request original, Packet packet, long sequence) {
         Packet first = original.packet;
         if (first.verdict().isBad() && first.verdict() != packet.verdict()) {
             return;
         }
         if (sequence != original.sequence) {
             if (!original.isResumedBy(packet, sequence) || namesAnotherSrq(packet, first)) {
-                direction.violation(
+                RuleReports.violation(
+                        sender,
                         "a PSN within a READ's range may only ask for the rest of that READ",
                         "reused a PSN of the READ at PSN " + first.psn(),
                         packet,
@@ -107,7 +116,8 @@ final class RequestRules {
         } else if (packet.opcode() != first.opcode()
                 || packet.length() != first.length()
                 || !hasSameHeaders(original, packet)) {
-            direction.violation(
+            RuleReports.violation(
+                    sender,
                     "a resend repeats the original request",
                     "resent a PSN with another opcode, length or header",
                     packet,
@@ -132,14 +142,14 @@ final class RequestRules {
      * Compares with the CM's promise at the moment that the oldest request's own last response passes. Counting when a
      * request passes would blame the requester for a response that the capture missed.
      */
-    void checkDepth(RequestWindow window, Request oldest) {
-        int allowed = direction.negotiatedDepth;
+    public void checkDepth(RequestWindow window, Request oldest) {
+        int allowed = sender.negotiatedDepth;
         int depth = window.outstanding;
         if (allowed < 0 || depth <= allowed || reportedDepth > 0) {
             return;
         }
         boolean rounded = allowed > 1 && window.peakOutstanding <= Integer.highestOneBit(allowed - 1) * 2;
-        Evidence evidence = Evidence.of(direction.negotiation, oldest.packet);
+        Evidence evidence = Evidence.of(sender.negotiation, oldest.packet);
         int excess = oldest.packet.psn();
         int counted = 0;
         for (int i = window.log.indexAt(oldest.sequence); i < window.log.size() && counted <= allowed; i++) {
@@ -150,18 +160,6 @@ final class RequestRules {
             }
         }
         reportedDepth = rounded ? 0 : depth;
-        direction.context.findings.add(direction
-                .occurrence(
-                        rounded ? Code.LINUX_QUIRK : Code.IRD_EXCEEDED,
-                        rounded ? Severity.NOTE : Severity.WARNING,
-                        "depth")
-                .at(excess, evidence)
-                .summary(direction.sender() + " had " + depth + " READs or atomics outstanding, but "
-                        + direction.peer().sender() + " told the CM that it holds " + allowed + "."
-                        + (rounded ? " Linux and Mellanox devices round the depth up to a power of two." : ""))
-                .effect(
-                        "Nothing while the responder keeps up. One that holds exactly " + allowed
-                                + " refuses the excess (IBV_WC_REM_INV_REQ_ERR), or cannot replay a lost response (IBV_WC_RETRY_EXC_ERR).")
-                .advice(Refusal.DEPTH_ADVICE + (rounded ? " Powers of two are safe from rounding." : "")));
+        RuleReports.excessDepth(sender, depth, rounded, excess, evidence);
     }
 }

@@ -1,10 +1,14 @@
-package io.jrxe.analyzer.transport;
+package io.jrxe.analyzer.transport.explain;
 
 import io.jrxe.analyzer.decode.Packet;
 import io.jrxe.analyzer.finding.Code;
 import io.jrxe.analyzer.finding.Evidence;
 import io.jrxe.analyzer.finding.Occurrence;
 import io.jrxe.analyzer.finding.Severity;
+import io.jrxe.analyzer.transport.state.PacketSizes;
+import io.jrxe.analyzer.transport.state.Request;
+import io.jrxe.analyzer.transport.state.RequestWindow;
+import io.jrxe.analyzer.transport.state.Sender;
 import io.jrxe.text.Words;
 import io.jrxe.wire.Header;
 import io.jrxe.wire.Opcode;
@@ -15,11 +19,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A NAK that ends the connection, and the likely reasons, judged by what the same responder accepted before. */
-final class Refusal {
-    static final String DEPTH_ADVICE =
-            "Keep the requester's max_rd_atomic (initiator_depth) at or below the responder's max_dest_rd_atomic (responder_resources).";
+public final class FatalNakReport {
 
-    private final Direction direction;
+    private final Sender sender;
     private final Packet nak;
     private final @Nullable Request request;
 
@@ -28,8 +30,8 @@ final class Refusal {
 
     private final List<Request> accepted = new ArrayList<>();
 
-    Refusal(Direction direction, RequestWindow window, Packet nak, @Nullable Request request) {
-        this.direction = direction;
+    public FatalNakReport(Sender sender, RequestWindow window, Packet nak, @Nullable Request request) {
+        this.sender = sender;
         this.nak = nak;
         this.request = request;
         Request first = request;
@@ -44,7 +46,7 @@ final class Refusal {
         }
     }
 
-    void report() {
+    public void report() {
         Occurrence occurrence = switch (nak.syndrome()) {
             case Syndrome.REMOTE_ACCESS_ERROR ->
                 refusal(Code.REMOTE_ACCESS_ERROR, "IBV_WC_REM_ACCESS_ERR", accessReason())
@@ -66,17 +68,18 @@ final class Refusal {
                         .advice("Check the remote SRQ number, and that the SRQ and the target QP share an XRC domain.");
             default -> invalidRequest();
         };
-        direction.context.findings.add(occurrence);
+        sender.context.findings.add(occurrence);
         accepted.clear();
     }
 
     private Occurrence invalidRequest() {
         String status = "IBV_WC_REM_INV_REQ_ERR";
-        PacketSizes.Mismatch mismatch = direction.sizes.mismatch();
+        PacketSizes.Mismatch mismatch = sender.sizes.mismatch();
         boolean sameKindWorked = accepted.stream().anyMatch(this::isSameOperation);
         if (mismatch != null && (request == null || request.packet.payloadLength() >= PacketSizes.MIN_MTU)) {
-            direction.sizes.markReported();
-            return refusal(Code.MTU_MISMATCH, status, mismatch.text()).advice(PacketSizes.MTU_ADVICE);
+            sender.sizes.markReported();
+            return refusal(Code.MTU_MISMATCH, status, Phrases.describe(sender, mismatch))
+                    .advice(Phrases.MTU_ADVICE);
         }
         if (request != null && request.packet.needsResource()) {
             return invalidReadOrAtomic(request, status, sameKindWorked);
@@ -85,8 +88,8 @@ final class Refusal {
         boolean newSize = request != null
                 && request == start
                 && (size > PacketSizes.MIN_MTU || !request.packet.endsMessage())
-                && direction.peer().sizes.mtu == 0
-                && direction.negotiatedMtu == 0
+                && sender.peer().sizes.mtu == 0
+                && sender.negotiatedMtu == 0
                 && accepted.stream()
                         .allMatch(each -> each.packet.endsMessage()
                                 && (!request.packet.endsMessage() || each.packet.payloadLength() < size));
@@ -96,7 +99,7 @@ final class Refusal {
                             status,
                             "It accepted smaller WRITEs, so its path MTU probably does not fit packets of " + size
                                     + " bytes.")
-                    .advice(PacketSizes.MTU_ADVICE);
+                    .advice(Phrases.MTU_ADVICE);
         }
         List<String> reasons = new ArrayList<>();
         if (is(Operation.SEND)) {
@@ -119,7 +122,7 @@ final class Refusal {
             return refusal(Code.INVALID_REQUEST, status, "Its address is not a multiple of 8.")
                     .advice("Align the target of an atomic to 8 bytes.");
         }
-        int allowed = direction.negotiatedDepth;
+        int allowed = sender.negotiatedDepth;
         boolean plausible = packet.remoteLength() <= 1L << 31;
         if (allowed >= 0 && refused.depth > allowed) {
             return refusal(
@@ -127,7 +130,7 @@ final class Refusal {
                             status,
                             "It made " + refused.depth + " outstanding, and the responder told the CM that it holds "
                                     + allowed + ".")
-                    .advice(DEPTH_ADVICE);
+                    .advice(Phrases.DEPTH_ADVICE);
         }
         if (refused.depth > 1 && sameKindWorked && plausible) {
             return refusal(
@@ -135,7 +138,7 @@ final class Refusal {
                             status,
                             "It made " + refused.depth
                                     + " READs or atomics outstanding, and earlier ones were accepted, so the responder holds fewer.")
-                    .advice(DEPTH_ADVICE);
+                    .advice(Phrases.DEPTH_ADVICE);
         }
         boolean noneWorked = accepted.stream().noneMatch(each -> each.packet.needsResource());
         return refusal(
@@ -150,7 +153,7 @@ final class Refusal {
                                         + (sameKindWorked
                                                 ? "."
                                                 : "; or its qp_access_flags do not allow this operation."))
-                .advice(DEPTH_ADVICE
+                .advice(Phrases.DEPTH_ADVICE
                         + " Give the responder's QP the IBV_ACCESS_REMOTE_READ or IBV_ACCESS_REMOTE_ATOMIC flag.");
     }
 
@@ -178,7 +181,7 @@ final class Refusal {
         Packet refused = start.packet;
         List<Packet> earlier = accepted.stream()
                 .map(each -> each.packet)
-                .filter(Refusal::namesMemory)
+                .filter(FatalNakReport::namesMemory)
                 .toList();
         List<Packet> sameKey =
                 earlier.stream().filter(each -> key(each) == key(refused)).toList();
@@ -196,8 +199,8 @@ final class Refusal {
                     + sameKey.get(sameKey.size() - 1).srqNumber()
                     + ", so it is probably in another protection domain than this SRQ, whose domain is the one that counts.";
         }
-        long low = sameKey.stream().mapToLong(Refusal::address).min().orElseThrow();
-        long high = sameKey.stream().mapToLong(Refusal::limit).max().orElseThrow();
+        long low = sameKey.stream().mapToLong(FatalNakReport::address).min().orElseThrow();
+        long high = sameKey.stream().mapToLong(FatalNakReport::limit).max().orElseThrow();
         if (address(refused) < low || limit(refused) > high) {
             return target + "That key worked from " + Words.hex(low) + " to " + Words.hex(high)
                     + ", so this range probably runs outside the region.";
@@ -213,7 +216,7 @@ final class Refusal {
         if (request == null || start == null) {
             return "";
         }
-        long before = (request.sequence - start.sequence) * direction.mtu();
+        long before = (request.sequence - start.sequence) * sender.mtu();
         long refused = before + request.packet.payloadLength();
         return before == 0
                 ? " (under " + refused + " bytes)"
@@ -221,13 +224,12 @@ final class Refusal {
     }
 
     private Occurrence refusal(Code code, String status, String reason) {
-        return direction
-                .occurrence(code, Severity.ERROR, "refusal")
+        return sender.occurrence(code, Severity.ERROR, "refusal")
                 .at(
                         nak.psn(),
                         Evidence.of(nak, request == null ? null : request.packet, start == null ? null : start.packet))
-                .summary(direction.peer().sender() + " refused "
-                        + (request == null ? "PSN " + nak.psn() : request.describe()) + " with "
+                .summary(sender.peer().name() + " refused "
+                        + (request == null ? "PSN " + nak.psn() : Phrases.describe(request.packet)) + " with "
                         + Syndrome.describe(nak.syndrome()) + " (" + Words.hex(nak.syndrome()) + "). " + reason)
                 .effect("The work request completes with "
                         + (nak.isLost() ? "IBV_WC_RETRY_EXC_ERR, as the NAK was lost," : status)

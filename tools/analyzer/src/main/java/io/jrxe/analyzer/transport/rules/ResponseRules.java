@@ -1,7 +1,12 @@
-package io.jrxe.analyzer.transport;
+package io.jrxe.analyzer.transport.rules;
 
 import io.jrxe.analyzer.decode.Packet;
 import io.jrxe.analyzer.finding.Severity;
+import io.jrxe.analyzer.transport.explain.Phrases;
+import io.jrxe.analyzer.transport.explain.RuleReports;
+import io.jrxe.analyzer.transport.state.Request;
+import io.jrxe.analyzer.transport.state.RequestWindow;
+import io.jrxe.analyzer.transport.state.Sender;
 import io.jrxe.text.Words;
 import io.jrxe.wire.Header;
 import io.jrxe.wire.Opcode;
@@ -11,13 +16,13 @@ import io.jrxe.wire.Syndrome;
 import org.jspecify.annotations.Nullable;
 
 /** The rules that a responder must keep. None of them can be tripped by loss, reordering or a gap in the capture. */
-final class ResponseRules {
+public final class ResponseRules {
     /** A capture may put a response this much before its request. */
     private static final long CAPTURE_DISORDER_NANOS = 1_000_000;
 
     private static final int CAPTURE_DISORDER_PACKETS = 64;
 
-    private final Direction requester;
+    private final Sender requester;
     private final RequestWindow window;
 
     /** The response with an AETH that reached furthest. */
@@ -31,17 +36,17 @@ final class ResponseRules {
     private @Nullable Packet previousNak;
     private int repeatedNaks;
 
-    ResponseRules(Direction requester, RequestWindow window) {
+    public ResponseRules(Sender requester, RequestWindow window) {
         this.requester = requester;
         this.window = window;
     }
 
-    int latestMsn() {
+    public int latestMsn() {
         return newest == null ? -1 : newest.msn();
     }
 
     /** Checks a response, and tells whether a requester could act on it. */
-    boolean admits(Packet packet, long sequence, @Nullable Request request, boolean sawRequests) {
+    public boolean admits(Packet packet, long sequence, @Nullable Request request, boolean sawRequests) {
         Syndrome.Kind kind = Syndrome.kind(packet.syndrome());
         if (kind == Syndrome.Kind.RESERVED) {
             violation(
@@ -178,14 +183,13 @@ final class ResponseRules {
                     earlier);
         } else if (advance == 0 && acks && window.any(unusedAtNewest, covered, each -> each.packet.endsMessage())) {
             // A responder that leaves the field zero harms only a requester that counts credits.
-            requester
-                    .peer()
-                    .violation(
-                            packet.msn() == 0 ? Severity.NOTE : Severity.WARNING,
-                            rule,
-                            "kept its MSN at " + packet.msn() + " after completing a message",
-                            packet,
-                            earlier);
+            RuleReports.violation(
+                    requester.peer(),
+                    packet.msn() == 0 ? Severity.NOTE : Severity.WARNING,
+                    rule,
+                    "kept its MSN at " + packet.msn() + " after completing a message",
+                    packet,
+                    earlier);
         }
     }
 
@@ -195,7 +199,7 @@ final class ResponseRules {
             if (requester.sizes.mismatch() == null) {
                 violation(
                         "each request is answered by its own kind of response",
-                        "gave " + request.describe() + " the wrong response",
+                        "gave " + Phrases.describe(request.packet) + " the wrong response",
                         packet,
                         request.packet);
             }
@@ -248,6 +252,6 @@ final class ResponseRules {
     }
 
     private void violation(String rule, String deed, Packet packet, @Nullable Packet earlier) {
-        requester.peer().violation(rule, deed, packet, earlier);
+        RuleReports.violation(requester.peer(), rule, deed, packet, earlier);
     }
 }

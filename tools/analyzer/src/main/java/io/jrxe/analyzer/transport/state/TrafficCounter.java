@@ -1,4 +1,4 @@
-package io.jrxe.analyzer.transport;
+package io.jrxe.analyzer.transport.state;
 
 import io.jrxe.analyzer.decode.Envelope;
 import io.jrxe.analyzer.decode.Packet;
@@ -9,8 +9,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Counts the packets of one direction. */
-final class Counters {
-    long packets;
+public final class TrafficCounter {
+    public long packets;
     private long acks;
     private long naks;
     private long cnps;
@@ -19,7 +19,7 @@ final class Counters {
     private int vlan = -1;
     private final long[] ecn = new long[4];
 
-    void count(Packet packet) {
+    public void count(Packet packet) {
         packets++;
         if (packet.is(Operation.CONGESTION_NOTIFICATION)) {
             cnps++; // a CNP has a priority of its own, which says nothing about the connection's
@@ -39,7 +39,7 @@ final class Counters {
         }
     }
 
-    Traffic summary() {
+    public Traffic summary() {
         return new Traffic(
                 packets,
                 acks,

@@ -1,0 +1,59 @@
+package io.jrxe.analyzer.transport.rules;
+
+import io.jrxe.analyzer.decode.Packet;
+import io.jrxe.analyzer.transport.explain.RuleReports;
+import io.jrxe.analyzer.transport.state.PacketSizes;
+import io.jrxe.analyzer.transport.state.Sender;
+import io.jrxe.wire.Opcode;
+import io.jrxe.wire.Position;
+
+/** The rules for the size of a payload. The first full packet reveals the path MTU. */
+public final class SizeRules {
+    private SizeRules() {}
+
+    public static void check(Sender sender, Packet packet, Opcode opcode) {
+        PacketSizes sizes = sender.sizes;
+        int size = packet.payloadLength();
+        if (!opcode.operation().carriesPayload()) {
+            if (size > 0) {
+                RuleReports.violation(
+                        sender,
+                        "only SEND, WRITE and READ response packets carry data",
+                        "sent a payload of " + size + " bytes",
+                        packet,
+                        null);
+            }
+            return;
+        }
+        if (!opcode.position().ends()) {
+            checkFull(sender, packet, size);
+        } else if (size == 0 && opcode.position() == Position.LAST) {
+            RuleReports.violation(
+                    sender, "a LAST packet carries at least one byte", "sent an empty packet", packet, null);
+        } else if (size > (sizes.mtu == 0 ? PacketSizes.MAX_MTU : sizes.mtu)) {
+            RuleReports.violation(
+                    sender,
+                    "no payload exceeds the path MTU",
+                    "sent " + size + " bytes at an MTU of at most "
+                            + (sizes.mtu == 0 ? PacketSizes.MAX_MTU : sizes.mtu),
+                    packet,
+                    sizes.full);
+        } else if (sizes.largest == null || size > sizes.largest.payloadLength()) {
+            sizes.largest = packet;
+        }
+    }
+
+    private static void checkFull(Sender sender, Packet packet, int size) {
+        PacketSizes sizes = sender.sizes;
+        if (sizes.mtu == 0 && PacketSizes.isMtu(size) && packet.padCount() == 0) {
+            sizes.mtu = size;
+            sizes.full = packet;
+        }
+        if (size != sizes.mtu || packet.padCount() != 0) {
+            String deed = "sent " + size + " bytes and " + packet.padCount() + " of pad"
+                    + (sizes.mtu == 0 ? "" : " after full packets of " + sizes.mtu);
+            RuleReports.violation(
+                    sender, "FIRST and MIDDLE packets carry exactly one path MTU and no pad", deed, packet, sizes.full);
+        }
+    }
+}
