@@ -8,7 +8,7 @@ import io.jrxe.analyzer.finding.Severity;
 import io.jrxe.analyzer.summary.DirectionSummary;
 import io.jrxe.analyzer.summary.Message;
 import io.jrxe.analyzer.summary.Report;
-import io.jrxe.analyzer.summary.Work;
+import io.jrxe.analyzer.summary.RequestTotals;
 import io.jrxe.analyzer.transport.state.SerialDistance;
 import io.jrxe.wire.Operation;
 import io.jrxe.wire.Syndrome;
@@ -40,7 +40,7 @@ class AnalyzerJudgesEngineTest {
                 .sum();
         for (int device = 0; device < 2; device++) {
             for (Report report : List.of(run.analyzeAt(device), run.analyzeBothEndsFrom(device))) {
-                List<Work> work = report.connections().stream()
+                List<RequestTotals> work = report.connections().stream()
                         .flatMap(each -> each.directions().stream())
                         .map(DirectionSummary::work)
                         .toList();
@@ -52,7 +52,9 @@ class AnalyzerJudgesEngineTest {
                                 .sum())
                         .as(port)
                         .isEqualTo(workload.steps().size());
-                assertThat(work.stream().mapToLong(Work::bytes).sum()).as(port).isEqualTo(bytes);
+                assertThat(work.stream().mapToLong(RequestTotals::bytes).sum())
+                        .as(port)
+                        .isEqualTo(bytes);
                 assertThat(work)
                         .as(port)
                         .allMatch(each -> each.peakOutstanding() <= workload.depth() && each.resends() == 0);

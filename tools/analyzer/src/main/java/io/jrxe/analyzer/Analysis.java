@@ -2,17 +2,17 @@ package io.jrxe.analyzer;
 
 import io.jrxe.analyzer.connection.Observer;
 import io.jrxe.analyzer.connection.Tracker;
+import io.jrxe.analyzer.decode.CaptureCounts;
 import io.jrxe.analyzer.decode.Decoder;
 import io.jrxe.analyzer.decode.Event;
 import io.jrxe.analyzer.decode.Selection;
-import io.jrxe.analyzer.decode.Tally;
 import io.jrxe.analyzer.finding.Findings;
 import io.jrxe.analyzer.input.Capture;
 import io.jrxe.analyzer.input.FileSeries;
 import io.jrxe.analyzer.stream.BothEnds;
 import io.jrxe.analyzer.stream.Clocks;
 import io.jrxe.analyzer.stream.Lookahead;
-import io.jrxe.analyzer.stream.Mirrors;
+import io.jrxe.analyzer.stream.MirrorFilter;
 import io.jrxe.analyzer.summary.ConnectionSummary;
 import io.jrxe.analyzer.summary.Message;
 import io.jrxe.analyzer.summary.Report;
@@ -40,7 +40,7 @@ public record Analysis(
         @Nullable Capture otherEnd,
         Selection selection,
         boolean listMessages,
-        Consumer<Tally> progress) {
+        Consumer<CaptureCounts> progress) {
 
     public static Analysis of(Path file) {
         return new Analysis(FileSeries.of(file), null, Selection.ALL, false, tally -> {});
@@ -65,7 +65,7 @@ public record Analysis(
                 Decoder second = otherEnd == null || clocks == null
                         ? null
                         : new Decoder(otherEnd, selection.atAnyTime(), tally -> {})) {
-            Mirrors mirrors = new Mirrors(decoder);
+            MirrorFilter mirrors = new MirrorFilter(decoder);
             BothEnds merged =
                     second == null || clocks == null ? null : new BothEnds(decoder, mirrors, second, clocks, selection);
             Lookahead events = new Lookahead(merged == null ? mirrors : merged);
@@ -93,7 +93,7 @@ public record Analysis(
     }
 
     private Report report(
-            Tally tally,
+            CaptureCounts tally,
             long copies,
             Report.@Nullable OtherEnd other,
             List<ConnectionSummary> connections,

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jrxe.learn.course.Course;
 import io.jrxe.learn.course.Lesson;
-import io.jrxe.learn.course.Trial;
+import io.jrxe.learn.course.NarratedRun;
 import io.jrxe.learn.story.Moment;
 import io.jrxe.script.Script;
 import io.jrxe.script.recording.Check;
@@ -17,32 +17,32 @@ import org.junit.jupiter.api.Test;
 class ChangesTest {
     private static final long MILLISECOND = 1_000_000;
 
-    private static Trial changed(String name) {
+    private static NarratedRun changed(String name) {
         Lesson lesson = Course.find(name).orElseThrow();
-        Trial trial = Trial.of(lesson.script(), lesson.suggestedChange());
-        assertThat(trial.recording().cutShort()).isFalse();
-        assertThat(trial.recording().passed() && trial.fresh().isEmpty())
+        NarratedRun narrated = NarratedRun.of(lesson.script(), lesson.suggestedChange());
+        assertThat(narrated.recording().cutShort()).isFalse();
+        assertThat(narrated.recording().passed() && narrated.fresh().isEmpty())
                 .as("nothing differs")
                 .isFalse();
-        return trial;
+        return narrated;
     }
 
-    private static List<String> matching(Trial trial, String regex) {
-        return trial.story().happenings().stream()
+    private static List<String> matching(NarratedRun narrated, String regex) {
+        return narrated.story().happenings().stream()
                 .filter(text -> text.matches(regex + ".*"))
                 .toList();
     }
 
-    private static List<Long> times(Trial trial, String start) {
-        return trial.story().moments().stream()
-                .filter(moment -> has(trial, moment, start))
+    private static List<Long> times(NarratedRun narrated, String start) {
+        return narrated.story().moments().stream()
+                .filter(moment -> has(narrated, moment, start))
                 .map(moment -> moment.step().timeNanos())
                 .toList();
     }
 
-    private static boolean has(Trial trial, Moment moment, String start) {
+    private static boolean has(NarratedRun narrated, Moment moment, String start) {
         return moment.rows().stream()
-                .anyMatch(row -> trial.story().happening(row).orElse("").startsWith(start));
+                .anyMatch(row -> narrated.story().happening(row).orElse("").startsWith(start));
     }
 
     @Test
@@ -55,20 +55,20 @@ class ChangesTest {
 
     @Test
     void states() {
-        Trial trial = changed("states");
-        assertThat(matching(trial, "client: (completion SEND id=1 RETRY_EXC_ERR|state RTS -> ERR)"))
+        NarratedRun narrated = changed("states");
+        assertThat(matching(narrated, "client: (completion SEND id=1 RETRY_EXC_ERR|state RTS -> ERR)"))
                 .hasSize(2);
-        assertThat(matching(trial, "client > server")).hasSize(1);
+        assertThat(matching(narrated, "client > server")).hasSize(1);
     }
 
     @Test
     void send() {
-        Trial trial = changed("send");
-        Trial plain = Trial.of(Course.find("send").orElseThrow().script());
+        NarratedRun narrated = changed("send");
+        NarratedRun plain = NarratedRun.of(Course.find("send").orElseThrow().script());
         String received = "server: completion RECV id=1 SUCCESS";
         String sent = "client: completion SEND id=1 SUCCESS";
-        assertThat(times(trial, received)).hasSize(1).isEqualTo(times(plain, received));
-        assertThat(times(trial, sent).get(0) - times(plain, sent).get(0)).isEqualTo(5 * MILLISECOND);
+        assertThat(times(narrated, received)).hasSize(1).isEqualTo(times(plain, received));
+        assertThat(times(narrated, sent).get(0) - times(plain, sent).get(0)).isEqualTo(5 * MILLISECOND);
     }
 
     @Test
@@ -92,45 +92,45 @@ class ChangesTest {
 
     @Test
     void read() {
-        Trial trial = changed("read");
-        assertThat(trial.fresh())
+        NarratedRun narrated = changed("read");
+        assertThat(narrated.fresh())
                 .containsSubsequence(
                         "server > client READ_RESPONSE_MIDDLE psn=1, 1024 B lost",
                         "client > server READ_REQUEST psn=1 for 1476 B");
-        assertThat(matching(trial, "client: completion READ id=1 SUCCESS")).hasSize(1);
+        assertThat(matching(narrated, "client: completion READ id=1 SUCCESS")).hasSize(1);
     }
 
     @Test
     void loss() {
-        Trial trial = changed("loss");
-        assertThat(matching(trial, ".* psn=1, 1024 B lost")).hasSize(2);
-        assertThat(matching(trial, "server > client NAK")).hasSize(1);
-        assertThat(times(trial, "client: ACK timer expired")).hasSize(1);
-        assertThat(times(trial, "client: completion WRITE id=1 SUCCESS").get(0) / MILLISECOND)
+        NarratedRun narrated = changed("loss");
+        assertThat(matching(narrated, ".* psn=1, 1024 B lost")).hasSize(2);
+        assertThat(matching(narrated, "server > client NAK")).hasSize(1);
+        assertThat(times(narrated, "client: ACK timer expired")).hasSize(1);
+        assertThat(times(narrated, "client: completion WRITE id=1 SUCCESS").get(0) / MILLISECOND)
                 .isEqualTo(67);
     }
 
     @Test
     void timeouts() {
-        Trial trial = changed("timeouts");
-        assertThat(matching(trial, "client > server")).isNotEmpty().doesNotHaveDuplicates();
-        assertThat(matching(trial, "client: (ACK timer|completion|state|event)"))
+        NarratedRun narrated = changed("timeouts");
+        assertThat(matching(narrated, "client > server")).isNotEmpty().doesNotHaveDuplicates();
+        assertThat(matching(narrated, "client: (ACK timer|completion|state|event)"))
                 .isEmpty();
     }
 
     @Test
     void rnr() {
-        Trial trial = changed("rnr");
-        assertThat(matching(trial, "server > client RNR NAK")).hasSize(1);
-        assertThat(matching(trial, "client: completion SEND id=1 RNR_RETRY_EXC_ERR"))
+        NarratedRun narrated = changed("rnr");
+        assertThat(matching(narrated, "server > client RNR NAK")).hasSize(1);
+        assertThat(matching(narrated, "client: completion SEND id=1 RNR_RETRY_EXC_ERR"))
                 .hasSize(1);
     }
 
     @Test
     void atomics() {
-        Trial trial = changed("atomics");
-        assertThat(matching(trial, "server > client ATOMIC_ACKNOWLEDGE")).hasSizeGreaterThan(4);
-        assertThat(matching(trial, "server: expect memory"))
+        NarratedRun narrated = changed("atomics");
+        assertThat(matching(narrated, "server > client ATOMIC_ACKNOWLEDGE")).hasSizeGreaterThan(4);
+        assertThat(matching(narrated, "server: expect memory"))
                 .containsExactly(
                         "server: expect memory server word=105: yes",
                         "server: expect memory server word=105: yes",
@@ -139,21 +139,24 @@ class ChangesTest {
 
     @Test
     void irdOrd() {
-        Trial trial = changed("ird-ord");
-        assertThat(matching(trial, "server > client READ_RESPONSE_ONLY psn=8,"))
+        NarratedRun narrated = changed("ird-ord");
+        assertThat(matching(narrated, "server > client READ_RESPONSE_ONLY psn=8,"))
                 .containsExactly(
                         "server > client READ_RESPONSE_ONLY psn=8, 8 B lost",
                         "server > client READ_RESPONSE_ONLY psn=8, 8 B");
-        assertThat(matching(trial, "client: completion READ id=\\d+ SUCCESS")).hasSize(11);
-        assertThat(trial.gone()).contains("server: drops psn=8: duplicate without slot");
-        assertThat(trial.fresh()).hasSizeLessThan(12).contains("client: completion READ id=9 SUCCESS");
+        assertThat(matching(narrated, "client: completion READ id=\\d+ SUCCESS"))
+                .hasSize(11);
+        assertThat(narrated.gone()).contains("server: drops psn=8: duplicate without slot");
+        assertThat(narrated.fresh()).hasSizeLessThan(12).contains("client: completion READ id=9 SUCCESS");
     }
 
     @Test
     void fence() {
-        Trial trial = changed("fence");
-        assertThat(matching(trial, "server > client READ_RESPONSE")).hasSize(2).allMatch(text -> text.contains("ONLY"));
-        assertThat(trial.recording().checks())
+        NarratedRun narrated = changed("fence");
+        assertThat(matching(narrated, "server > client READ_RESPONSE"))
+                .hasSize(2)
+                .allMatch(text -> text.contains("ONLY"));
+        assertThat(narrated.recording().checks())
                 .filteredOn(check -> check.statement().text().equals("expect memory client+3068 data=\"new.\""))
                 .singleElement()
                 .extracting(Check::actual)
@@ -163,27 +166,27 @@ class ChangesTest {
 
     @Test
     void errors() {
-        Trial trial = changed("errors");
-        assertThat(matching(trial, "server > client NAK"))
+        NarratedRun narrated = changed("errors");
+        assertThat(matching(narrated, "server > client NAK"))
                 .singleElement()
                 .asString()
                 .endsWith("lost");
-        assertThat(matching(trial, "(client: completion WRITE id=2 RETRY_EXC_ERR|server: event QP_ACCESS_ERR)"))
+        assertThat(matching(narrated, "(client: completion WRITE id=2 RETRY_EXC_ERR|server: event QP_ACCESS_ERR)"))
                 .hasSize(2);
     }
 
     @Test
     void cm() {
-        Trial trial = changed("cm");
-        assertThat(times(trial, "client > server CM REQ").stream().map(nanos -> Math.round(nanos / 1e8)))
+        NarratedRun narrated = changed("cm");
+        assertThat(times(narrated, "client > server CM REQ").stream().map(nanos -> Math.round(nanos / 1e8)))
                 .containsExactly(0L, 48L);
-        assertThat(matching(trial, "\\w+: event ESTABLISHED")).hasSize(2);
+        assertThat(matching(narrated, "\\w+: event ESTABLISHED")).hasSize(2);
     }
 
     @Test
     void theClientStartsWithThePsnInTheReply() {
-        Trial trial = changed("cm");
-        String psn = matching(trial, "client > server SEND_ONLY").get(0).replaceAll(".*psn=|,.*", "");
+        NarratedRun narrated = changed("cm");
+        String psn = matching(narrated, "client > server SEND_ONLY").get(0).replaceAll(".*psn=|,.*", "");
         String lesson = Course.find("cm").orElseThrow().script().text();
         Script pinned = Script.parse("cm", lesson.replace("CM_REP ", "CM_REP starting_psn=" + psn + " "));
         assertThat(pinned.text()).contains("starting_psn", "the one in the REP");
@@ -192,18 +195,18 @@ class ChangesTest {
 
     @Test
     void srq() {
-        Trial trial = changed("srq");
-        assertThat(matching(trial, "server: .* completion RECV"))
+        NarratedRun narrated = changed("srq");
+        assertThat(matching(narrated, "server: .* completion RECV"))
                 .containsExactly("server: (server2) completion RECV id=1 SUCCESS 5 B");
-        assertThat(matching(trial, "server > client \\(server\\) RNR NAK")).hasSizeGreaterThan(1);
+        assertThat(matching(narrated, "server > client \\(server\\) RNR NAK")).hasSizeGreaterThan(1);
     }
 
     @Test
     void xrc() {
-        Trial trial = changed("xrc");
-        assertThat(matching(trial, "server > client RNR NAK.* psn=0")).hasSizeGreaterThan(1);
-        assertThat(matching(trial, "client > server XRC_SEND_ONLY psn=1")).isNotEmpty();
-        assertThat(matching(trial, "server: completion")).isEmpty();
+        NarratedRun narrated = changed("xrc");
+        assertThat(matching(narrated, "server > client RNR NAK.* psn=0")).hasSizeGreaterThan(1);
+        assertThat(matching(narrated, "client > server XRC_SEND_ONLY psn=1")).isNotEmpty();
+        assertThat(matching(narrated, "server: completion")).isEmpty();
     }
 
     @Test

@@ -3,7 +3,7 @@ package io.jrxe.learn;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jrxe.learn.course.Course;
-import io.jrxe.learn.course.Trial;
+import io.jrxe.learn.course.NarratedRun;
 import io.jrxe.script.Script;
 import io.jrxe.script.recording.Recording;
 import io.jrxe.script.syntax.Form;
@@ -28,7 +28,7 @@ class ExpectationsTest {
     @ParameterizedTest
     @MethodSource("scripts")
     void holds(Script script) {
-        Recording run = Trial.of(script).recording();
+        Recording run = NarratedRun.of(script).recording();
 
         assertThat(run.report(40)).isEmpty();
         assertThat(run.checks()).hasSizeGreaterThanOrEqualTo(3);

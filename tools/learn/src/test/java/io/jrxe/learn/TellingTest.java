@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.jrxe.learn.course.Change;
 import io.jrxe.learn.course.Course;
 import io.jrxe.learn.course.Lesson;
-import io.jrxe.learn.course.Trial;
+import io.jrxe.learn.course.NarratedRun;
 import io.jrxe.learn.page.LessonPage;
 import io.jrxe.learn.story.Moment;
 import io.jrxe.learn.story.Narration;
@@ -28,8 +28,8 @@ class TellingTest {
         return Course.lessons().stream().map(lesson -> Named.of(lesson.name(), lesson));
     }
 
-    private static Trial trial(String text) {
-        return Trial.of(Script.parse("test", text));
+    private static NarratedRun narrated(String text) {
+        return NarratedRun.of(Script.parse("test", text));
     }
 
     private static void assertFitsATerminal(String text) {
@@ -39,16 +39,16 @@ class TellingTest {
     @ParameterizedTest
     @MethodSource("lessons")
     void everyFormOfALessonFitsATerminal(Lesson lesson) {
-        assertFitsATerminal(LessonText.lesson(lesson, Trial.of(lesson.script()), true));
-        assertFitsATerminal(LessonText.lesson(lesson, Trial.of(lesson.script(), lesson.suggestedChange()), true));
-        assertFitsATerminal(LessonText.answer(lesson, Trial.of(lesson.answer()), true));
+        assertFitsATerminal(LessonText.lesson(lesson, NarratedRun.of(lesson.script()), true));
+        assertFitsATerminal(LessonText.lesson(lesson, NarratedRun.of(lesson.script(), lesson.suggestedChange()), true));
+        assertFitsATerminal(LessonText.answer(lesson, NarratedRun.of(lesson.answer()), true));
         assertFitsATerminal(LessonText.contents(List.of(lesson)));
     }
 
     @ParameterizedTest
     @MethodSource("lessons")
     void allNarrationIsToldInTheOrderOfTheScriptAndEveryStepHasAReason(Lesson lesson) {
-        Story story = Trial.of(lesson.script()).story();
+        Story story = NarratedRun.of(lesson.script()).story();
 
         assertThat(story.rows().stream().filter(Row.Prose.class::isInstance).map(row -> ((Row.Prose) row).text()))
                 .hasSizeGreaterThan(3)
@@ -67,32 +67,33 @@ class TellingTest {
         String answer =
                 Narration.paragraphs(lesson.answer().program().introduction()).get(0);
 
-        assertThat(LessonText.lesson(lesson, Trial.of(lesson.script()), false)
+        assertThat(LessonText.lesson(lesson, NarratedRun.of(lesson.script()), false)
                         .replaceAll("\\\\\n +", "")
                         .replace('\n', ' '))
                 .contains(lesson.watchFor(), lesson.question(), lesson.suggestedCommand())
                 .doesNotContain(answer);
-        assertThat(LessonText.answer(lesson, Trial.of(lesson.answer()), false).replace('\n', ' '))
+        assertThat(LessonText.answer(lesson, NarratedRun.of(lesson.answer()), false)
+                        .replace('\n', ' '))
                 .contains(answer);
     }
 
     @Test
     void everyConformanceScriptCanBeToldWithAnArrowForEachPacket() throws IOException {
         for (Script script : Conformance.suite()) {
-            Trial trial = Trial.of(script.run());
-            assertThat(trial.story().rows())
+            NarratedRun narrated = NarratedRun.of(script.run());
+            assertThat(narrated.story().rows())
                     .filteredOn(Row.Arrow.class::isInstance)
                     .as(script.source())
-                    .hasSameSizeAs(trial.recording().packets());
-            assertFitsATerminal(LessonText.script(trial, true));
-            assertThat(LessonPage.script(script.text(), trial)).contains("<template");
+                    .hasSameSizeAs(narrated.recording().packets());
+            assertFitsATerminal(LessonText.script(narrated, true));
+            assertThat(LessonPage.script(script.text(), narrated)).contains("<template");
         }
     }
 
     @Test
     void theArrowThatIsLostIsTheOneThatWasDroppedAtEitherEnd() {
         for (String fault : List.of("a drop nth=2", "b drop dir=in nth=2")) {
-            assertThat(trial("node a\nnode b\nfault b drop nth=1\nfault " + fault + "\npost a WRITE")
+            assertThat(narrated("node a\nnode b\nfault b drop nth=1\nfault " + fault + "\npost a WRITE")
                             .story()
                             .happenings())
                     .filteredOn(text -> text.contains(" > "))
@@ -109,10 +110,10 @@ class TellingTest {
     void aPacketIsKnownAgainAfterDamage() {
         String damaged = "node a\nnode b\nfault a corrupt nth=1\n";
 
-        assertThat(trial(damaged + "post a WRITE").story().moments())
+        assertThat(narrated(damaged + "post a WRITE").story().moments())
                 .extracting(Moment::arrival)
                 .containsSubsequence(0, 1, 2);
-        assertThat(trial(damaged + "fault b drop dir=in nth=1\npost a WRITE")
+        assertThat(narrated(damaged + "fault b drop dir=in nth=1\npost a WRITE")
                         .story()
                         .happenings())
                 .containsSubsequence("a > b WRITE_ONLY psn=0, 8 B lost", "a > b WRITE_ONLY psn=0, 8 B");
@@ -121,20 +122,20 @@ class TellingTest {
     @Test
     void aListOfChangesLeavesOutPicturesOfRingsButNoTextThatLooksLikeOne() {
         Lesson lesson = Course.find("ird-ord").orElseThrow();
-        Trial deeper = Trial.of(lesson.script(), new Change(List.of("ird=3"), List.of(), 0));
+        NarratedRun deeper = NarratedRun.of(lesson.script(), new Change(List.of("ird=3"), List.of(), 0));
         Script lookalike = Script.parse(
                 "test", "node a\nnode b\npost a WRITE data=\" ring [\"\nwait 1ms\nexpect memory b data=\" ring [\"");
 
         assertThat(deeper.story().happenings()).anyMatch(text -> text.contains(" ring ["));
         assertThat(deeper.fresh()).isNotEmpty().noneMatch(text -> text.contains(" ring ["));
-        assertThat(Trial.of(lookalike, new Change(List.of(), List.of("a: drop"), 0))
+        assertThat(NarratedRun.of(lookalike, new Change(List.of(), List.of("a: drop"), 0))
                         .gone())
                 .anyMatch(text -> text.contains(" ring ["));
     }
 
     @Test
     void aCommentStandsWhereItsPacketLeftAndTheArrowShowsTheFieldsThatItsLineNames() {
-        assertThat(LessonText.script(trial("""
+        assertThat(LessonText.script(narrated("""
                         node a
                         node b
                         post a WRITE
@@ -148,7 +149,7 @@ class TellingTest {
     @Test
     void aChangeMarksWhatIsNewAndDropsTheNarration() {
         Lesson lesson = Course.find("rnr").orElseThrow();
-        String text = LessonText.lesson(lesson, Trial.of(lesson.script(), lesson.suggestedChange()), false);
+        String text = LessonText.lesson(lesson, NarratedRun.of(lesson.script(), lesson.suggestedChange()), false);
 
         assertThat(text)
                 .contains("node client rnr_retry=0", "What differs", "did not hold")
@@ -160,18 +161,19 @@ class TellingTest {
     @Test
     void aChangeThatNeverEndsIsCutShort() throws IOException {
         Lesson lesson = Course.find("send").orElseThrow();
-        Trial trial = Trial.of(lesson.script(), new Change(List.of("profile=linux"), List.of("client: drop"), 0));
-        String text = LessonText.lesson(lesson, trial, false);
+        NarratedRun narrated =
+                NarratedRun.of(lesson.script(), new Change(List.of("profile=linux"), List.of("client: drop"), 0));
+        String text = LessonText.lesson(lesson, narrated, false);
 
         assertFitsATerminal(text);
         assertThat(text.replace('\n', ' ')).contains("more steps not shown", "things are still happening");
-        assertThat(LessonPage.lesson(lesson, trial)).contains("of the run are not shown");
+        assertThat(LessonPage.lesson(lesson, narrated)).contains("of the run are not shown");
     }
 
     @Test
     void aUsersTextCanNeitherSteerATerminalNorWidenIt() {
         String text = LessonText.script(
-                trial("title \u001b[2J" + "x".repeat(200)
+                narrated("title \u001b[2J" + "x".repeat(200)
                         + "\nnode abcdefghijklmnop\nnode b\n# \u001b]0;title\u0007 \u202e\n"
                         + "post b WRITE data=\"\u001b[31m" + "y".repeat(200)
                         + "\"\nwait 3000s\nexpect memory b data=\"\u009b\""),

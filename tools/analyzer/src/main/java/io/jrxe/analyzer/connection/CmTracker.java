@@ -29,7 +29,7 @@ final class CmTracker {
 
     private final AnalysisState context;
     private final ConnectionTable table;
-    private final Map<Name, Conversation> conversations = new LinkedHashMap<>();
+    private final Map<Name, CmExchange> conversations = new LinkedHashMap<>();
 
     /** Connections that an RTU shows to be up, whose REP and hence whose passive QP the capture lacks. */
     private final Map<Route, Connection> halfKnown = new HashMap<>();
@@ -40,7 +40,7 @@ final class CmTracker {
     }
 
     /** Returns the direction that the message travels in, and whether it is a repeat. */
-    Conversation.Step accept(Packet packet, CmView cm) {
+    CmExchange.Step accept(Packet packet, CmView cm) {
         Route hosts = Route.of(packet.envelope()).hosts();
         boolean resolution = cm.type() == CmType.SIDR_REQ || cm.type() == CmType.SIDR_REP;
         long own = cm.type() == CmType.SIDR_REP ? 0 : cm.get(resolution ? CmField.REQUEST_ID : CmField.LOCAL_COMM_ID);
@@ -48,30 +48,30 @@ final class CmTracker {
         long theirs = opens ? 0 : cm.get(resolution ? CmField.REQUEST_ID : CmField.REMOTE_COMM_ID);
         Name sender = new Name(hosts, own);
         Name receiver = new Name(hosts.reversedHosts(), theirs);
-        Conversation conversation = own == 0 && !opens ? null : conversations.get(sender);
-        if (conversation != null && conversation.isFinished()) {
-            conversation = null; // its ids have been used again
+        CmExchange exchange = own == 0 && !opens ? null : conversations.get(sender);
+        if (exchange != null && exchange.isFinished()) {
+            exchange = null; // its ids have been used again
         }
-        boolean fromOpener = conversation != null
-                && conversation.openerId == own
-                && conversation.opener().equals(hosts);
-        if (conversation == null && !opens) {
-            conversation = conversations.get(receiver);
+        boolean fromOpener = exchange != null
+                && exchange.openerId == own
+                && exchange.opener().equals(hosts);
+        if (exchange == null && !opens) {
+            exchange = conversations.get(receiver);
         }
-        if (conversation == null || conversation.connection.retired || (opens && conversation.isOtherThan(cm))) {
-            if (conversation != null) {
-                conversation.finish();
+        if (exchange == null || exchange.connection.retired || (opens && exchange.isOtherThan(cm))) {
+            if (exchange != null) {
+                exchange.finish();
             }
-            conversation = new Conversation(context, connectionFor(packet, cm), hosts, own);
+            exchange = new CmExchange(context, connectionFor(packet, cm), hosts, own);
             conversations.remove(sender);
             fromOpener = true;
         }
         if (own != 0 || opens) {
-            remember(sender, conversation);
+            remember(sender, exchange);
         }
-        Conversation.Step step = conversation.accept(packet, cm, fromOpener);
+        CmExchange.Step step = exchange.accept(packet, cm, fromOpener);
         if (!step.repeat()) {
-            apply(conversation, packet, cm);
+            apply(exchange, packet, cm);
         }
         return step;
     }
@@ -102,18 +102,18 @@ final class CmTracker {
         return reply.get(CmField.QPN) == 0 && reply.get(CmField.EECN) != 0;
     }
 
-    private void remember(Name name, Conversation conversation) {
-        conversations.put(name, conversation);
+    private void remember(Name name, CmExchange exchange) {
+        conversations.put(name, exchange);
         if (conversations.size() > MAX_CONVERSATIONS) {
-            Iterator<Conversation> oldest = conversations.values().iterator();
+            Iterator<CmExchange> oldest = conversations.values().iterator();
             oldest.next().finish();
             oldest.remove();
         }
     }
 
-    private void apply(Conversation conversation, Packet packet, CmView cm) {
-        Connection connection = conversation.connection;
-        Packet request = conversation.request();
+    private void apply(CmExchange exchange, Packet packet, CmView cm) {
+        Connection connection = exchange.connection;
+        Packet request = exchange.request();
         switch (cm.type()) {
             case REQ -> {
                 connection.state = "connecting";
@@ -207,6 +207,6 @@ final class CmTracker {
     }
 
     void finish() {
-        conversations.values().forEach(Conversation::finish);
+        conversations.values().forEach(CmExchange::finish);
     }
 }

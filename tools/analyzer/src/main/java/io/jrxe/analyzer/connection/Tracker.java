@@ -82,7 +82,7 @@ public final class Tracker {
                 && followable
                 && !damaged
                 && !packet.isResponse()
-                && Reuse.beginsAnew(member.connection(), member.direction(), packet, context.ahead())) {
+                && QpReuse.beginsAnew(member.connection(), member.direction(), packet, context.ahead())) {
             table.retire(member.connection());
             member = null;
         }
@@ -146,7 +146,7 @@ public final class Tracker {
             checkIcrc(packet, null);
             return;
         }
-        Conversation.Step step = cm.accept(packet, message);
+        CmExchange.Step step = cm.accept(packet, message);
         step.direction().countManagement(packet);
         checkIcrc(packet, step.direction());
         observer.accept(packet, step.direction().serial(), step.repeat(), 0);

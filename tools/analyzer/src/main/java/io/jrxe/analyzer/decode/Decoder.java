@@ -26,16 +26,16 @@ public final class Decoder implements Events, Closeable {
     private final String name;
     private final Frames frames;
     private final Selection selection;
-    private final Consumer<Tally> progress;
-    private final Tally tally = new Tally();
+    private final Consumer<CaptureCounts> progress;
+    private final CaptureCounts tally = new CaptureCounts();
     private final Deque<Event> ready = new ArrayDeque<>();
     private final Dissector dissector;
-    private final Transport transport;
+    private final PacketDecoder transport;
     private final int batchSize;
     private boolean ended;
 
     /** The progress listener hears of every 16,384th frame. */
-    public Decoder(Capture capture, Selection selection, Consumer<Tally> progress) throws IOException {
+    public Decoder(Capture capture, Selection selection, Consumer<CaptureCounts> progress) throws IOException {
         this.name = capture.name();
         this.frames = capture.open();
         this.selection = selection;
@@ -48,7 +48,7 @@ public final class Decoder implements Events, Closeable {
             }
         };
         dissector = new Dissector(selection.ports(), tally, sink);
-        transport = new Transport(tally, sink);
+        transport = new PacketDecoder(tally, sink);
     }
 
     @Override
@@ -91,7 +91,7 @@ public final class Decoder implements Events, Closeable {
         }
     }
 
-    public Tally tally() {
+    public CaptureCounts tally() {
         return tally;
     }
 

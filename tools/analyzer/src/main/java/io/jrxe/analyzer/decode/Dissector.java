@@ -19,10 +19,10 @@ final class Dissector {
     private static final int LRH_LENGTH = 8;
 
     private final Set<Integer> otherPorts;
-    private final Tally tally;
+    private final CaptureCounts tally;
     private final Consumer<Event> sink;
 
-    Dissector(Set<Integer> otherPorts, Tally tally, Consumer<Event> sink) {
+    Dissector(Set<Integer> otherPorts, CaptureCounts tally, Consumer<Event> sink) {
         this.otherPorts = otherPorts;
         this.tally = tally;
         this.sink = sink;

@@ -33,7 +33,7 @@ public final class ReportPage {
 
     private final Report report;
     private final List<Finding> findings;
-    private final Map<Integer, Story> stories = new LinkedHashMap<>();
+    private final Map<Integer, ConnectionSection> stories = new LinkedHashMap<>();
     private final Set<String> drawn = new HashSet<>();
 
     private ReportPage(Report report) {
@@ -49,7 +49,7 @@ public final class ReportPage {
         Map<Integer, Findings.Place> places = Analysis.places(report.connections());
         analysis.run((packet, direction, resend, outstanding) -> {
             Findings.Place place = places.get(direction);
-            Story story = place == null ? null : page.stories.get(place.connection());
+            ConnectionSection story = place == null ? null : page.stories.get(place.connection());
             if (place != null && story != null) {
                 story.accept(packet, place.direction(), resend, outstanding);
             }
@@ -84,7 +84,9 @@ public final class ReportPage {
                     .flatMap(finding -> finding.losses().stream())
                     .toList();
             int opening = whole ? WHOLE_CAPTURE_PACKETS : Math.min(40, OPENING_PACKETS / chosen.size());
-            stories.put(id, new Story(report.connection(id), evidence, new ArrayList<>(losses), opening, drawn));
+            stories.put(
+                    id,
+                    new ConnectionSection(report.connection(id), evidence, new ArrayList<>(losses), opening, drawn));
         }
     }
 
@@ -121,8 +123,10 @@ public final class ReportPage {
     }
 
     private void addFinding(Html html, int id, Finding finding) {
-        List<String> arrows =
-                evidenceOf(finding).map(Story::arrowId).filter(drawn::contains).toList();
+        List<String> arrows = evidenceOf(finding)
+                .map(ConnectionSection::arrowId)
+                .filter(drawn::contains)
+                .toList();
         if (arrows.isEmpty()) {
             html.add("<div class=\"finding {}\">", finding.severity());
         } else {
@@ -147,7 +151,7 @@ public final class ReportPage {
                 .add(arrows.isEmpty() ? "</div>\n" : "</a>\n");
     }
 
-    private void addConnection(Html html, int id, Story story) {
+    private void addConnection(Html html, int id, ConnectionSection story) {
         ConnectionSummary connection = report.connection(id);
         html.add(
                 "<section><h2>Connection {}: {}</h2><p class=\"quiet\">{}</p><div class=\"directions\">",

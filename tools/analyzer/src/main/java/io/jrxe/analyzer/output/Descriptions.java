@@ -4,9 +4,9 @@ import io.jrxe.analyzer.finding.Finding;
 import io.jrxe.analyzer.finding.Severity;
 import io.jrxe.analyzer.summary.ConnectionSummary;
 import io.jrxe.analyzer.summary.DirectionSummary;
+import io.jrxe.analyzer.summary.PacketCounts;
 import io.jrxe.analyzer.summary.Report;
-import io.jrxe.analyzer.summary.Traffic;
-import io.jrxe.analyzer.summary.Work;
+import io.jrxe.analyzer.summary.RequestTotals;
 import io.jrxe.text.Words;
 import io.jrxe.wire.Framing;
 import io.jrxe.wire.Timeouts;
@@ -77,7 +77,7 @@ public final class Descriptions {
     /** What is known of one direction, by topic. */
     public static Map<String, String> facts(DirectionSummary direction) {
         Map<String, String> facts = new LinkedHashMap<>();
-        Work work = direction.work();
+        RequestTotals work = direction.work();
         facts.put("packets", packets(direction.traffic()));
         if (work.messages() > 0) {
             facts.put(
@@ -94,7 +94,7 @@ public final class Descriptions {
         if (work.goodput() > 0) {
             facts.put("goodput", Words.rate(work.goodput()));
         }
-        Work.Latency latency = work.latency();
+        RequestTotals.Latency latency = work.latency();
         if (latency != null) {
             facts.put(
                     "latency",
@@ -125,7 +125,7 @@ public final class Descriptions {
         return facts;
     }
 
-    private static String packets(Traffic traffic) {
+    private static String packets(PacketCounts traffic) {
         if (traffic.packets() == 0) {
             return "none captured";
         }

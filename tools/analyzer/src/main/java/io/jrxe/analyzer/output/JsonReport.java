@@ -4,9 +4,9 @@ import io.jrxe.analyzer.finding.Finding;
 import io.jrxe.analyzer.summary.ConnectionSummary;
 import io.jrxe.analyzer.summary.DirectionSummary;
 import io.jrxe.analyzer.summary.Message;
+import io.jrxe.analyzer.summary.PacketCounts;
 import io.jrxe.analyzer.summary.Report;
-import io.jrxe.analyzer.summary.Traffic;
-import io.jrxe.analyzer.summary.Work;
+import io.jrxe.analyzer.summary.RequestTotals;
 import io.jrxe.text.Json;
 import io.jrxe.text.Words;
 import java.io.IOException;
@@ -111,10 +111,10 @@ public final class JsonReport {
     }
 
     private static Fields direction(DirectionSummary direction) {
-        Traffic traffic = direction.traffic();
+        PacketCounts traffic = direction.traffic();
         Fields ecn = new Fields();
-        for (int i = 0; i < Traffic.ECN_NAMES.size(); i++) {
-            ecn.with(Traffic.ECN_NAMES.get(i), traffic.ecn().get(i));
+        for (int i = 0; i < PacketCounts.ECN_NAMES.size(); i++) {
+            ecn.with(PacketCounts.ECN_NAMES.get(i), traffic.ecn().get(i));
         }
         Fields fields = new Fields()
                 .with("src", direction.source())
@@ -134,12 +134,12 @@ public final class JsonReport {
         return withWork(fields, direction.work());
     }
 
-    private static Fields withWork(Fields fields, Work work) {
+    private static Fields withWork(Fields fields, RequestTotals work) {
         Fields operations = new Fields();
         work.operations()
                 .forEach((name, total) -> operations.with(
                         name, new Fields().with("messages", total.messages()).with("bytes", total.bytes()).map));
-        Work.Latency latency = work.latency();
+        RequestTotals.Latency latency = work.latency();
         return fields.with("messages", work.messages())
                 .with("bytes", work.bytes())
                 .with("operations", operations.map)

@@ -6,8 +6,8 @@ import io.jrxe.analyzer.decode.Events;
 import io.jrxe.analyzer.decode.Packet;
 import io.jrxe.analyzer.decode.Packet.Fate;
 import io.jrxe.analyzer.decode.Selection;
-import io.jrxe.analyzer.stream.End.Equals;
-import io.jrxe.analyzer.stream.End.Sighting;
+import io.jrxe.analyzer.stream.MatchWindow.Equals;
+import io.jrxe.analyzer.stream.MatchWindow.Sighting;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -31,8 +31,8 @@ public final class BothEnds implements Events {
     /** No resend follows this closely, so of two such sightings the second is the network's copy. */
     private static final long BACK_TO_BACK_NANOS = 1_000;
 
-    private final End first;
-    private final End second;
+    private final MatchWindow first;
+    private final MatchWindow second;
     private final Clocks clocks;
     private final Selection selection;
     private final Deque<Event> ready = new ArrayDeque<>();
@@ -45,8 +45,8 @@ public final class BothEnds implements Events {
     /** Each decoder comes with the stage that reads it. */
     public BothEnds(
             Decoder firstDecoder, Events firstEvents, Decoder secondDecoder, Clocks clocks, Selection selection) {
-        this.first = new End(firstDecoder, firstEvents);
-        this.second = new End(secondDecoder, new Mirrors(secondDecoder));
+        this.first = new MatchWindow(firstDecoder, firstEvents);
+        this.second = new MatchWindow(secondDecoder, new MirrorFilter(secondDecoder));
         this.clocks = clocks;
         this.selection = selection;
     }
@@ -140,8 +140,8 @@ public final class BothEnds implements Events {
 
     /** Resends can be equal byte for byte. Where one end has more of them, time tells which one the other lacks. */
     private void decideOldest(long identity, Route route, boolean inFirst) {
-        End ownEnd = inFirst ? first : second;
-        End otherEnd = inFirst ? second : first;
+        MatchWindow ownEnd = inFirst ? first : second;
+        MatchWindow otherEnd = inFirst ? second : first;
         Equals own = Objects.requireNonNull(ownEnd.equalsOf(identity));
         Equals others = otherEnd.equalsOf(identity);
         Sighting mine = Objects.requireNonNull(own.first);
@@ -193,8 +193,8 @@ public final class BothEnds implements Events {
         if (depth(packet, period) < -EDGE_NANOS) {
             return false;
         }
-        End own = period.firstCapture ? second : first;
-        End other = period.firstCapture ? first : second;
+        MatchWindow own = period.firstCapture ? second : first;
+        MatchWindow other = period.firstCapture ? first : second;
         Predicate<Packet> missed = each -> depth(each, period) > 0 && other.equalsOf(each.endToEndIdentity()) == null;
         if (!idle.contains(period)
                 && ((!period.before && other.decoder.cutShort())
@@ -207,7 +207,7 @@ public final class BothEnds implements Events {
 
     /** How long before its first frame, or after its last, the capture that lacks a packet would have seen it. */
     private long depth(Packet packet, Idle period) {
-        End other = period.firstCapture ? first : second;
+        MatchWindow other = period.firstCapture ? first : second;
         long lag = clocks.lag(Route.of(packet.envelope()));
         long nanos = packet.nanos() + (period.firstCapture ? -lag : lag);
         if (period.before) {

@@ -77,7 +77,7 @@ public final class Clocks {
         Map<Long, Pair> index = new LinkedHashMap<>();
         for (int side : new int[] {indexed, 1 - indexed}) {
             try (Decoder decoder = new Decoder(captures.get(side), selection, tally -> {})) {
-                Events events = new Mirrors(decoder);
+                Events events = new MirrorFilter(decoder);
                 int left = side == indexed ? INDEXED_PACKETS : ENOUGH_MATCHES;
                 for (Event event = events.next(); event != null && left > 0; event = events.next()) {
                     if (event instanceof Packet packet) {

@@ -18,8 +18,8 @@ public record DirectionSummary(
         int destinationQp,
         int mtu,
         int negotiatedDepth,
-        Traffic traffic,
-        Work work) {
+        PacketCounts traffic,
+        RequestTotals work) {
 
     /** The sending end, such as "192.0.2.1 QP 17". */
     public String sender() {

@@ -4,7 +4,7 @@ import io.jrxe.analyzer.decode.Envelope;
 import io.jrxe.analyzer.decode.Packet;
 import io.jrxe.analyzer.stream.Route;
 import io.jrxe.analyzer.summary.DirectionSummary;
-import io.jrxe.analyzer.summary.Work;
+import io.jrxe.analyzer.summary.RequestTotals;
 import io.jrxe.analyzer.transport.explain.RuleReports;
 import io.jrxe.analyzer.transport.rules.SizeRules;
 import io.jrxe.analyzer.transport.state.AnalysisState;
@@ -100,7 +100,8 @@ public final class Direction extends Sender {
     }
 
     public DirectionSummary summary() {
-        Work work = requests == null ? new Work(Map.of(), Map.of(), 0, null, 0, 0, 0, -1, -1) : requests.summary();
+        RequestTotals work =
+                requests == null ? new RequestTotals(Map.of(), Map.of(), 0, null, 0, 0, 0, -1, -1) : requests.summary();
         return new DirectionSummary(
                 serials,
                 source,

@@ -2,7 +2,7 @@ package io.jrxe.analyzer.transport;
 
 import io.jrxe.analyzer.decode.Packet;
 import io.jrxe.analyzer.summary.Message;
-import io.jrxe.analyzer.summary.Work;
+import io.jrxe.analyzer.summary.RequestTotals;
 import io.jrxe.analyzer.transport.explain.FatalNakReport;
 import io.jrxe.analyzer.transport.explain.GapReports;
 import io.jrxe.analyzer.transport.recovery.ProvenLosses;
@@ -347,7 +347,7 @@ public final class RequestStream {
         return responseRules.latestMsn();
     }
 
-    Work summary() {
+    RequestTotals summary() {
         return messages.summary(
                 stalls.resends(),
                 stalls.lostNanos() + rnr.lostNanos(),

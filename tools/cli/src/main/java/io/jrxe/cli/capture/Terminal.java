@@ -1,6 +1,6 @@
 package io.jrxe.cli.capture;
 
-import io.jrxe.analyzer.decode.Tally;
+import io.jrxe.analyzer.decode.CaptureCounts;
 import io.jrxe.cli.support.CommandException;
 import io.jrxe.text.Words;
 import java.io.BufferedWriter;
@@ -79,7 +79,7 @@ final class Terminal {
         warnings.forEach(warning -> say("warning: " + warning));
     }
 
-    void progress(Tally tally) {
+    void progress(CaptureCounts tally) {
         if (System.nanoTime() - lastProgressNanos > PROGRESS_INTERVAL_NANOS && interactive) {
             lastProgressNanos = System.nanoTime();
             progressShown = true;

@@ -38,13 +38,13 @@ public final class DemoCommand extends DeviceCommand {
         if (!udp && flags.chosenAddress().isPresent()) {
             throw CommandException.usage("--bind needs --udp: without it the demo opens no socket");
         }
-        Ladder ladder = new Ladder(Stage.REQUESTER, Stage.RESPONDER, MAX_ROWS);
-        Stage stage = udp
-                ? Stage.overUdp(session, flags.chosenAddress(), ladder)
-                : Stage.inProcess(session, flags.seed(), ladder);
-        session.capture(stage.requester());
-        flags.faults().forEach(text -> inject(stage, text));
-        Tour tour = new Tour(stage, flags.seed());
+        Ladder ladder = new Ladder(DemoDevices.REQUESTER, DemoDevices.RESPONDER, MAX_ROWS);
+        DemoDevices devices = udp
+                ? DemoDevices.overUdp(session, flags.chosenAddress(), ladder)
+                : DemoDevices.inProcess(session, flags.seed(), ladder);
+        session.capture(devices.requester());
+        flags.faults().forEach(text -> inject(devices, text));
+        Tour tour = new Tour(devices, flags.seed());
 
         session.narrate(tour.introduction());
         if (!flags.faults().isEmpty()) {
@@ -54,14 +54,14 @@ public final class DemoCommand extends DeviceCommand {
         for (Tour.Step step : tour.steps()) {
             session.narrate("\n" + ++number + ". " + step.title() + "\n\n" + step.story());
             ladder.clear();
-            long resent = stage.requester().counter(Counter.RETRANSMITTED_PKTS);
+            long resent = devices.requester().counter(Counter.RETRANSMITTED_PKTS);
             String outcome;
             try {
                 outcome = step.action().get();
             } finally {
                 session.narrate(ladder.toString());
             }
-            resent = stage.requester().counter(Counter.RETRANSMITTED_PKTS) - resent;
+            resent = devices.requester().counter(Counter.RETRANSMITTED_PKTS) - resent;
             session.report(
                     "Checked: " + outcome + (resent > 0 ? "\nRequest packets sent again: " + resent + "." : ""),
                     new JsonLine()
@@ -78,14 +78,14 @@ public final class DemoCommand extends DeviceCommand {
     }
 
     /** Every packet passes the requester, so one rule there sees both directions with one count. */
-    private static void inject(Stage stage, String text) {
+    private static void inject(DemoDevices devices, String text) {
         FaultRule rule = FaultRule.parse(text);
         if (rule.actsOnPackets() && !NAMES_DIRECTION.matcher(rule.toString()).find()) {
-            stage.requester().inject(rule.direction(FaultRule.Direction.BOTH));
+            devices.requester().inject(rule.direction(FaultRule.Direction.BOTH));
         } else if (rule.toString().startsWith(FaultRule.stall().toString())) {
-            stage.responder().inject(rule);
+            devices.responder().inject(rule);
         } else {
-            stage.requester().inject(rule);
+            devices.requester().inject(rule);
         }
     }
 }

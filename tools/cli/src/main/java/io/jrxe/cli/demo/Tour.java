@@ -29,7 +29,7 @@ final class Tour {
     private static final int LOSSY_BYTES = 4096;
     private static final Duration PATIENCE = Duration.ofSeconds(20);
 
-    private final Stage stage;
+    private final DemoDevices devices;
     private final long seed;
     private final End requester;
     private final End responder;
@@ -70,17 +70,17 @@ final class Tour {
         }
     }
 
-    Tour(Stage stage, long seed) {
-        this.stage = stage;
+    Tour(DemoDevices devices, long seed) {
+        this.devices = devices;
         this.seed = seed;
-        requester = new End(stage.requester());
-        responder = new End(stage.responder());
-        requester.connect(responder, stage.timeout());
-        responder.connect(requester, stage.timeout());
+        requester = new End(devices.requester());
+        responder = new End(devices.responder());
+        requester.connect(responder, devices.timeout());
+        responder.connect(requester, devices.timeout());
     }
 
     String introduction() {
-        return "Two RDMA devices are joined by " + stage.where() + ".\n" + """
+        return "Two RDMA devices are joined by " + devices.where() + ".\n" + """
                 Each has a queue pair (QP), and the two QPs form a reliable connection (RC).
                 The requester's program posts work requests. Its device cuts them into packets,
                 numbers these with packet sequence numbers (PSNs), and reports a completion once
@@ -160,7 +160,7 @@ final class Tour {
     }
 
     private String loseAPacket() {
-        stage.requester()
+        devices.requester()
                 .inject(FaultRule.drop().opcode(Opcode.RC_RDMA_WRITE_MIDDLE).nth(1));
         return write(5, LOSSY_BYTES);
     }

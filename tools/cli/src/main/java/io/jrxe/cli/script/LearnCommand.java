@@ -6,7 +6,7 @@ import io.jrxe.cli.support.JsonLine;
 import io.jrxe.learn.course.Change;
 import io.jrxe.learn.course.Course;
 import io.jrxe.learn.course.Lesson;
-import io.jrxe.learn.course.Trial;
+import io.jrxe.learn.course.NarratedRun;
 import io.jrxe.learn.page.LessonPage;
 import io.jrxe.learn.text.LessonText;
 import io.jrxe.script.Conformance;
@@ -153,17 +153,17 @@ public final class LearnCommand implements Callable<Integer> {
             OutputFiles.writeNew(export, script.text());
             return wrote(export);
         }
-        Trial trial = attempt(script);
+        NarratedRun narrated = attempt(script);
         if (html != null) {
             OutputFiles.write(
-                    html, answer ? LessonPage.script(script.text(), trial) : LessonPage.lesson(lesson, trial));
+                    html, answer ? LessonPage.script(script.text(), narrated) : LessonPage.lesson(lesson, narrated));
             wrote(html);
         } else if (json) {
-            print(withOutcome(describe(lesson), trial) + "\n");
+            print(withOutcome(describe(lesson), narrated) + "\n");
         } else {
-            print(answer ? LessonText.answer(lesson, trial, why) : LessonText.lesson(lesson, trial, why));
+            print(answer ? LessonText.answer(lesson, narrated, why) : LessonText.lesson(lesson, narrated, why));
         }
-        return status(trial);
+        return status(narrated);
     }
 
     private int runFile(String file) throws IOException {
@@ -176,34 +176,34 @@ public final class LearnCommand implements Callable<Integer> {
         }
         Script script = ScriptFiles.read(List.of(file)).get(0);
         OutputFiles.refuseOverwriting(html, script);
-        Trial trial = attempt(script);
+        NarratedRun narrated = attempt(script);
         if (html != null) {
-            OutputFiles.write(html, LessonPage.script(script.text(), trial));
+            OutputFiles.write(html, LessonPage.script(script.text(), narrated));
             wrote(html);
         } else if (json) {
             print(withOutcome(
                             new JsonLine()
                                     .put("name", file)
                                     .put("title", script.program().title()),
-                            trial) + "\n");
+                            narrated) + "\n");
         } else {
-            print(LessonText.script(trial, why));
+            print(LessonText.script(narrated, why));
         }
-        return status(trial);
+        return status(narrated);
     }
 
-    private Trial attempt(Script script) {
+    private NarratedRun attempt(Script script) {
         Captures captures = new Captures(pcap, List.of(script));
-        Trial trial = Trial.of(script, flags.change());
-        captures.write(trial.recording());
-        return trial;
+        NarratedRun narrated = NarratedRun.of(script, flags.change());
+        captures.write(narrated.recording());
+        return narrated;
     }
 
     /** A change is meant to break expectations. It has failed only if the nodes could not even be set up. */
-    private static int status(Trial trial) {
-        Change change = trial.change();
-        boolean fine = trial.recording().passed()
-                || (!change.isNone() && !trial.story().moments().isEmpty());
+    private static int status(NarratedRun narrated) {
+        Change change = narrated.change();
+        boolean fine = narrated.recording().passed()
+                || (!change.isNone() && !narrated.story().moments().isEmpty());
         return fine ? ExitStatus.FINE : ExitStatus.FAILURE;
     }
 
@@ -217,11 +217,11 @@ public final class LearnCommand implements Callable<Integer> {
                 .put("question", lesson.question());
     }
 
-    private static JsonLine withOutcome(JsonLine line, Trial trial) {
-        return line.put("passed", trial.recording().passed())
-                .put("met", trial.recording().count(Check.Outcome.MET))
-                .put("broken", trial.recording().count(Check.Outcome.FAILED))
-                .put("packets", trial.recording().packets().size());
+    private static JsonLine withOutcome(JsonLine line, NarratedRun narrated) {
+        return line.put("passed", narrated.recording().passed())
+                .put("met", narrated.recording().count(Check.Outcome.MET))
+                .put("broken", narrated.recording().count(Check.Outcome.FAILED))
+                .put("packets", narrated.recording().packets().size());
     }
 
     private void print(String text) {

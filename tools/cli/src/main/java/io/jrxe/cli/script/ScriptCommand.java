@@ -2,7 +2,7 @@ package io.jrxe.cli.script;
 
 import io.jrxe.cli.support.CommandException;
 import io.jrxe.cli.support.ExitStatus;
-import io.jrxe.learn.course.Trial;
+import io.jrxe.learn.course.NarratedRun;
 import io.jrxe.learn.page.LessonPage;
 import io.jrxe.script.Script;
 import io.jrxe.script.recording.Recording;
@@ -127,7 +127,7 @@ public final class ScriptCommand implements Callable<Integer> {
                 results.add(recording);
                 captures.write(recording);
                 if (html != null) {
-                    OutputFiles.write(html, LessonPage.script(script.text(), Trial.of(recording)));
+                    OutputFiles.write(html, LessonPage.script(script.text(), NarratedRun.of(recording)));
                 }
             }
             return results.finish(scripts.size() - chosen.size());

@@ -1,6 +1,6 @@
 package io.jrxe.learn.page;
 
-import io.jrxe.learn.story.Labels;
+import io.jrxe.learn.story.ArrowLabels;
 import io.jrxe.script.syntax.HeaderField;
 import io.jrxe.script.syntax.PacketKind;
 import io.jrxe.text.Words;
@@ -84,7 +84,7 @@ final class Headers {
                 "</dl><p class=\"quiet\">{}</p>",
                 fields.stream()
                         .filter(field -> !MEANINGS.containsKey(field.name()))
-                        .map(field -> field.name() + "=" + Labels.value(field, packet))
+                        .map(field -> field.name() + "=" + ArrowLabels.value(field, packet))
                         .collect(Collectors.joining(" ")));
     }
 
@@ -95,7 +95,7 @@ final class Headers {
     private void field(HeaderField field) {
         field(
                 field.name(),
-                Labels.value(field, packet),
+                ArrowLabels.value(field, packet),
                 field.name().equals("syndrome") ? syndrome() : meaning(field.name()));
     }
 

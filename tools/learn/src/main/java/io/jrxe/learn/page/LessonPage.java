@@ -2,7 +2,7 @@ package io.jrxe.learn.page;
 
 import io.jrxe.learn.course.Course;
 import io.jrxe.learn.course.Lesson;
-import io.jrxe.learn.course.Trial;
+import io.jrxe.learn.course.NarratedRun;
 import io.jrxe.learn.story.Narration;
 import io.jrxe.script.syntax.Program;
 import io.jrxe.text.html.Html;
@@ -31,21 +31,21 @@ public final class LessonPage {
         Map<String, String> pages = new LinkedHashMap<>();
         pages.put(INDEX, new LessonPage().index(lessons));
         for (Lesson lesson : lessons) {
-            pages.put(lesson.name() + ".html", new LessonPage().render(lesson, Trial.of(lesson.script()), true));
+            pages.put(lesson.name() + ".html", new LessonPage().render(lesson, NarratedRun.of(lesson.script()), true));
         }
         return pages;
     }
 
     /** A page that stands alone. */
-    public static String lesson(Lesson lesson, Trial trial) throws IOException {
-        return trial.change().isNone()
-                ? new LessonPage().render(lesson, trial, false)
-                : script(lesson.script().text(), trial);
+    public static String lesson(Lesson lesson, NarratedRun narrated) throws IOException {
+        return narrated.change().isNone()
+                ? new LessonPage().render(lesson, narrated, false)
+                : script(lesson.script().text(), narrated);
     }
 
     /** Any script, with its comments as they stand. */
-    public static String script(String text, Trial trial) throws IOException {
-        return new LessonPage().render(text, trial);
+    public static String script(String text, NarratedRun narrated) throws IOException {
+        return new LessonPage().render(text, narrated);
     }
 
     private String index(List<Lesson> lessons) throws IOException {
@@ -69,7 +69,7 @@ public final class LessonPage {
         return finish(title);
     }
 
-    private String render(Lesson lesson, Trial trial, boolean inSite) throws IOException {
+    private String render(Lesson lesson, NarratedRun narrated, boolean inSite) throws IOException {
         html.add("<main><div class=\"column\">");
         if (inSite) {
             links(lesson, "Course");
@@ -77,23 +77,26 @@ public final class LessonPage {
         html.add("<h1><span class=\"quiet\">Lesson {}:</span> {}</h1>", lesson.number(), lesson.title());
         paragraphs(lesson.introduction());
         html.add("<p class=\"caution\"><strong>Watch for</strong> {}</p></div>", lesson.watchFor())
-                .add(Player.render(trial.story()))
+                .add(Player.render(narrated.story()))
                 .add("<div class=\"column\"><h2>In short</h2>");
         paragraphs(lesson.summary());
-        verdict(trial);
+        verdict(narrated);
 
         html.add("<h2>Something to change</h2><p>{}</p><pre>{}</pre>", lesson.suggestion(), lesson.suggestedCommand())
                 .add("<details id=\"change\"><summary>Show that run</summary>");
         markHint();
         html.add(Player.still(
-                        Trial.of(lesson.script(), lesson.suggestedChange()).story(), "change"))
+                        NarratedRun.of(lesson.script(), lesson.suggestedChange())
+                                .story(),
+                        "change"))
                 .add("</details>");
 
         html.add(
                 "<h2>A question</h2><p>{}</p><details id=\"answer\"><summary>Show the answer</summary>",
                 lesson.question());
         paragraphs(Narration.paragraphs(lesson.answer().program().introduction()));
-        html.add(Player.still(Trial.of(lesson.answer()).story(), "answer")).add("</details>");
+        html.add(Player.still(NarratedRun.of(lesson.answer()).story(), "answer"))
+                .add("</details>");
 
         html.add("<h2>The script</h2><p>To edit it and run your own version:</p>")
                 .add("<pre>jrxe learn {} --export my.rxe\njrxe learn my.rxe --html my.html</pre>", lesson.name());
@@ -108,25 +111,25 @@ public final class LessonPage {
         return finish("Lesson " + lesson.number() + ": " + lesson.title());
     }
 
-    private String render(String text, Trial trial) throws IOException {
-        Program program = trial.recording().program();
-        String title = program.title().isEmpty() ? trial.recording().source() : program.title();
-        boolean changed = !trial.change().isNone();
+    private String render(String text, NarratedRun narrated) throws IOException {
+        Program program = narrated.recording().program();
+        String title = program.title().isEmpty() ? narrated.recording().source() : program.title();
+        boolean changed = !narrated.change().isNone();
         html.add("<main><div class=\"column\"><h1>{}</h1>", title);
         if (changed) {
             html.add(
                     "<p class=\"caution\">Changed by <code>{}</code>. The narration is left out, since it may no longer be true.</p>",
-                    trial.change().flags());
+                    narrated.change().flags());
             markHint();
         } else {
             paragraphs(Narration.paragraphs(program.introduction()));
         }
-        verdict(trial);
-        html.add("</div>").add(Player.render(trial.story())).add("<div class=\"column\">");
+        verdict(narrated);
+        html.add("</div>").add(Player.render(narrated.story())).add("<div class=\"column\">");
         if (changed) {
             html.add("<h2>What differs</h2>");
-            list("New", trial.fresh());
-            list("No longer", trial.gone());
+            list("New", narrated.fresh());
+            list("No longer", narrated.gone());
         } else {
             paragraphs(Narration.paragraphs(program.conclusion()));
         }
@@ -152,14 +155,14 @@ public final class LessonPage {
         html.add("</dl>");
     }
 
-    private void verdict(Trial trial) {
-        trial.verdict()
+    private void verdict(NarratedRun narrated) {
+        narrated.verdict()
                 .forEach(text -> html.add(
-                        "<p class=\"verdict {}\">{}</p>", trial.recording().passed() ? "quiet" : "caution", text));
+                        "<p class=\"verdict {}\">{}</p>", narrated.recording().passed() ? "quiet" : "caution", text));
     }
 
     private void markHint() {
-        html.add("<p class=\"quiet\">A {} marks what does not happen without the change.</p>", Trial.MARK);
+        html.add("<p class=\"quiet\">A {} marks what does not happen without the change.</p>", NarratedRun.MARK);
     }
 
     private void list(String heading, List<String> happenings) {

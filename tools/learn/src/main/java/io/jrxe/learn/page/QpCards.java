@@ -1,7 +1,7 @@
 package io.jrxe.learn.page;
 
 import io.jrxe.engine.trace.TraceEvent;
-import io.jrxe.learn.story.Slots;
+import io.jrxe.learn.story.RingSlots;
 import io.jrxe.script.recording.Snapshot;
 import io.jrxe.script.recording.Step;
 import io.jrxe.text.Words;
@@ -138,11 +138,11 @@ final class QpCards {
 
     private void ring() {
         value("IRD (slots)", each -> each.ring().capacity());
-        if (qp.ring().slots().isEmpty() && qp.ring().capacity() > Slots.MOST_SHOWN) {
+        if (qp.ring().slots().isEmpty() && qp.ring().capacity() > RingSlots.MOST_SHOWN) {
             return;
         }
         html.add("<dt class=\"unseen\">Ring</dt><dd class=\"ring\">");
-        for (Slots.Slot slot : Slots.of(step, qp)) {
+        for (RingSlots.Slot slot : RingSlots.of(step, qp)) {
             html.add(
                     "<span class=\"slot {}{}\">{} <b>{}</b></span>",
                     slot.holds().isEmpty() ? "free" : slot.state(),

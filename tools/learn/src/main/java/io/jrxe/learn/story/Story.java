@@ -10,11 +10,11 @@ import java.util.function.UnaryOperator;
 /** A run, moment by moment. It has no moments if the declarations could not be carried out. */
 public record Story(Recording recording, List<Moment> moments) {
     public static Story of(Recording recording) {
-        return new Story(recording, new Teller(recording, true).tell());
+        return new Story(recording, new StoryBuilder(recording, true).tell());
     }
 
     public static Story withoutNarration(Recording recording) {
-        return new Story(recording, new Teller(recording, false).tell());
+        return new Story(recording, new StoryBuilder(recording, false).tell());
     }
 
     /** A failed line in words. */

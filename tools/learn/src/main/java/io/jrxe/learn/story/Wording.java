@@ -64,9 +64,10 @@ final class Wording {
     String title(Step step) {
         return switch (step.kind()) {
             case STATEMENT -> "The script: " + step.statement().text();
-            case SENT -> step.side() + " sends " + Labels.brief(step.packet().orElseThrow());
+            case SENT ->
+                step.side() + " sends " + ArrowLabels.brief(step.packet().orElseThrow());
             case ARRIVED ->
-                step.side() + " receives " + Labels.brief(step.packet().orElseThrow());
+                step.side() + " receives " + ArrowLabels.brief(step.packet().orElseThrow());
             case OTHER ->
                 step.events().stream()
                         .flatMap(event -> line(step, event).stream())
@@ -77,7 +78,7 @@ final class Wording {
     }
 
     String label(Step step, TraceEvent.PacketSent sent) {
-        return prefix(step, sent, sent.qpNumber()) + Labels.brief(sent.datagram());
+        return prefix(step, sent, sent.qpNumber()) + ArrowLabels.brief(sent.datagram());
     }
 
     /** For a script that looks at rings, the one that changed in this step. */
@@ -88,7 +89,7 @@ final class Wording {
                 .findFirst()
                 .flatMap(change -> qp(step, change, change.qpNumber()))
                 .map(qp -> prefix(qp) + "ring "
-                        + Slots.of(step, qp).stream()
+                        + RingSlots.of(step, qp).stream()
                                 .map(slot -> slot.holds().isEmpty()
                                         ? "[" + slot.state() + "]"
                                         : "[" + slot.holds() + " " + slot.state() + "]")
@@ -123,7 +124,7 @@ final class Wording {
                             + TELLING_STEPS.get(taken.step()).replace("%d", String.valueOf(taken.psn())),
                     Row.Tone.INNER);
         }
-        if (event instanceof TraceEvent.PacketDropped dropped && !Flights.isLoss(step, dropped)) {
+        if (event instanceof TraceEvent.PacketDropped dropped && !PacketFates.isLoss(step, dropped)) {
             return line(drop(dropped), Row.Tone.TROUBLE);
         }
         if (event instanceof TraceEvent.FaultInjected fault && !fault.rule().matches("(drop|partition).*")) {
@@ -159,7 +160,7 @@ final class Wording {
         for (TraceEvent event : step.events()) {
             if (event instanceof TraceEvent.PacketSent sent) {
                 qp(step, sent, sent.qpNumber())
-                        .filter(qp -> statement.form() != Form.INJECT && Labels.isResponse(sent.datagram()))
+                        .filter(qp -> statement.form() != Form.INJECT && ArrowLabels.isResponse(sent.datagram()))
                         .ifPresent(qp -> deeds.add(new Moment.Deed(
                                 qp.name() + " responder",
                                 "send response",

@@ -2,7 +2,7 @@ package io.jrxe.learn.text;
 
 import io.jrxe.learn.course.Course;
 import io.jrxe.learn.course.Lesson;
-import io.jrxe.learn.course.Trial;
+import io.jrxe.learn.course.NarratedRun;
 import io.jrxe.learn.story.Narration;
 import io.jrxe.script.syntax.Program;
 import java.util.List;
@@ -23,14 +23,14 @@ public final class LessonText {
                 .toString();
     }
 
-    public static String lesson(Lesson lesson, Trial trial, boolean why) {
+    public static String lesson(Lesson lesson, NarratedRun narrated, boolean why) {
         Screen screen = new Screen().heading("Lesson " + lesson.number() + ": " + lesson.title(), '=');
-        if (!trial.change().isNone()) {
-            return changed(screen, trial, why);
+        if (!narrated.change().isNone()) {
+            return changed(screen, narrated, why);
         }
         screen.paragraphs(lesson.introduction()).paragraph("Watch for " + lesson.watchFor());
-        StoryText.draw(screen, trial.story(), why);
-        screen.paragraphs(lesson.summary()).paragraphs(trial.verdict());
+        StoryText.draw(screen, narrated.story(), why);
+        screen.paragraphs(lesson.summary()).paragraphs(narrated.verdict());
         screen.heading("Something to change", '-')
                 .indented(0, lesson.suggestion())
                 .gap()
@@ -44,43 +44,43 @@ public final class LessonText {
     }
 
     /** The trial is one of the lesson's answer. */
-    public static String answer(Lesson lesson, Trial trial, boolean why) {
+    public static String answer(Lesson lesson, NarratedRun narrated, boolean why) {
         return told(
                 new Screen()
                         .heading("The question", '-')
                         .indented(0, lesson.question())
                         .heading("The answer", '-'),
-                trial,
+                narrated,
                 why);
     }
 
     /** Any script, with its comments as they stand. */
-    public static String script(Trial trial, boolean why) {
-        String title = trial.recording().program().title();
-        return told(new Screen().heading(title.isEmpty() ? trial.recording().source() : title, '='), trial, why);
+    public static String script(NarratedRun narrated, boolean why) {
+        String title = narrated.recording().program().title();
+        return told(new Screen().heading(title.isEmpty() ? narrated.recording().source() : title, '='), narrated, why);
     }
 
-    private static String told(Screen screen, Trial trial, boolean why) {
-        if (!trial.change().isNone()) {
-            return changed(screen, trial, why);
+    private static String told(Screen screen, NarratedRun narrated, boolean why) {
+        if (!narrated.change().isNone()) {
+            return changed(screen, narrated, why);
         }
-        Program program = trial.recording().program();
+        Program program = narrated.recording().program();
         screen.paragraphs(Narration.paragraphs(program.introduction()));
-        StoryText.draw(screen, trial.story(), why);
+        StoryText.draw(screen, narrated.story(), why);
         return screen.paragraphs(Narration.paragraphs(program.conclusion()))
-                .paragraphs(trial.verdict())
+                .paragraphs(narrated.verdict())
                 .toString();
     }
 
-    private static String changed(Screen screen, Trial trial, boolean why) {
-        screen.paragraph("Changed by " + trial.change().flags())
-                .paragraph("The narration is left out, since it may no longer be true. A " + Trial.MARK
+    private static String changed(Screen screen, NarratedRun narrated, boolean why) {
+        screen.paragraph("Changed by " + narrated.change().flags())
+                .paragraph("The narration is left out, since it may no longer be true. A " + NarratedRun.MARK
                         + " marks what does not happen without the change.");
-        StoryText.draw(screen, trial.story(), why);
+        StoryText.draw(screen, narrated.story(), why);
         screen.heading("What differs", '-');
-        list(screen, "New:", trial.fresh());
-        list(screen, "No longer:", trial.gone());
-        return screen.paragraphs(trial.verdict()).toString();
+        list(screen, "New:", narrated.fresh());
+        list(screen, "No longer:", narrated.gone());
+        return screen.paragraphs(narrated.verdict()).toString();
     }
 
     private static void list(Screen screen, String heading, List<String> happenings) {

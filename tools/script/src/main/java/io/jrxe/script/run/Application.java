@@ -13,11 +13,11 @@ import java.util.OptionalInt;
 
 /** Expectations on what a node's application is told: completions and events. */
 final class Application {
-    private final Stage stage;
+    private final Declarations declared;
     private final Clock clock;
 
-    Application(Stage stage, Clock clock) {
-        this.stage = stage;
+    Application(Declarations declared, Clock clock) {
+        this.declared = declared;
         this.clock = clock;
     }
 
@@ -28,7 +28,7 @@ final class Application {
 
     /** Returns the step of the first. */
     int completions(Statement line) {
-        Endpoint endpoint = stage.endpoint(line.subject());
+        Endpoint endpoint = declared.endpoint(line.subject());
         Deque<Seen<Endpoint.Done>> queue =
                 line.word("operation").equals("RECV") ? endpoint.receiveCompletions : endpoint.sendCompletions;
         int step = 0;
@@ -47,7 +47,7 @@ final class Application {
     }
 
     void noCompletion(Statement line) {
-        Endpoint endpoint = stage.endpoint(line.subject());
+        Endpoint endpoint = declared.endpoint(line.subject());
         if (clock.watch(line, () -> !endpoint.sendCompletions.isEmpty() || !endpoint.receiveCompletions.isEmpty())) {
             Deque<Seen<Endpoint.Done>> queue =
                     endpoint.sendCompletions.isEmpty() ? endpoint.receiveCompletions : endpoint.sendCompletions;
@@ -64,7 +64,7 @@ final class Application {
         }
         Seen<Event> seen = queue.removeFirst();
         Event event = seen.what();
-        Comparison comparison = new Comparison(stage, line).word("event", event.type());
+        Comparison comparison = new Comparison(declared, line).word("event", event.type());
         for (String field : List.of("responder_resources", "initiator_depth", "reason")) {
             Integer value = event.fields().get(field);
             comparison.number(field, value == null ? OptionalInt.empty() : OptionalInt.of(value));
@@ -91,7 +91,7 @@ final class Application {
         int end = (int) Math.min(bytes.capacity(), completion.byteLength());
         int start = completion.source().isPresent() ? Math.min(end, UdDestination.GRH_LENGTH) : 0;
         boolean hasResult = completion.opcode() == WcOpcode.FETCH_ADD || completion.opcode() == WcOpcode.COMP_SWAP;
-        Comparison comparison = new Comparison(stage, line)
+        Comparison comparison = new Comparison(declared, line)
                 .word("operation", done.operation())
                 .word("status", completion.status().name())
                 .require(
@@ -114,8 +114,8 @@ final class Application {
     }
 
     private Deque<Seen<Event>> eventsOf(String name) {
-        SharedQueue shared = stage.sharedQueues.get(name);
-        return shared != null ? shared.events() : stage.endpoint(name).events;
+        SharedQueue shared = declared.sharedQueues.get(name);
+        return shared != null ? shared.events() : declared.endpoint(name).events;
     }
 
     /** The engine would blame a missing device for the peer's silence, so that explanation is left out. */

@@ -17,13 +17,13 @@ import java.util.stream.Collectors;
 
 /** Compares the fields that a statement names with what happened, and gathers those that differ. */
 final class Comparison {
-    private final Stage stage;
+    private final Declarations declared;
     private final Statement statement;
     private final List<String> expected = new ArrayList<>();
     private final List<String> actual = new ArrayList<>();
 
-    Comparison(Stage stage, Statement statement) {
-        this.stage = stage;
+    Comparison(Declarations declared, Statement statement) {
+        this.declared = declared;
         this.statement = statement;
     }
 
@@ -45,8 +45,8 @@ final class Comparison {
             StringJoiner shown = new StringJoiner("|");
             boolean found = false;
             for (Value.Range range : wanted.ranges()) {
-                long low = (stage.resolve(wanted.field(), range.low(), firstPsn) + shift) & mask;
-                long high = (stage.resolve(wanted.field(), range.high(), firstPsn) + shift) & mask;
+                long low = (declared.resolve(wanted.field(), range.low(), firstPsn) + shift) & mask;
+                long high = (declared.resolve(wanted.field(), range.high(), firstPsn) + shift) & mask;
                 found |= Long.compareUnsigned((value - low) & mask, (high - low) & mask) <= 0;
                 shown.add(show(field, low) + (low == high ? "" : ".." + show(field, high)));
             }
@@ -72,7 +72,7 @@ final class Comparison {
                 .ifPresent(wanted -> lists(
                         field,
                         wanted.ranges().stream()
-                                .map(range -> (int) stage.resolve(wanted.field(), range.low(), firstPsn))
+                                .map(range -> (int) declared.resolve(wanted.field(), range.low(), firstPsn))
                                 .toList(),
                         psns));
         return this;

@@ -20,23 +20,23 @@ import java.util.Optional;
 final class Connecting {
     private static final int DEFAULT_PORT = 7471;
 
-    private final Stage stage;
+    private final Declarations declared;
     private final Posting posting;
     private final Map<String, EventChannel> channels = new LinkedHashMap<>();
     private final Map<String, CmId> connections = new HashMap<>();
 
-    Connecting(Stage stage, Posting posting) {
-        this.stage = stage;
+    Connecting(Declarations declared, Posting posting) {
+        this.declared = declared;
         this.posting = posting;
     }
 
     /** A connector's QP exists from the start, so that receives can be posted before it connects. */
     void prepare(Statement connect) {
-        Side side = stage.side(connect.subject());
+        Side side = declared.side(connect.subject());
         if (!connections.containsKey(side.name)) {
             CmId id = channel(side).createId(PortSpace.TCP);
             id.resolveAddress(new InetSocketAddress(
-                    stage.other(side).vector().gid().toInetAddress(), connect.integer("port", DEFAULT_PORT)));
+                    declared.other(side).vector().gid().toInetAddress(), connect.integer("port", DEFAULT_PORT)));
             channel(side).getEvent(Duration.ZERO);
             id.resolveRoute();
             channel(side).getEvent(Duration.ZERO);
@@ -49,7 +49,7 @@ final class Connecting {
     }
 
     void run(Statement call) {
-        Side side = stage.side(call.subject());
+        Side side = declared.side(call.subject());
         switch (call.form()) {
             case LISTEN -> {
                 CmId listener = channel(side).createId(PortSpace.TCP);
@@ -81,14 +81,14 @@ final class Connecting {
 
     private void adopt(Side side, CmId id) {
         connections.put(side.name, id);
-        side.first().attach(id.createQp(side.verbs().pd(false), Setup.qpInit(stage, side.first())));
+        side.first().attach(id.createQp(side.verbs().pd(false), Setup.qpInit(declared, side.first())));
         posting.postDeclaredReceives(side.declaration);
     }
 
     /** The statement's fields, and else the node's. What is in neither is left to the connection manager. */
     private ConnParam terms(Side side, Statement call) {
         Statement own = side.declaration.with(call.values());
-        Statement other = stage.other(side).declaration;
+        Statement other = declared.other(side).declaration;
         ConnParam terms = ConnParam.defaults()
                 .privateData(privateData(call))
                 .pathMtu(Mtu.of(own.integer("mtu", side.first().mtu())))

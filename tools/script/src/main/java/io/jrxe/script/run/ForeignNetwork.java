@@ -45,11 +45,11 @@ final class ForeignNetwork implements Network {
                 UdpOptions.defaults().noOffload());
     }
 
-    static ForeignNetwork open(ForeignResponder responder, Stage stage, Recorder recorder) {
-        Side node = stage.side(stage.program.all(Form.NODE).get(0).subject());
+    static ForeignNetwork open(ForeignResponder responder, Declarations declared, Recorder recorder) {
+        Side node = declared.side(declared.program.all(Form.NODE).get(0).subject());
         ForeignNetwork network = new ForeignNetwork(responder, node, recorder);
         try {
-            network.start(stage.other(node), stage.area(node.name));
+            network.start(declared.other(node), declared.area(node.name));
             return network;
         } catch (IOException e) {
             network.close();

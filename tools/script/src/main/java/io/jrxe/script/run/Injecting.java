@@ -23,16 +23,16 @@ final class Injecting {
     private static final byte FILL = 'Z';
     private static final int SOURCE_PORT = 0xC000;
 
-    private final Stage stage;
+    private final Declarations declared;
 
-    Injecting(Stage stage) {
-        this.stage = stage;
+    Injecting(Declarations declared) {
+        this.declared = declared;
     }
 
     /** The packet with this index in the line's {@code count}. */
     Datagram build(Statement line, int index) {
-        Endpoint from = stage.endpoint(line.subject());
-        Endpoint to = stage.endpoint(line.word("to"));
+        Endpoint from = declared.endpoint(line.subject());
+        Endpoint to = declared.endpoint(line.word("to"));
         PacketKind kind = PacketKind.of(line.word("packet"), from.service());
         IpAddress source = from.side.address;
         Flow flow = new Flow(
@@ -71,7 +71,7 @@ final class Injecting {
         Arrays.fill(buffer.array(), packet.payloadOffset(), packet.payloadOffset() + payload, FILL);
         line.find("data").ifPresent(data -> buffer.put(packet.payloadOffset(), data.repeated(payload)));
 
-        RemoteAddress place = stage.place(line, "va", "rkey", stage.area(to.side.name));
+        RemoteAddress place = declared.place(line, "va", "rkey", declared.area(to.side.name));
         Map<String, Number> defaults = Map.of(
                 "qp",
                 to.number,
@@ -86,7 +86,7 @@ final class Injecting {
                 "src_qp",
                 from.number,
                 "srq",
-                stage.defaultSrqNumber(to.side),
+                declared.defaultSrqNumber(to.side),
                 "placement",
                 1,
                 "syndrome",
@@ -98,7 +98,7 @@ final class Injecting {
             if (value != null) {
                 field.set(
                         packet,
-                        stage.resolve(value.field(), value.term(), firstPsn)
+                        declared.resolve(value.field(), value.term(), firstPsn)
                                 + (field.name().equals("psn") ? index : 0));
             } else if (usual != null) {
                 field.set(packet, usual.longValue());

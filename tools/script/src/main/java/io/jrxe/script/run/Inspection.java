@@ -12,20 +12,20 @@ import java.util.OptionalInt;
 
 /** Expectations on a node's state at this instant, which let no time pass. */
 final class Inspection {
-    private final Stage stage;
+    private final Declarations declared;
 
-    Inspection(Stage stage) {
-        this.stage = stage;
+    Inspection(Declarations declared) {
+        this.declared = declared;
     }
 
     /** The bytes that a {@code store} or {@code expect memory} is about. */
     ByteBuffer place(Statement line) {
         Value.Term place = line.value(Statement.SUBJECT).term();
-        return stage.area(place.base()).slice(place.offset(), line.length("length", Long.BYTES));
+        return declared.area(place.base()).slice(place.offset(), line.length("length", Long.BYTES));
     }
 
     Comparison compare(Statement line) {
-        Comparison comparison = new Comparison(stage, line);
+        Comparison comparison = new Comparison(declared, line);
         switch (line.form()) {
             case EXPECT_MEMORY -> {
                 ByteBuffer bytes = place(line);
@@ -35,9 +35,9 @@ final class Inspection {
             case EXPECT_QP -> qp(line, comparison);
             case EXPECT_SRQ ->
                 comparison.number(
-                        "limit", stage.sharedQueue(line.subject()).srq().limit());
+                        "limit", declared.sharedQueue(line.subject()).srq().limit());
             default ->
-                stage.side(line.subject())
+                declared.side(line.subject())
                         .verbs()
                         .device
                         .counters()
@@ -47,7 +47,7 @@ final class Inspection {
     }
 
     private void ring(Statement line, Comparison comparison) {
-        Endpoint endpoint = stage.endpoint(line.subject());
+        Endpoint endpoint = declared.endpoint(line.subject());
         ResponderResources ring = endpoint.qp().responderResources();
         List<ResponderResources.Slot> slots = ring.slots();
         int firstPsn = endpoint.partner.firstPsn;
@@ -69,7 +69,7 @@ final class Inspection {
     }
 
     private void qp(Statement line, Comparison comparison) {
-        Endpoint endpoint = stage.endpoint(line.subject());
+        Endpoint endpoint = declared.endpoint(line.subject());
         QpAttributes now = endpoint.qp().query();
         comparison
                 .word("state", now.state().name())

@@ -30,13 +30,13 @@ final class Posting {
 
     private static final int DEFAULT_LENGTH = 8;
 
-    private final Stage stage;
+    private final Declarations declared;
 
     /** A work request's local memory. The bytes are empty if it lies outside its region. */
     private record Local(Sge sge, ByteBuffer bytes) {}
 
-    Posting(Stage stage) {
-        this.stage = stage;
+    Posting(Declarations declared) {
+        this.declared = declared;
     }
 
     void postDeclaredReceives(Statement declaration) {
@@ -62,8 +62,8 @@ final class Posting {
     }
 
     private void receive(Statement post, int length, int index) {
-        SharedQueue shared = stage.sharedQueues.get(post.subject());
-        Verbs verbs = (shared != null ? shared.side() : stage.endpoint(post.subject()).side).verbs();
+        SharedQueue shared = declared.sharedQueues.get(post.subject());
+        Verbs verbs = (shared != null ? shared.side() : declared.endpoint(post.subject()).side).verbs();
         long id = post.number("id", verbs.nextReceiveId - index) + index;
         Local local =
                 local(post, verbs.pd(shared != null && shared.declaration().flag("other_pd")), length);
@@ -72,14 +72,14 @@ final class Posting {
         if (shared != null) {
             enter(shared.receives(), posted, () -> shared.srq().postRecv(request));
         } else {
-            Endpoint endpoint = stage.endpoint(post.subject());
+            Endpoint endpoint = declared.endpoint(post.subject());
             enter(endpoint.receives, posted, () -> endpoint.qp().postRecv(request));
         }
         verbs.nextReceiveId = id + 1;
     }
 
     private void send(Statement post, int index) {
-        Endpoint endpoint = stage.endpoint(post.subject());
+        Endpoint endpoint = declared.endpoint(post.subject());
         Verbs verbs = endpoint.side.verbs();
         String operation = post.word("operation");
         long id = post.number("id", verbs.nextSendId - index) + index;
@@ -91,7 +91,7 @@ final class Posting {
                 case "BIND" -> bind(post, endpoint, id);
                 case "REG_MR" -> register(post, endpoint, id);
                 case "INVALIDATE" ->
-                    submit(post, endpoint, SendWr.localInvalidate(id, (int) stage.resolve(post.value("rkey"))));
+                    submit(post, endpoint, SendWr.localInvalidate(id, (int) declared.resolve(post.value("rkey"))));
                 default -> submit(post, endpoint, addressed(post, endpoint, message(post, endpoint, id, local)));
             }
         });
@@ -113,21 +113,21 @@ final class Posting {
         Area area;
         long offset = 0;
         if (post.has("local")) {
-            area = stage.area(post.value("local").term().base());
+            area = declared.area(post.value("local").term().base());
             offset = post.value("local").term().offset();
         } else {
-            ByteBuffer own = stage.allocate(Math.max(1, length));
+            ByteBuffer own = declared.allocate(Math.max(1, length));
             area = Area.of(pd.regMr(own, Access.LOCAL_WRITE), own);
         }
         ByteBuffer bytes =
                 area.holds(offset, length) || post.has("data") ? area.slice(offset, length) : ByteBuffer.allocate(0);
         post.find("data").ifPresent(data -> bytes.put(0, data.repeated(length)));
-        RemoteAddress place = stage.place(post, "local", "lkey", area);
+        RemoteAddress place = declared.place(post, "local", "lkey", area);
         return new Local(new Sge(place.address(), length, place.rkey()), bytes);
     }
 
     private SendWr message(Statement post, Endpoint endpoint, long id, Local local) {
-        RemoteAddress remote = stage.place(post, "va", "rkey", stage.area(endpoint.partner.side.name));
+        RemoteAddress remote = declared.place(post, "va", "rkey", declared.area(endpoint.partner.side.name));
         boolean inline = post.flag("inline");
         SendWr request = switch (post.word("operation")) {
             case "SEND" -> inline ? SendWr.sendInline(id, local.bytes()) : SendWr.send(id, local.sge());
@@ -142,7 +142,7 @@ final class Posting {
         };
         request = post.has("imm") ? request.withImmediate(post.integer("imm", 0)) : request;
         request = post.has("invalidate")
-                ? request.withInvalidate((int) stage.resolve(post.value("invalidate")))
+                ? request.withInvalidate((int) declared.resolve(post.value("invalidate")))
                 : request;
         return post.flag("solicited") ? request.solicited() : request;
     }
@@ -153,23 +153,23 @@ final class Posting {
         if ((endpoint.service() == Service.UD && request.opcode() == WrOpcode.SEND)
                 || post.has("to")
                 || post.has("qkey")) {
-            Endpoint to = stage.endpoint(post.word("to", endpoint.partner.name));
+            Endpoint to = declared.endpoint(post.word("to", endpoint.partner.name));
             AddressHandle way = endpoint.qp().pd().createAh(to.side.vector());
             addressed = addressed.to(new UdDestination(way, to.number, post.integer("qkey", to.qkey())));
         }
         if (endpoint.service() == Service.XRC || post.has("srq")) {
             addressed = addressed.toSrq(post.find("srq")
-                    .map(srq -> (int) stage.resolve(srq))
-                    .orElse(stage.defaultSrqNumber(endpoint.partner.side)));
+                    .map(srq -> (int) declared.resolve(srq))
+                    .orElse(declared.defaultSrqNumber(endpoint.partner.side)));
         }
         return addressed;
     }
 
     private void bind(Statement post, Endpoint endpoint, long id) {
-        Area area = stage.area(post.word("window"));
+        Area area = declared.area(post.word("window"));
         MemoryWindow window = Objects.requireNonNull(area.window);
         Value.Term start = post.find("local").map(Value::term).orElse(new Value.Term(endpoint.side.name, 0));
-        Area region = stage.area(start.base());
+        Area region = declared.area(start.base());
         int length = post.integer("length", (int) Math.max(0, region.bytes.capacity() - start.offset()));
         WindowBinding binding = WindowBinding.of(
                 region.region(),
@@ -190,7 +190,7 @@ final class Posting {
     }
 
     private void register(Statement post, Endpoint endpoint, long id) {
-        Area area = stage.area(post.word("region"));
+        Area area = declared.area(post.word("region"));
         FastRegistration registration = Objects.requireNonNull(area.fastRegion)
                 .map(
                         area.nextTag(),

@@ -29,19 +29,19 @@ import java.util.stream.Stream;
 final class Recorder implements TraceListener {
     final List<Step> steps = new ArrayList<>();
 
-    private final Stage stage;
+    private final Declarations declared;
     private final Connecting connecting;
     private final List<TraceEvent> pending = new ArrayList<>();
     private final List<Warning> warnings = new ArrayList<>();
 
-    Recorder(Stage stage, Connecting connecting) {
-        this.stage = stage;
+    Recorder(Declarations declared, Connecting connecting) {
+        this.declared = declared;
         this.connecting = connecting;
     }
 
     @Override
     public void onEvent(TraceEvent event) {
-        Side side = stage.side(event.device());
+        Side side = declared.side(event.device());
         if (event instanceof TraceEvent.PacketSent sent) {
             Endpoint endpoint = side.endpoint(sent.qpNumber());
             endpoint.packets.add(seen(new Endpoint.Sent(sent.datagram(), false), event.timeNanos()));
@@ -50,7 +50,8 @@ final class Recorder implements TraceListener {
             }
         } else if (event instanceof TraceEvent.PacketDropped dropped) {
             // The fabric has no device for the peer, but the script has seen the packet.
-            if (dropped.reason() == Counter.DROP_NO_ROUTE && stage.other(side).isPeer()) {
+            if (dropped.reason() == Counter.DROP_NO_ROUTE
+                    && declared.other(side).isPeer()) {
                 return;
             }
             markLost(side, dropped);
@@ -77,7 +78,7 @@ final class Recorder implements TraceListener {
 
     /** Ends a step. One in which nothing happened is left out, unless it is a statement's own. */
     void endStep(Statement statement, boolean isItsOwn, long now) {
-        stage.sides.values().stream().filter(Side::hasDevice).forEach(side -> playApplication(side, now));
+        declared.sides.values().stream().filter(Side::hasDevice).forEach(side -> playApplication(side, now));
         warnings.forEach(warning -> pending.add(new Notice(
                 now, warning.device(), Notice.Kind.WARNING, warning.kind().name(), warning.message())));
         warnings.clear();
@@ -96,11 +97,13 @@ final class Recorder implements TraceListener {
             }
         }
         Snapshot snapshot = new Snapshot(
-                stage.endpoints.values().stream()
+                declared.endpoints.values().stream()
                         .filter(Endpoint::hasQp)
                         .map(Endpoint::snapshot)
                         .toList(),
-                stage.sharedQueues.values().stream().map(SharedQueue::snapshot).toList());
+                declared.sharedQueues.values().stream()
+                        .map(SharedQueue::snapshot)
+                        .toList());
         String side = pending.isEmpty() ? "" : pending.get(0).device();
         steps.add(new Step(kind, now, statement, side, Optional.ofNullable(packet), List.copyOf(pending), snapshot));
         pending.clear();
@@ -112,7 +115,7 @@ final class Recorder implements TraceListener {
             verbs.poll();
         }
         for (AsyncEvent event : drain(() -> verbs.device.getAsyncEvent(Duration.ZERO))) {
-            Deque<Seen<Event>> queue = stage.sharedQueues.values().stream()
+            Deque<Seen<Event>> queue = declared.sharedQueues.values().stream()
                     .filter(shared -> event.srq().equals(Optional.of(shared.srq())))
                     .map(SharedQueue::events)
                     .findFirst()
@@ -156,7 +159,7 @@ final class Recorder implements TraceListener {
                 ? Stream.of(endpoint.sends)
                 : endpoint.service() != Service.XRC
                         ? Stream.of(endpoint.receives)
-                        : stage.sharedQueues.values().stream()
+                        : declared.sharedQueues.values().stream()
                                 .filter(shared -> shared.side().name.equals(side.name))
                                 .map(SharedQueue::receives);
         Endpoint.Done done = queues.flatMap(queue -> queue.complete(completion.wrId(), !receive).stream())

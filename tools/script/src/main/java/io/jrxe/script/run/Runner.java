@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** One run: the declarations, and then each statement in turn. */
 public final class Runner {
     private final RunOptions options;
-    private final Stage stage;
+    private final Declarations declared;
     private final Network network;
     private final Posting posting;
     private final Connecting connecting;
@@ -38,17 +38,17 @@ public final class Runner {
 
     private Runner(Program program, RunOptions options, @Nullable ForeignResponder foreign) {
         this.options = options;
-        this.stage = new Stage(program);
-        this.posting = new Posting(stage);
-        this.connecting = new Connecting(stage, posting);
-        this.recorder = new Recorder(stage, connecting);
+        this.declared = new Declarations(program);
+        this.posting = new Posting(declared);
+        this.connecting = new Connecting(declared, posting);
+        this.recorder = new Recorder(declared, connecting);
         this.network = foreign != null
-                ? ForeignNetwork.open(foreign, stage, recorder)
+                ? ForeignNetwork.open(foreign, declared, recorder)
                 : new Simulation(InProcessFabric.steppedTime(options.seed()));
         this.clock = new Clock(network, recorder, options.maxSteps());
-        this.wire = new WireExpectations(stage, clock);
-        this.application = new Application(stage, clock);
-        this.inspection = new Inspection(stage);
+        this.wire = new WireExpectations(declared, clock);
+        this.application = new Application(declared, clock);
+        this.inspection = new Inspection(declared);
     }
 
     /** Runs on the engine, unless a foreign responder stands in for the node. */
@@ -62,7 +62,7 @@ public final class Runner {
             return new Recording(
                     source,
                     program,
-                    List.copyOf(runner.stage.sides.keySet()),
+                    List.copyOf(runner.declared.sides.keySet()),
                     List.copyOf(runner.recorder.steps),
                     List.copyOf(runner.checks),
                     runner.cutShort);
@@ -76,19 +76,19 @@ public final class Runner {
             return true;
         }
         simulation.fabric().addListener(recorder);
-        for (Consumer<Statement> pass : new Setup(stage, simulation.fabric(), recorder, posting).passes()) {
-            for (Statement declaration : stage.program.statements()) {
+        for (Consumer<Statement> pass : new Setup(declared, simulation.fabric(), recorder, posting).passes()) {
+            for (Statement declaration : declared.program.statements()) {
                 if (declaration.form().isDeclaration() && !attempt(declaration, () -> pass.accept(declaration))) {
                     return false;
                 }
             }
         }
-        return stage.program.all(Form.CONNECT).stream()
+        return declared.program.all(Form.CONNECT).stream()
                 .allMatch(connect -> attempt(connect, () -> connecting.prepare(connect)));
     }
 
     private void play() {
-        List<Statement> statements = stage.program.statements();
+        List<Statement> statements = declared.program.statements();
         for (Statement statement : statements) {
             if (!attempt(statement, () -> carryOut(statement)) && (cutShort || !options.goesOn())) {
                 return;
@@ -136,7 +136,7 @@ public final class Runner {
             clock.pass(statement, () -> false, statement.number("time", 0));
         } else {
             if (form == Form.ACCEPT || form == Form.REJECT) {
-                clock.await(statement, () -> connecting.hasConnection(stage.side(statement.subject())));
+                clock.await(statement, () -> connecting.hasConnection(declared.side(statement.subject())));
             }
             try {
                 call(statement);
@@ -171,9 +171,9 @@ public final class Runner {
     }
 
     private void inject(Statement line) {
-        Endpoint from = stage.endpoint(line.subject());
+        Endpoint from = declared.endpoint(line.subject());
         for (int i = 0; i < line.integer("count", 1); i++) {
-            Datagram packet = new Injecting(stage).build(line, i).withId(--latestInjectedId);
+            Datagram packet = new Injecting(declared).build(line, i).withId(--latestInjectedId);
             clock.mark = clock.now();
             recorder.onInjected(new TraceEvent.PacketSent(clock.mark, from.side.name, from.number, packet));
             clock.endStep(line, false);
@@ -184,7 +184,7 @@ public final class Runner {
 
     /** Makes a call, which the statement may expect to be refused. */
     private void call(Statement statement) {
-        Comparison outcome = new Comparison(stage, statement);
+        Comparison outcome = new Comparison(declared, statement);
         try {
             act(statement);
         } catch (VerbsException e) {
@@ -206,9 +206,9 @@ public final class Runner {
             }
             case MODIFY -> {
                 if (statement.has("limit")) {
-                    stage.sharedQueue(statement.subject()).srq().armLimit(statement.integer("limit", 0));
+                    declared.sharedQueue(statement.subject()).srq().armLimit(statement.integer("limit", 0));
                 } else {
-                    Endpoint endpoint = stage.endpoint(statement.subject());
+                    Endpoint endpoint = declared.endpoint(statement.subject());
                     endpoint.qp().modify(Transitions.of(endpoint, statement));
                 }
             }
@@ -217,10 +217,10 @@ public final class Runner {
                 statement.find("word").ifPresent(word -> bytes.putLong(0, word.number()));
                 statement.find("data").ifPresent(data -> bytes.put(0, data.repeated(bytes.capacity())));
             }
-            case DEREGISTER -> stage.area(statement.subject()).region().close();
+            case DEREGISTER -> declared.area(statement.subject()).region().close();
             case LISTEN, CONNECT, ACCEPT, REJECT, DISCONNECT -> connecting.run(statement);
-            case FAULT, RELEASE, HEAL -> fault(statement, stage.side(statement.subject()));
-            case SKIP -> stage.endpoints.values().forEach(endpoint -> endpoint.packets.clear());
+            case FAULT, RELEASE, HEAL -> fault(statement, declared.side(statement.subject()));
+            case SKIP -> declared.endpoints.values().forEach(endpoint -> endpoint.packets.clear());
             default -> {} // a declaration has done its work already
         }
     }

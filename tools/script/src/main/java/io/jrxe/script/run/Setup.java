@@ -33,13 +33,13 @@ final class Setup {
 
     private static final Set<Access> EVERY_RIGHT = EnumSet.complementOf(EnumSet.of(Access.ZERO_BASED));
 
-    private final Stage stage;
+    private final Declarations declared;
     private final InProcessFabric fabric;
     private final Recorder recorder;
     private final Posting posting;
 
-    Setup(Stage stage, InProcessFabric fabric, Recorder recorder, Posting posting) {
-        this.stage = stage;
+    Setup(Declarations declared, InProcessFabric fabric, Recorder recorder, Posting posting) {
+        this.declared = declared;
         this.fabric = fabric;
         this.recorder = recorder;
         this.posting = posting;
@@ -50,14 +50,14 @@ final class Setup {
         return List.of(this::openDevice, this::makeMemoryAndSrq, this::makeQp, this::startQp);
     }
 
-    static QpInit qpInit(Stage stage, Endpoint endpoint) {
+    static QpInit qpInit(Declarations declared, Endpoint endpoint) {
         CompletionQueue cq = endpoint.side.verbs().cq;
         QpInit init =
                 QpInit.of(endpoint.type(), cq, cq).maxSendWr(Bounds.QUEUE_DEPTH).maxRecvWr(Bounds.QUEUE_DEPTH);
         if (!endpoint.declaration.has("srq")) {
             return init;
         }
-        SharedQueue shared = stage.sharedQueue(endpoint.declaration.word("srq"));
+        SharedQueue shared = declared.sharedQueue(endpoint.declaration.word("srq"));
         endpoint.receives = shared.receives();
         return init.srq(shared.srq());
     }
@@ -74,8 +74,8 @@ final class Setup {
         if (node.form() != Form.NODE) {
             return;
         }
-        Side side = stage.side(node.subject());
-        if (side.address.equals(stage.other(side).address)) {
+        Side side = declared.side(node.subject());
+        if (side.address.equals(declared.other(side).address)) {
             throw new Mismatch("an address for each side", "both have " + side.address);
         }
         // The script polls for its application, and sizes the queues.
@@ -91,10 +91,10 @@ final class Setup {
         link = node.has("gbit") ? link.bitsPerSecond(node.number("gbit", 0) * 1_000_000_000) : link;
         side.attach(new Verbs(fabric.openDevice(options, link), node));
 
-        ByteBuffer bytes = stage.allocate(node.integer("size", DEFAULT_REGION_SIZE));
+        ByteBuffer bytes = declared.allocate(node.integer("size", DEFAULT_REGION_SIZE));
         ProtectionDomain pd = side.verbs().pd(false);
         Access[] rights = EVERY_RIGHT.toArray(Access[]::new);
-        stage.areas.put(
+        declared.areas.put(
                 side.name,
                 Area.of(
                         node.has("addr")
@@ -105,7 +105,7 @@ final class Setup {
 
     private void makeMemoryAndSrq(Statement declaration) {
         switch (declaration.form()) {
-            case REGION -> stage.areas.put(declaration.subject(), region(declaration));
+            case REGION -> declared.areas.put(declaration.subject(), region(declaration));
             case WINDOW -> {
                 MemoryWindow window = pd(declaration)
                         .allocMw(
@@ -114,7 +114,7 @@ final class Setup {
                                         : MemoryWindow.Type.TYPE_2);
                 Area area = new Area(0, window.rkey());
                 area.window = window;
-                stage.areas.put(declaration.subject(), area);
+                declared.areas.put(declaration.subject(), area);
             }
             case SRQ -> makeSrq(declaration);
             default -> {}
@@ -122,7 +122,7 @@ final class Setup {
     }
 
     private Area region(Statement declaration) {
-        ByteBuffer bytes = stage.allocate(declaration.integer("size", DEFAULT_REGION_SIZE));
+        ByteBuffer bytes = declared.allocate(declaration.integer("size", DEFAULT_REGION_SIZE));
         if (!declaration.flag("fast")) {
             return Area.of(pd(declaration).regMr(bytes, access(declaration, EVERY_RIGHT)), bytes);
         }
@@ -135,13 +135,13 @@ final class Setup {
     }
 
     private void makeSrq(Statement declaration) {
-        Side side = stage.side(declaration.word("on"));
+        Side side = declared.side(declaration.word("on"));
         SharedReceiveQueue srq = declaration.flag("xrc")
                 ? side.verbs()
                         .xrcDomain(declaration.flag("other_xrcd"))
                         .createSrq(pd(declaration), side.verbs().cq, Bounds.QUEUE_DEPTH, 1)
                 : pd(declaration).createSrq(Bounds.QUEUE_DEPTH, 1);
-        stage.sharedQueues.put(
+        declared.sharedQueues.put(
                 declaration.subject(), new SharedQueue(declaration, side, srq, new WorkQueue(), new ArrayDeque<>()));
         posting.postDeclaredReceives(declaration);
         srq.armLimit(declaration.integer("limit", 0));
@@ -152,7 +152,7 @@ final class Setup {
                 .ifPresent(endpoint -> endpoint.attach(
                         endpoint.type() == QpType.XRC_RECV
                                 ? endpoint.side.verbs().xrcDomain(false).createTarget()
-                                : endpoint.side.verbs().pd(false).createQp(qpInit(stage, endpoint))));
+                                : endpoint.side.verbs().pd(false).createQp(qpInit(declared, endpoint))));
     }
 
     private void startQp(Statement declaration) {
@@ -168,13 +168,14 @@ final class Setup {
     }
 
     private Optional<Endpoint> connectedByHand(Statement declaration) {
-        boolean byHand = declaration.form() == Form.QP || (declaration.form() == Form.NODE && !stage.program.usesCm());
+        boolean byHand =
+                declaration.form() == Form.QP || (declaration.form() == Form.NODE && !declared.program.usesCm());
         return byHand
-                ? Optional.of(stage.endpoint(declaration.subject())).filter(endpoint -> endpoint.side.hasDevice())
+                ? Optional.of(declared.endpoint(declaration.subject())).filter(endpoint -> endpoint.side.hasDevice())
                 : Optional.empty();
     }
 
     private ProtectionDomain pd(Statement declaration) {
-        return stage.side(declaration.word("on")).verbs().pd(declaration.flag("other_pd"));
+        return declared.side(declaration.word("on")).verbs().pd(declaration.flag("other_pd"));
     }
 }

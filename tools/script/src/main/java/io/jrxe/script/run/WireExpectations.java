@@ -23,11 +23,11 @@ import java.util.function.BooleanSupplier;
 
 /** Expectations on packets and silence. Each returns the step that met it. */
 final class WireExpectations {
-    private final Stage stage;
+    private final Declarations declared;
     private final Clock clock;
 
-    WireExpectations(Stage stage, Clock clock) {
-        this.stage = stage;
+    WireExpectations(Declarations declared, Clock clock) {
+        this.declared = declared;
         this.clock = clock;
     }
 
@@ -42,7 +42,7 @@ final class WireExpectations {
     }
 
     void silence(Statement line) {
-        Endpoint from = stage.endpoint(line.subject());
+        Endpoint from = declared.endpoint(line.subject());
         Seen<Endpoint.Sent> earlier = from.packets.peekFirst();
         boolean broken = clock.watch(line, () -> {
             from.packets.removeIf(seen -> isOptionalAck(from, seen, from.partner.firstPsn));
@@ -58,10 +58,10 @@ final class WireExpectations {
     }
 
     private Seen<Endpoint.Sent> packet(Statement line, int index) {
-        Endpoint from = stage.endpoint(line.subject());
+        Endpoint from = declared.endpoint(line.subject());
         List<Seen<Endpoint.Sent>> passedOver = new ArrayList<>();
         int awaitedPsn = line.find("psn")
-                .map(psn -> Psn.of(stage.resolve(psn.field(), psn.term(), from.partner.firstPsn) + index))
+                .map(psn -> Psn.of(declared.resolve(psn.field(), psn.term(), from.partner.firstPsn) + index))
                 .orElse(from.partner.firstPsn);
         BooleanSupplier come = () -> {
             for (Seen<Endpoint.Sent> next; (next = from.packets.peekFirst()) != null; ) {
@@ -92,7 +92,7 @@ final class WireExpectations {
 
     /** The two usual mistakes: a packet meant to be injected, and an ACK that nothing has asked for. */
     private String whyNot(Statement line, Endpoint from) {
-        List<Statement> before = stage.program.statements().stream()
+        List<Statement> before = declared.program.statements().stream()
                 .takeWhile(statement -> statement.line() != line.line())
                 .toList();
         if (before.stream().allMatch(statement -> statement.form().isDeclaration())) {
@@ -125,9 +125,9 @@ final class WireExpectations {
     }
 
     private Comparison compare(Statement line, Seen<Endpoint.Sent> seen, int index) {
-        Endpoint from = stage.endpoint(line.subject());
-        Endpoint to = stage.endpoint(line.word("to"));
-        Comparison comparison = new Comparison(stage, line);
+        Endpoint from = declared.endpoint(line.subject());
+        Endpoint to = declared.endpoint(line.word("to"));
+        Comparison comparison = new Comparison(declared, line);
         if (!isNamed(line, from, seen.what().datagram())) {
             return comparison.require(false, "", "");
         }

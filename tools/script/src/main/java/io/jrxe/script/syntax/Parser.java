@@ -59,7 +59,7 @@ final class Parser {
                 statements.stream().takeWhile(s -> s.form().isDeclaration()).count();
         statements.addAll(firstAction, faults.stream().flatMap(this::faults).toList());
         Program program = new Program(title, introduction, List.copyOf(statements), takeComments());
-        Sense.check(program, whole);
+        SemanticChecks.check(program, whole);
         return program;
     }
 

@@ -3,7 +3,7 @@ package io.jrxe.analyzer.transport.state;
 import io.jrxe.analyzer.decode.Packet;
 import io.jrxe.analyzer.summary.Message;
 import io.jrxe.analyzer.summary.Message.Status;
-import io.jrxe.analyzer.summary.Work;
+import io.jrxe.analyzer.summary.RequestTotals;
 import io.jrxe.wire.Header;
 import io.jrxe.wire.Operation;
 import io.jrxe.wire.Psn;
@@ -137,18 +137,19 @@ public final class MessageLog {
         maxLatency = Math.max(maxLatency, latency);
     }
 
-    public Work summary(
+    public RequestTotals summary(
             long resends, long recoveryNanos, int peakOutstanding, int impliedTimeout, int impliedRetryCount) {
-        Map<String, Work.Total> operations = new LinkedHashMap<>();
-        totals.forEach((operation, total) -> operations.put(name(operation), new Work.Total(total[0], total[1])));
+        Map<String, RequestTotals.Total> operations = new LinkedHashMap<>();
+        totals.forEach(
+                (operation, total) -> operations.put(name(operation), new RequestTotals.Total(total[0], total[1])));
         Map<Status, Long> counts = new EnumMap<>(Status.class);
         outcomes.forEach((outcome, count) -> counts.put(outcome, count[0]));
-        Work.Latency latency = latencies == null
+        RequestTotals.Latency latency = latencies == null
                 ? null
-                : new Work.Latency(
+                : new RequestTotals.Latency(
                         percentile(latencies, 50), percentile(latencies, 90), percentile(latencies, 99), maxLatency);
         double goodput = lastNanos > firstNanos ? 8e9 * (double) goodBytes / (double) (lastNanos - firstNanos) : 0;
-        return new Work(
+        return new RequestTotals(
                 operations,
                 counts,
                 goodput,

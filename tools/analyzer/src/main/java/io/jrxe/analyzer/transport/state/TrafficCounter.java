@@ -2,7 +2,7 @@ package io.jrxe.analyzer.transport.state;
 
 import io.jrxe.analyzer.decode.Envelope;
 import io.jrxe.analyzer.decode.Packet;
-import io.jrxe.analyzer.summary.Traffic;
+import io.jrxe.analyzer.summary.PacketCounts;
 import io.jrxe.wire.Operation;
 import io.jrxe.wire.Syndrome;
 import java.util.ArrayList;
@@ -39,8 +39,8 @@ public final class TrafficCounter {
         }
     }
 
-    public Traffic summary() {
-        return new Traffic(
+    public PacketCounts summary() {
+        return new PacketCounts(
                 packets,
                 acks,
                 naks,

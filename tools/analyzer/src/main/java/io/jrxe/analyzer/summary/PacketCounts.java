@@ -8,7 +8,7 @@ import java.util.List;
  * @param acks ACKs that travelled this way, for the other direction's requests
  * @param ecn packets by code point: not ECT, ECT(1), ECT(0), congestion experienced
  */
-public record Traffic(
+public record PacketCounts(
         long packets,
         long acks,
         long naks,

@@ -9,13 +9,13 @@ import io.jrxe.wire.PacketView;
 import java.util.function.Consumer;
 
 /** Makes packets of the bytes that start at a BTH. */
-final class Transport {
+final class PacketDecoder {
     private final PacketView view = new PacketView();
     private final IcrcChecker checker = new IcrcChecker();
-    private final Tally tally;
+    private final CaptureCounts tally;
     private final Consumer<Event> sink;
 
-    Transport(Tally tally, Consumer<Event> sink) {
+    PacketDecoder(CaptureCounts tally, Consumer<Event> sink) {
         this.tally = tally;
         this.sink = sink;
     }

@@ -29,7 +29,7 @@ import java.util.StringJoiner;
 import java.util.TreeMap;
 
 /** What a page shows of one connection: charts of all of it, and a ladder of the stretches that matter. */
-final class Story {
+final class ConnectionSection {
     /** Packets shown before and after each piece of evidence. */
     static final int CONTEXT = 6;
 
@@ -61,7 +61,8 @@ final class Story {
      * @param opening how many packets to show from the start
      * @param drawn collects the ids of the arrows
      */
-    Story(ConnectionSummary connection, Set<Long> evidence, List<Loss> losses, int opening, Set<String> drawn) {
+    ConnectionSection(
+            ConnectionSummary connection, Set<Long> evidence, List<Loss> losses, int opening, Set<String> drawn) {
         this.connection = connection;
         this.evidence = evidence;
         this.losses = losses;

@@ -13,7 +13,7 @@ import io.jrxe.wire.Service;
 import io.jrxe.wire.Syndrome;
 
 /** Tells, without the CM, when a QP number has passed to a new connection. */
-final class Reuse {
+final class QpReuse {
     /** No requester has this many packets in flight, and a capture rarely misses as many. */
     private static final int FAR = 1 << 16;
 
@@ -23,7 +23,7 @@ final class Reuse {
     /** Longer than the timeouts in common use. */
     private static final long LONG_IDLE_NANOS = 30 * IDLE_NANOS;
 
-    private Reuse() {}
+    private QpReuse() {}
 
     static boolean beginsAnew(Connection connection, Direction direction, Packet request, Lookahead ahead) {
         if (Service.of(request.opcodeByte()) != connection.service) {

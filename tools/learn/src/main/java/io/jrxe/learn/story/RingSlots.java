@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** A responder ring as a reader sees it. */
-public final class Slots {
+public final class RingSlots {
     /** A ring with more slots is large. */
     public static final int MOST_SHOWN = 8;
 
@@ -22,7 +22,7 @@ public final class Slots {
      */
     public record Slot(String holds, String state, boolean touched) {}
 
-    private Slots() {}
+    private RingSlots() {}
 
     /** A small ring in the order of its places. Of a large one, the newest requests and a count of the rest. */
     public static List<Slot> of(Step step, Snapshot.Qp qp) {

@@ -16,7 +16,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The stretch of one capture that is being matched against another. */
-final class End {
+final class MatchWindow {
     private static final int MAX_WAITING = 50_000;
     private static final int PROOF_DISTANCE = 256;
 
@@ -59,7 +59,7 @@ final class End {
     private final Map<Route, Sighting> latestOnRoute = new HashMap<>();
     private boolean ended;
 
-    End(Decoder decoder, Events events) {
+    MatchWindow(Decoder decoder, Events events) {
         this.decoder = decoder;
         this.events = events;
     }

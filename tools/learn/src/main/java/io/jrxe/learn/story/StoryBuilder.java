@@ -20,7 +20,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /** Goes through a recording once, and puts each comment where the thing that it speaks of happened. */
-final class Teller {
+final class StoryBuilder {
     private static final long PAUSE_NANOS = 100_000;
 
     /** Expectations that something happens. That has a row of its own, so they need none. */
@@ -30,7 +30,7 @@ final class Teller {
 
     private final Recording recording;
     private final boolean narrated;
-    private final Flights flights;
+    private final PacketFates flights;
     private final Wording wording;
     private final Map<String, String> hosts = new HashMap<>();
     private final Map<Integer, Check> checksByLine = new HashMap<>();
@@ -40,10 +40,10 @@ final class Teller {
     private int packets;
     private long latestNanos;
 
-    Teller(Recording recording, boolean narrated) {
+    StoryBuilder(Recording recording, boolean narrated) {
         this.recording = recording;
         this.narrated = narrated;
-        this.flights = new Flights(recording.steps());
+        this.flights = new PacketFates(recording.steps());
         this.wording = new Wording(recording.program());
         for (Statement declaration : recording.program().all(Form.QP, Form.SRQ, Form.REGION, Form.WINDOW)) {
             hosts.put(declaration.subject(), declaration.word("on"));
@@ -161,9 +161,10 @@ final class Teller {
                     "packet-" + number,
                     from,
                     1 - from,
-                    wording.label(step, sent) + (narrated && line != null ? Labels.named(line, sent.datagram()) : ""),
+                    wording.label(step, sent)
+                            + (narrated && line != null ? ArrowLabels.named(line, sent.datagram()) : ""),
                     margin(step),
-                    Labels.style(sent.datagram(), flights.isRepeat(number)),
+                    ArrowLabels.style(sent.datagram(), flights.isRepeat(number)),
                     flights.isLost(number)));
         } else {
             wording.line(step, event).ifPresent(line -> rows.add(note(step, event.device(), line.text(), line.tone())));

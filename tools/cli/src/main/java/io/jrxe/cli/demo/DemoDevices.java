@@ -24,7 +24,7 @@ import java.util.stream.Stream;
  * @param where a phrase that says how they are joined
  * @param timeout the QPs' {@code timeout}
  */
-record Stage(RxeDevice requester, RxeDevice responder, String where, int timeout) {
+record DemoDevices(RxeDevice requester, RxeDevice responder, String where, int timeout) {
     static final String REQUESTER = "requester";
     static final String RESPONDER = "responder";
 
@@ -36,20 +36,21 @@ record Stage(RxeDevice requester, RxeDevice responder, String where, int timeout
 
     private static final int LOOPBACK_ADDRESSES = 16;
 
-    static Stage inProcess(Session session, long seed, Ladder ladder) {
+    static DemoDevices inProcess(Session session, long seed, Ladder ladder) {
         InProcessFabric fabric = session.own(InProcessFabric.virtualTime(seed));
         fabric.addListener(ladder);
-        return new Stage(
+        return new DemoDevices(
                 session.watch(fabric.openDevice(session.options().name(REQUESTER))),
                 session.watch(fabric.openDevice(session.options().name(RESPONDER))),
                 "a simulated link",
                 VIRTUAL_TIMEOUT);
     }
 
-    static Stage overUdp(Session session, Optional<InetSocketAddress> chosen, Ladder ladder) {
-        UdpFabric requester = bindFirst(session, REQUESTER, chosen.map(List::of).orElseGet(Stage::loopbackAddresses));
-        UdpFabric responder =
-                bindFirst(session, RESPONDER, chosen.map(Stage::beside).orElseGet(Stage::loopbackAddresses));
+    static DemoDevices overUdp(Session session, Optional<InetSocketAddress> chosen, Ladder ladder) {
+        UdpFabric requester =
+                bindFirst(session, REQUESTER, chosen.map(List::of).orElseGet(DemoDevices::loopbackAddresses));
+        UdpFabric responder = bindFirst(
+                session, RESPONDER, chosen.map(DemoDevices::beside).orElseGet(DemoDevices::loopbackAddresses));
         int port = responder.localAddress().getPort();
         if (port != Flow.ROCE_PORT && requester.localAddress().getPort() != Flow.ROCE_PORT) {
             session.note("neither device is on UDP port 4791, so tshark needs -d udp.port==" + port + ",infiniband");
@@ -57,7 +58,7 @@ record Stage(RxeDevice requester, RxeDevice responder, String where, int timeout
         TraceListener listener = new OneClock(ladder);
         requester.device().addListener(listener);
         responder.device().addListener(listener);
-        return new Stage(
+        return new DemoDevices(
                 requester.device(),
                 responder.device(),
                 "UDP, from " + Syntax.describe(requester.localAddress()) + " to "

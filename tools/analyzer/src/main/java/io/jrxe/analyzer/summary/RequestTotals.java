@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param impliedTimeout the largest QP {@code timeout} that fits the resends, or -1
  * @param impliedRetryCount how many resends came before the requester fell silent, or -1
  */
-public record Work(
+public record RequestTotals(
         Map<String, Total> operations,
         Map<Message.Status, Long> outcomes,
         double goodput,

@@ -19,11 +19,11 @@ import java.util.Locale;
 import java.util.Set;
 
 /** How a packet's arrow looks, and what it says. */
-public final class Labels {
+public final class ArrowLabels {
     private static final Set<String> IN_HEX = Set.of("va", "rkey", "invalidate", "qkey", "pkey", "syndrome");
     private static final Set<String> IN_EVERY_LABEL = Set.of("psn", "srq", "original", "timer");
 
-    private Labels() {}
+    private ArrowLabels() {}
 
     /** Addresses and keys in hexadecimal, and the rest in decimal. */
     public static String value(HeaderField field, PacketView packet) {

@@ -15,7 +15,7 @@ import java.util.List;
  * @param gone what happens without the change and not with it
  * @param fresh the reverse; the story marks these rows
  */
-public record Trial(Change change, Story story, List<String> gone, List<String> fresh) {
+public record NarratedRun(Change change, Story story, List<String> gone, List<String> fresh) {
     public static final String MARK = "*";
 
     private static final Duration SETTLING = Duration.ofSeconds(100);
@@ -23,17 +23,17 @@ public record Trial(Change change, Story story, List<String> gone, List<String> 
     /** A change can make a QP retry for ever, and nobody reads more than this. */
     private static final int MAX_STEPS = 2000;
 
-    public static Trial of(Script script) {
+    public static NarratedRun of(Script script) {
         return of(record(script, Change.NONE));
     }
 
     /** Of a run that has been made already. */
-    public static Trial of(Recording recording) {
-        return new Trial(Change.NONE, Story.of(recording), List.of(), List.of());
+    public static NarratedRun of(Recording recording) {
+        return new NarratedRun(Change.NONE, Story.of(recording), List.of(), List.of());
     }
 
     /** The comments describe the script as it stands, so a changed run is told without them. */
-    public static Trial of(Script script, Change change) {
+    public static NarratedRun of(Script script, Change change) {
         if (change.isNone()) {
             return of(script);
         }
@@ -46,7 +46,7 @@ public record Trial(Change change, Story story, List<String> gone, List<String> 
                     .isPresent();
             return isNew ? row.withMargin(MARK + " " + row.margin()) : row;
         });
-        return new Trial(change, marked, onlyIn(original, changed), onlyIn(changed, original));
+        return new NarratedRun(change, marked, onlyIn(original, changed), onlyIn(changed, original));
     }
 
     public Recording recording() {

@@ -11,23 +11,23 @@ import java.util.Objects;
 import java.util.Set;
 
 /** The rules that the grammar cannot hold. Above all, no word of a script may be silently ignored. */
-final class Sense {
+final class SemanticChecks {
     private final Program program;
     private final boolean usesCm;
     private final Map<String, Statement> declarations = new HashMap<>();
 
-    private Sense(Program program) {
+    private SemanticChecks(Program program) {
         this.program = program;
         this.usesCm = program.usesCm();
     }
 
     static void check(Program program, Token whole) {
-        Sense sense = new Sense(program);
+        SemanticChecks checks = new SemanticChecks(program);
         boolean begun = false;
         for (Statement statement : program.statements()) {
             if (statement.form().isDeclaration()) {
                 require(!begun, statement, "declarations come before all other statements");
-                sense.declarations.put(statement.subject(), statement);
+                checks.declarations.put(statement.subject(), statement);
             }
             begun |= !statement.form().isDeclaration();
         }
@@ -53,7 +53,7 @@ final class Sense {
                         == hosts.get(1).word("ip", "").contains(":"),
                 hosts.get(1),
                 "the two sides need addresses of one IP version");
-        program.statements().forEach(sense::check);
+        program.statements().forEach(checks::check);
     }
 
     private void check(Statement statement) {

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * an equal packet is a copy only if it was seen somewhere else, or its sender numbers its packets, or this route shows
  * most packets twice, or it follows at once with nothing in between that could have prompted it.
  */
-public final class Mirrors implements Events {
+public final class MirrorFilter implements Events {
     private static final long AT_ONCE_NANOS = 500_000;
     private static final long SAME_PLACE_NANOS = 20_000_000;
     private static final long DOUBLED_NANOS = 1_000_000;
@@ -67,7 +67,7 @@ public final class Mirrors implements Events {
         }
     }
 
-    public Mirrors(Events source) {
+    public MirrorFilter(Events source) {
         this.source = source;
     }
 

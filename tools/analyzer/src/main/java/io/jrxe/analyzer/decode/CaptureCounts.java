@@ -8,7 +8,7 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 
 /** Counts of what a capture held, including what could not be decoded. */
-public final class Tally {
+public final class CaptureCounts {
     private static final int MAX_LISTED = 8;
 
     long frames;

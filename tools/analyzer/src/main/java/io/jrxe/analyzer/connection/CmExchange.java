@@ -23,7 +23,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** The CM messages of one connection. */
-final class Conversation {
+final class CmExchange {
     record Step(Direction direction, boolean repeat) {}
 
     private record Sender(CmType type, boolean opener) {}
@@ -51,7 +51,7 @@ final class Conversation {
     private @Nullable Packet request;
     private boolean finished;
 
-    Conversation(AnalysisState context, Connection connection, Route opener, long openerId) {
+    CmExchange(AnalysisState context, Connection connection, Route opener, long openerId) {
         this.context = context;
         this.connection = connection;
         this.opener = opener;

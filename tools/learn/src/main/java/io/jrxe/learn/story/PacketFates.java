@@ -15,7 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /** What became of each packet. Packets are numbered from 0 as they are sent. */
-final class Flights {
+final class PacketFates {
     /** Each device counts its packets for itself. */
     private record Id(Flow flow, long id) {
         static Id of(Datagram packet) {
@@ -27,7 +27,7 @@ final class Flights {
     private final BitSet lost = new BitSet();
     private final BitSet repeated = new BitSet();
 
-    Flights(List<Step> steps) {
+    PacketFates(List<Step> steps) {
         Map<Id, Integer> numbers = new HashMap<>();
         Set<ByteBuffer> contents = new HashSet<>();
         int sent = 0;

@@ -19,7 +19,7 @@ import java.util.Objects;
 import java.util.Optional;
 
 /** Everything that a script has declared, by name. */
-final class Stage {
+final class Declarations {
     private static final int PEER_QP_NUMBER = 99;
     private static final long PEER_ADDRESS = 0x7000_0000;
     private static final int PEER_KEY = 0x1234;
@@ -32,7 +32,7 @@ final class Stage {
 
     private long allocated;
 
-    Stage(Program program) {
+    Declarations(Program program) {
         this.program = program;
         for (Statement host : program.all(Form.NODE, Form.PEER)) {
             Side side = new Side(host, address(host, sides.size()));
