@@ -113,8 +113,8 @@ public record Analysis(
             warnings.add("only " + AnalysisState.MAX_MESSAGES
                     + " messages are listed: narrow the capture with --address, --from and --to");
         }
-        if (context.findings().omitted() > 0) {
-            warnings.add(Words.count(context.findings().omitted(), "further finding")
+        if (context.findings.omitted() > 0) {
+            warnings.add(Words.count(context.findings.omitted(), "further finding")
                     + " left out: narrow the capture with --address");
         }
         if (connections.isEmpty() && tally.roceFrames() > 0 && !selection.equals(Selection.ALL)) {
@@ -130,7 +130,7 @@ public record Analysis(
                 tally.latestNanos(),
                 other,
                 connections,
-                context.findings().finish(places),
+                context.findings.finish(places),
                 messages,
                 warnings,
                 damage);

@@ -122,28 +122,26 @@ final class CmExchange {
             case CmReasons.TOO_FEW_RESPONDER_RESOURCES -> "Lower initiator_depth to what the peer's device supports.";
             default -> "Compare the connection parameters of the two ends, and see the rejecting side's kernel log.";
         };
-        context.findings()
-                .add(connection
-                        .forward
-                        .occurrence(Code.CM_REJECTED, Severity.ERROR, "")
-                        .at(reject.psn(), Evidence.of(request, reject))
-                        .summary(direction.name() + " rejected the connection" + wanted() + " with reason " + reason
-                                + " (" + CmReasons.reject(reason) + ").")
-                        .effect("RDMA_CM_EVENT_REJECTED with status " + reason + ".")
-                        .advice(advice));
+        context.findings.add(connection
+                .forward
+                .occurrence(Code.CM_REJECTED, Severity.ERROR, "")
+                .at(reject.psn(), Evidence.of(request, reject))
+                .summary(direction.name() + " rejected the connection" + wanted() + " with reason " + reason + " ("
+                        + CmReasons.reject(reason) + ").")
+                .effect("RDMA_CM_EVENT_REJECTED with status " + reason + ".")
+                .advice(advice));
     }
 
     private void reportResolution(Packet reply, Direction direction, int status) {
         if (status != 0) {
-            context.findings()
-                    .add(connection
-                            .forward
-                            .occurrence(Code.CM_REJECTED, Severity.ERROR, "")
-                            .at(reply.psn(), Evidence.of(request, reply))
-                            .summary(direction.name() + " refused the UD service request" + wanted() + " with status "
-                                    + status + " (" + CmReasons.resolution(status) + ").")
-                            .effect("RDMA_CM_EVENT_UNREACHABLE with status " + status + ".")
-                            .advice("Check that the server listens on that port in the UDP port space, and accepts."));
+            context.findings.add(connection
+                    .forward
+                    .occurrence(Code.CM_REJECTED, Severity.ERROR, "")
+                    .at(reply.psn(), Evidence.of(request, reply))
+                    .summary(direction.name() + " refused the UD service request" + wanted() + " with status " + status
+                            + " (" + CmReasons.resolution(status) + ").")
+                    .effect("RDMA_CM_EVENT_UNREACHABLE with status " + status + ".")
+                    .advice("Check that the server listens on that port in the UDP port space, and accepts."));
         }
     }
 
@@ -185,11 +183,8 @@ final class CmExchange {
                 .findFirst()
                 .orElse(null);
         boolean stalled = sent.containsKey(new Sender(CmType.MRA, !sender.opener));
-        boolean failed = answer == null
-                && !stalled
-                && sendings.repeats > 1
-                && sender.type != CmType.DREQ
-                && !context.isCutShort();
+        boolean failed =
+                answer == null && !stalled && sendings.repeats > 1 && sender.type != CmType.DREQ && !context.cutShort;
         Direction way = sendings.direction;
         String cause;
         Loss loss = null;
@@ -204,27 +199,25 @@ final class CmExchange {
         } else {
             cause = answer == null ? "The capture has no answer to it." : "It or its answer was lost.";
         }
-        context.findings()
-                .add(
-                        connection
-                                .forward
-                                .occurrence(
-                                        Code.CM_RETRY, failed ? Severity.ERROR : Severity.WARNING, sender.type.name())
-                                .at(sendings.first.psn(), sendings.evidence.add(answer == null ? null : answer.first))
-                                .marking(loss)
-                                .summary(way.name() + " repeated its " + sender.type + " "
-                                        + Words.times(sendings.repeats)
-                                        + (sendings.repeats == 1 ? ", after " : ", first after ")
-                                        + Words.time(sendings.intervalNanos) + ". " + cause)
-                                .effect(
-                                        failed
-                                                ? "RDMA_CM_EVENT_UNREACHABLE, once the retries are used up."
-                                                : (sender.type == CmType.DREQ ? "Disconnecting" : "Connecting")
-                                                        + " takes that much longer.")
-                                .advice(
-                                        answer == null && !stalled
-                                                ? "Check that the peer has an RDMA device on that address, and that routes and firewalls pass UDP port 4791."
-                                                : "CM messages are unreliable datagrams with a slow timer. Look for drops on the path, and accept connections promptly."));
+        context.findings.add(
+                connection
+                        .forward
+                        .occurrence(Code.CM_RETRY, failed ? Severity.ERROR : Severity.WARNING, sender.type.name())
+                        .at(sendings.first.psn(), sendings.evidence.add(answer == null ? null : answer.first))
+                        .marking(loss)
+                        .summary(way.name() + " repeated its " + sender.type + " "
+                                + Words.times(sendings.repeats)
+                                + (sendings.repeats == 1 ? ", after " : ", first after ")
+                                + Words.time(sendings.intervalNanos) + ". " + cause)
+                        .effect(
+                                failed
+                                        ? "RDMA_CM_EVENT_UNREACHABLE, once the retries are used up."
+                                        : (sender.type == CmType.DREQ ? "Disconnecting" : "Connecting")
+                                                + " takes that much longer.")
+                        .advice(
+                                answer == null && !stalled
+                                        ? "Check that the peer has an RDMA device on that address, and that routes and firewalls pass UDP port 4791."
+                                        : "CM messages are unreliable datagrams with a slow timer. Look for drops on the path, and accept connections promptly."));
     }
 
     /** From the requester's end, a lost REP shows only as one that takes as long as the peer's timer. */
@@ -238,16 +231,15 @@ final class CmExchange {
         if (delay
                 >= Math.max(TimeUnit.SECONDS.toNanos(1), Timeouts.ackTimeoutNanos((int)
                         cm.get(CmField.LOCAL_CM_TIMEOUT)))) {
-            context.findings()
-                    .add(connection
-                            .forward
-                            .occurrence(Code.CM_RETRY, Severity.NOTE, "late")
-                            .at(reply.first.psn(), Evidence.of(request, reply.first))
-                            .summary(
-                                    "The REP came " + Words.time(delay)
-                                            + " after the REQ, longer than the CM timeout. Either an earlier REP was lost before the capture point, or the application was slow to accept.")
-                            .effect("Connecting takes that much longer.")
-                            .advice("Capture at " + reply.direction.name() + " to tell which."));
+            context.findings.add(connection
+                    .forward
+                    .occurrence(Code.CM_RETRY, Severity.NOTE, "late")
+                    .at(reply.first.psn(), Evidence.of(request, reply.first))
+                    .summary(
+                            "The REP came " + Words.time(delay)
+                                    + " after the REQ, longer than the CM timeout. Either an earlier REP was lost before the capture point, or the application was slow to accept.")
+                    .effect("Connecting takes that much longer.")
+                    .advice("Capture at " + reply.direction.name() + " to tell which."));
         }
     }
 
@@ -255,17 +247,16 @@ final class CmExchange {
         sent.forEach((sender, sendings) -> {
             if (sendings.lost > 0) {
                 Code code = answersTo(sender.type).isEmpty() ? Code.RESPONSE_LOST : Code.REQUEST_LOST;
-                context.findings()
-                        .add(connection
-                                .forward
-                                .occurrence(code, Severity.WARNING, "CM")
-                                .at(sendings.first.psn(), sendings.evidence)
-                                .marking(Loss.of(sendings.first))
-                                .summary("The CM's " + sender.type + " was lost on the way from "
-                                        + sendings.direction.name()
-                                        + ", and nothing was repeated while the captures ran.")
-                                .effect("A delay at most.")
-                                .advice("Look for drops along the path."));
+                context.findings.add(connection
+                        .forward
+                        .occurrence(code, Severity.WARNING, "CM")
+                        .at(sendings.first.psn(), sendings.evidence)
+                        .marking(Loss.of(sendings.first))
+                        .summary("The CM's " + sender.type + " was lost on the way from "
+                                + sendings.direction.name()
+                                + ", and nothing was repeated while the captures ran.")
+                        .effect("A delay at most.")
+                        .advice("Look for drops along the path."));
             }
         });
     }

@@ -192,17 +192,16 @@ final class CmTracker {
         table.bind(new QpKey(Route.of(replyPacket.envelope()), passive.destinationQp(), -1), connection, passive);
         long passiveSends = reply.get(CmField.INITIATOR_DEPTH);
         if (passiveSends > activeHolds) {
-            context.findings()
-                    .add(
-                            passive.occurrence(Code.IRD_EXCEEDED, Severity.WARNING, "CM")
-                                    .at(-1, Evidence.of(requestPacket, replyPacket))
-                                    .summary(passive.name() + " accepted with initiator depth " + passiveSends
-                                            + ", but " + active.name() + " offered to hold only " + activeHolds
-                                            + " READs and atomics.")
-                                    .effect(
-                                            "Nothing until that many are outstanding; then IBV_WC_REM_INV_REQ_ERR, or IBV_WC_RETRY_EXC_ERR after a loss.")
-                                    .advice(
-                                            "Pass rdma_accept an initiator_depth no larger than the one in the connect request event."));
+            context.findings.add(
+                    passive.occurrence(Code.IRD_EXCEEDED, Severity.WARNING, "CM")
+                            .at(-1, Evidence.of(requestPacket, replyPacket))
+                            .summary(passive.name() + " accepted with initiator depth " + passiveSends
+                                    + ", but " + active.name() + " offered to hold only " + activeHolds
+                                    + " READs and atomics.")
+                            .effect(
+                                    "Nothing until that many are outstanding; then IBV_WC_REM_INV_REQ_ERR, or IBV_WC_RETRY_EXC_ERR after a loss.")
+                            .advice(
+                                    "Pass rdma_accept an initiator_depth no larger than the one in the connect request event."));
         }
     }
 

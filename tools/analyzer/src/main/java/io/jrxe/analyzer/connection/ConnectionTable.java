@@ -140,7 +140,7 @@ final class ConnectionTable {
         if (summaries.size() < MAX_LISTED
                 || summary.directions().stream()
                         .flatMap(each -> each.serials().stream())
-                        .anyMatch(context.findings()::concern)) {
+                        .anyMatch(context.findings::concern)) {
             summaries.add(summary);
         } else {
             unlisted++;

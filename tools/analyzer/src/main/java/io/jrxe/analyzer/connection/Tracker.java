@@ -39,9 +39,9 @@ public final class Tracker {
         this.context = context;
         this.observer = observer;
         table = new ConnectionTable(context, selection);
-        pairing = new Pairing(table, context.ahead());
+        pairing = new Pairing(table, context.ahead);
         cm = new CmTracker(context, table);
-        congestion = new Congestion(context.findings());
+        congestion = new Congestion(context.findings);
     }
 
     public void accept(Event event) {
@@ -50,10 +50,10 @@ public final class Tracker {
         if (event instanceof Packet packet) {
             accept(packet);
         } else if (event instanceof Pause pause) {
-            context.surroundings().accept(pause);
+            context.surroundings.accept(pause);
             congestion.accept(pause);
         } else if (event instanceof IcmpError error) {
-            context.surroundings().accept(error);
+            context.surroundings.accept(error);
         }
     }
 
@@ -61,7 +61,7 @@ public final class Tracker {
         Route route = Route.of(packet.envelope());
         Opcode opcode = packet.opcode();
         boolean damaged = packet.verdict() == IcrcVerdict.DAMAGED
-                && context.surroundings().host(route).hasGoodIcrcs();
+                && context.surroundings.host(route).hasGoodIcrcs();
         if (packet.isManagement()) {
             acceptManagement(packet);
             return;
@@ -82,7 +82,7 @@ public final class Tracker {
                 && followable
                 && !damaged
                 && !packet.isResponse()
-                && QpReuse.beginsAnew(member.connection(), member.direction(), packet, context.ahead())) {
+                && QpReuse.beginsAnew(member.connection(), member.direction(), packet, context.ahead)) {
             table.retire(member.connection());
             member = null;
         }
@@ -93,7 +93,7 @@ public final class Tracker {
             if (pairing.attempt(member.connection(), packet)) {
                 member = Objects.requireNonNull(table.find(key));
             } else if (packet.is(Operation.ACKNOWLEDGE)) {
-                context.surroundings().acceptStray(packet);
+                context.surroundings.acceptStray(packet);
             }
         }
         Direction direction = member.direction();
@@ -188,11 +188,10 @@ public final class Tracker {
                 .limit(2)
                 .toList();
         boolean rivals = opposite.size() != 1
-                || context.ahead()
-                                .first(packet -> Service.of(packet.opcodeByte()) == Service.UC
-                                        && direction.route().carries(packet.envelope())
-                                        && !direction.carries(packet)
-                                        && !opposite.get(0).forward.carries(packet))
+                || context.ahead.first(packet -> Service.of(packet.opcodeByte()) == Service.UC
+                                && direction.route().carries(packet.envelope())
+                                && !direction.carries(packet)
+                                && !opposite.get(0).forward.carries(packet))
                         != null;
         if (rivals) {
             table.offerForPairing(connection);
@@ -215,22 +214,21 @@ public final class Tracker {
                         Severity.WARNING,
                         verdict.name())
                 .at(packet.psn(), Evidence.of(packet));
-        context.findings()
-                .add(
-                        context.findings().knows(occurrence)
-                                ? occurrence
-                                : occurrence
-                                        .summary(packet.name() + " with PSN " + packet.psn() + " from "
-                                                + packet.envelope().sourceText() + " has a wrong ICRC: "
-                                                + verdict.mistake() + ".")
-                                        .effect(
-                                                "A receiver that checks drops the packet in silence, as if it were lost. Linux's rxe has no counter for this.")
-                                        .advice(
-                                                verdict == IcrcVerdict.DAMAGED
-                                                        ? "If it is rare, suspect a cable, a transceiver or a switch's memory. If every packet has it, something rewrites addresses, ports or"
-                                                                + " the IPv4 identification: NAT, a tunnel, or a tool that anonymised the capture."
-                                                        : "Fix the sender: CRC-32 over eight 0xFF bytes and the packet from its IP header through the pad, with TOS, TTL, both checksums"
-                                                                + " and BTH byte 4 set to ones, sent least significant byte first."));
+        context.findings.add(
+                context.findings.knows(occurrence)
+                        ? occurrence
+                        : occurrence
+                                .summary(packet.name() + " with PSN " + packet.psn() + " from "
+                                        + packet.envelope().sourceText() + " has a wrong ICRC: "
+                                        + verdict.mistake() + ".")
+                                .effect(
+                                        "A receiver that checks drops the packet in silence, as if it were lost. Linux's rxe has no counter for this.")
+                                .advice(
+                                        verdict == IcrcVerdict.DAMAGED
+                                                ? "If it is rare, suspect a cable, a transceiver or a switch's memory. If every packet has it, something rewrites addresses, ports or"
+                                                        + " the IPv4 identification: NAT, a tunnel, or a tool that anonymised the capture."
+                                                : "Fix the sender: CRC-32 over eight 0xFF bytes and the packet from its IP header through the pad, with TOS, TTL, both checksums"
+                                                        + " and BTH byte 4 set to ones, sent least significant byte first."));
     }
 
     /** Ends every connection, and adds what the limits cost to the warnings. */

@@ -34,25 +34,9 @@ public final class AnalysisState {
         this.listMessages = listMessages;
     }
 
-    public Findings findings() {
-        return findings;
-    }
-
-    public Surroundings surroundings() {
-        return surroundings;
-    }
-
-    public Lookahead ahead() {
-        return ahead;
-    }
-
     public void reach(long nanos, boolean early) {
         endNanos = Math.max(endNanos, nanos);
         cutShort = early;
-    }
-
-    public boolean isCutShort() {
-        return cutShort;
     }
 
     public List<Message> messages() {
