@@ -8,6 +8,19 @@ import org.jspecify.annotations.Nullable;
 
 /** Receives that are posted from Java, or that another process puts in a ring of its own. */
 public final class ReceiveRing implements ReceiveQueue {
+    /** Hears what comes and goes, as far as the engine can see it. */
+    public interface Listener {
+        default void onPosted() {}
+
+        /** From now on another process posts, unseen. */
+        default void onForeign() {}
+
+        /** This many of the oldest receives that the other process has posted are about to be removed. */
+        default void beforeRemovingForeign(int count) {}
+    }
+
+    public Listener listener = new Listener() {};
+
     private Ring<ReceiveWqe> posted;
     private @Nullable ForeignReceives foreign;
 
@@ -18,11 +31,13 @@ public final class ReceiveRing implements ReceiveQueue {
     /** From now on receives come from there, and none is posted here. */
     public void drawFrom(ForeignReceives source) {
         foreign = source;
+        listener.onForeign();
     }
 
     /** There must be room. */
     public void post(RecvWr request) {
         posted.add().set(request.wrId(), request.sges());
+        listener.onPosted();
     }
 
     public int capacity() {
@@ -53,6 +68,7 @@ public final class ReceiveRing implements ReceiveQueue {
             return false;
         }
         if (foreign != null) {
+            listener.beforeRemovingForeign(1);
             load(foreign.peek(0), target);
             foreign.remove();
             return true;
@@ -64,6 +80,9 @@ public final class ReceiveRing implements ReceiveQueue {
 
     @Override
     public void clear() {
+        if (foreign != null) {
+            listener.beforeRemovingForeign(available());
+        }
         for (int left = available(); left > 0; left--) {
             if (foreign != null) {
                 foreign.remove();

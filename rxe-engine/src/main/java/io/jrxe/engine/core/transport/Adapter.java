@@ -53,6 +53,8 @@ public final class Adapter {
     public final MulticastGroups groups = new MulticastGroups();
     public final XrcQueues xrcQueues = new XrcQueues();
 
+    public WorkListener workListener = new WorkListener() {};
+
     final Rules rules;
     final Environment environment;
     final PeerWindow.Table windows;

@@ -22,6 +22,7 @@ import io.jrxe.verbs.WcStatus;
 import io.jrxe.wire.Operation;
 import io.jrxe.wire.Psn;
 import io.jrxe.wire.Service;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One QP: its state and attributes, and the three state machines that share them. */
@@ -126,6 +127,7 @@ public final class QueuePairContext implements Packet.Sender {
 
     /** The queue must have room, and the QP must have reached RTS. */
     public SendWqe postSend(SendWr request, boolean signalAll) {
+        adapter.workListener.onWork(this);
         return requester.enqueue(request, signalAll);
     }
 
@@ -212,11 +214,18 @@ public final class QueuePairContext implements Packet.Sender {
         return parts.sendCq == queue;
     }
 
-    /** Whether the responder is in the middle of a WRITE to this key, or has yet to answer a READ from it. */
     public boolean isServing(int key) {
+        return keysBeingServed().anyMatch(served -> served == key);
+    }
+
+    /** The keys of the WRITE that the responder is in the middle of, and of the READs that it has yet to answer. */
+    public IntStream keysBeingServed() {
+        if (!mayRespond()) {
+            return IntStream.empty();
+        }
         InboundMessage message = responder.message;
-        boolean writing = message.open && message.operation == Operation.RDMA_WRITE && message.key == key;
-        return mayRespond() && (writing || responder.ring.owesDataFrom(key));
+        boolean writing = message.open && message.operation == Operation.RDMA_WRITE;
+        return IntStream.concat(writing ? IntStream.of(message.key) : IntStream.empty(), responder.ring.keysOwed());
     }
 
     public int expectedPsn() {
@@ -256,6 +265,7 @@ public final class QueuePairContext implements Packet.Sender {
             completer.onResponse(packet);
         } else {
             noteEstablished();
+            adapter.workListener.onWork(this);
             responder.onRequest(packet);
         }
     }
@@ -378,6 +388,7 @@ public final class QueuePairContext implements Packet.Sender {
     }
 
     private void stop() {
+        adapter.workListener.onStop(this, xrcDomain != null ? xrcDomain : parts.receiveQueue);
         if (mayRespond()) {
             responder.responses.stop();
         }

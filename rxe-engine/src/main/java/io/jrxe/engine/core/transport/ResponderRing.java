@@ -10,6 +10,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -114,9 +115,10 @@ final class ResponderRing {
         return busy > 0 || replaying > 0 || !overwritten.isEmpty();
     }
 
-    boolean owesDataFrom(int key) {
+    IntStream keysOwed() {
         return Stream.concat(Stream.of(slots), overwritten.stream())
-                .anyMatch(slot -> slot.isBusy() && slot.length > 0 && slot.key == key);
+                .filter(slot -> slot.isBusy() && slot.length > 0)
+                .mapToInt(slot -> slot.key);
     }
 
     /** The oldest slot with something to send, so that responses leave in PSN order. One must be owed. */
