@@ -40,7 +40,7 @@ import picocli.CommandLine.Spec;
         footer = {
             "%nExamples:",
             "  jrxe learn ird-ord",
-            "  jrxe learn ird-ord --set b.ird=3 --html changed.html",
+            "  jrxe learn ird-ord --set server.ird=3 --html changed.html",
             "  jrxe learn loss --export my.rxe; jrxe learn my.rxe",
             "  jrxe learn --all --html course"
         })
