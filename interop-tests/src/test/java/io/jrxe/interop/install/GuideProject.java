@@ -2,21 +2,18 @@ package io.jrxe.interop.install;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jrxe.interop.support.ManualPage;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
-import java.util.regex.MatchResult;
-import java.util.regex.Pattern;
+import java.util.Map;
 
 /** The Maven project that the testing guide dictates, and one more test that looks at how jrxe was loaded. */
 final class GuideProject {
     static final String PACKAGE = "io.jrxe.examples.guide";
     static final String MODULE = "uploader";
-
-    private static final Pattern FILE = Pattern.compile("(?s)[Ss]ave this as\\s+`([^`]+)`:\\s+```\\w+\\R(.*?)```");
 
     /** Where the libraries are when the tests run. */
     enum Layout {
@@ -30,13 +27,12 @@ final class GuideProject {
 
     static Path write(Path guide, Layout layout, Path parent) throws IOException {
         Path project = Files.createTempDirectory(parent, "my project ");
-        List<MatchResult> files =
-                FILE.matcher(Files.readString(guide)).results().toList();
+        Map<String, String> files = ManualPage.read(guide).files();
         assertThat(files).as("files of the guide").hasSize(4);
-        for (MatchResult file : files) {
+        for (Map.Entry<String, String> file : files.entrySet()) {
             // Two modules cannot share a package, so the code and its tests become one.
-            String name = layout == Layout.MODULE_PATH ? file.group(1).replace("src/main", "src/test") : file.group(1);
-            save(project.resolve(name), file.group(2));
+            String name = layout == Layout.MODULE_PATH ? file.getKey().replace("src/main", "src/test") : file.getKey();
+            save(project.resolve(name), file.getValue());
         }
         try (InputStream test = GuideProject.class.getResourceAsStream("LoadingTest.java")) {
             save(
