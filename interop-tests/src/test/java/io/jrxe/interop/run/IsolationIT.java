@@ -68,8 +68,8 @@ class IsolationIT {
     void anotherProcessesHandlesAndKeysDoNotWork() {
         assertThat(play("foreign_handles"))
                 .containsExactly(
-                        "QP: Invalid argument",
-                        "PD: Invalid argument",
+                        "QP: No such file or directory",
+                        "PD: No such file or directory",
                         "lkey: local protection error",
                         "owner: success");
     }

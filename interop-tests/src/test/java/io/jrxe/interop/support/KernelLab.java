@@ -24,8 +24,8 @@ public final class KernelLab implements AutoCloseable {
     private static final Duration BOOT_DEADLINE = Duration.ofMinutes(6);
 
     private final Path folder = Locations.projectRoot().resolve("tools/dev/kernel-lab");
-    private final Command script =
-            Command.of("env", "LAB_NAME=jrxe-" + UUID.randomUUID(), "LAB_MTU=9000", folder.resolve("kernel-lab"));
+    private final Command environment = Command.of("env", "LAB_NAME=jrxe-" + UUID.randomUUID(), "LAB_MTU=9000");
+    private final Command script = environment.with(folder.resolve("kernel-lab"));
     private final Path exchange = Path.of(script.with("exchange").output().strip());
 
     /** The lab ends when this process's input does, and so also when the JVM is killed. */
@@ -48,6 +48,11 @@ public final class KernelLab implements AutoCloseable {
     /** A command on jrxe's side of the bridge, such as {@code host(Jrxe.command("serve"))}. */
     public Command host(Object... words) {
         return script.with("host").with(words);
+    }
+
+    /** A command outside the lab that calls the lab's script itself. */
+    public Command beside(Object... words) {
+        return environment.with(words);
     }
 
     /** A test class's {@code main} on jrxe's side of the bridge. */

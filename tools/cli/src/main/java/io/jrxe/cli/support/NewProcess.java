@@ -21,6 +21,7 @@ public final class NewProcess {
                 .collect(Collectors.joining(File.pathSeparator));
         String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
         List<String> words = new ArrayList<>(List.of(java, "--enable-native-access=ALL-UNNAMED", "-XX:-UsePerfData"));
+        words.add("-Xmx" + (Runtime.getRuntime().maxMemory() >> 20) + "m");
         // The launcher names the options that it chose for this JVM.
         Stream.of(System.getProperty("jrxe.tuning", "").split(" ", -1))
                 .filter(option -> !option.isEmpty())
