@@ -30,7 +30,7 @@ class NamesTest {
     private static final Pattern CLASS_IN_COMMAND = Pattern.compile("io\\.jrxe\\.[\\w.]+|\\b[A-Z]\\w+(?:Test|IT)\\b");
     private static final Pattern PATH = Pattern.compile("(?<![\\w./-])[\\w.][\\w.-]*(?:/[\\w.*-]+)+");
     /** What a build makes, a pattern, or a placeholder in capitals. */
-    private static final Pattern NO_SOURCE = Pattern.compile("/(?:target|[A-Z]+)\\b(?!\\.md)|\\*");
+    private static final Pattern NO_SOURCE = Pattern.compile("\\btarget\\b|\\*|/[A-Z]+\\b(?!\\.md)");
 
     private static final Pattern DECLARATION = Pattern.compile("\\b(?:class|interface|enum|record) ([A-Z]\\w*)");
     private static final Pattern FOREIGN_IMPORT = Pattern.compile("import (?!io\\.jrxe)[a-z\\d.]+([A-Z]\\w*);");
@@ -91,6 +91,7 @@ class NamesTest {
         "RETRY_EXC_ERR, false",
         "tools/cli, false",
         "tools/gone, true",
+        "target/gone, false",
         "tools/cli/target/gone, false"
     })
     void aMissingNameIsNoticed(String name, boolean missing) {
