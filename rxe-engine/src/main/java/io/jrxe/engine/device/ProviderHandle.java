@@ -28,15 +28,19 @@ import io.jrxe.verbs.CompletionChannel;
 import io.jrxe.verbs.CompletionQueue;
 import io.jrxe.verbs.Counter;
 import io.jrxe.verbs.Gid;
+import io.jrxe.verbs.Limit;
 import io.jrxe.verbs.MemoryRegion;
 import io.jrxe.verbs.MemoryWindow;
 import io.jrxe.verbs.ProtectionDomain;
+import io.jrxe.verbs.QpAttributes;
+import io.jrxe.verbs.QpChange;
 import io.jrxe.verbs.QueuePair;
 import io.jrxe.verbs.SendWr;
 import io.jrxe.verbs.SharedReceiveQueue;
 import io.jrxe.verbs.WcStatus;
 import io.jrxe.verbs.cm.CmId;
 import io.jrxe.verbs.cm.EventChannel;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 
@@ -126,6 +130,28 @@ final class ProviderHandle implements Provider {
     @Override
     public void attach(SharedReceiveQueue srq, ForeignReceives receives) {
         ((SharedReceiveQueueHandle) srq).receives.drawFrom(receives);
+    }
+
+    @Override
+    public Optional<String> overwrite(QueuePair qp, QpChange change) {
+        return ((QueuePairBase) qp).overwrite(change);
+    }
+
+    @Override
+    public QpAttributes attributesOf(QueuePair qp) {
+        return ((QueuePairBase) qp).snapshot();
+    }
+
+    @Override
+    public long limit(Limit limit) {
+        return device.adapter.limits.get(limit);
+    }
+
+    @Override
+    public int otherMembers(Gid group, QueuePair qp) {
+        return (int) device.adapter.groups.membersOf(Gids.addressOf(group)).stream()
+                .filter(member -> member.number() != qp.qpNumber())
+                .count();
     }
 
     @Override

@@ -8,14 +8,18 @@ import io.jrxe.verbs.Access;
 import io.jrxe.verbs.CompletionChannel;
 import io.jrxe.verbs.CompletionQueue;
 import io.jrxe.verbs.Gid;
+import io.jrxe.verbs.Limit;
 import io.jrxe.verbs.MemoryRegion;
 import io.jrxe.verbs.ProtectionDomain;
+import io.jrxe.verbs.QpAttributes;
+import io.jrxe.verbs.QpChange;
 import io.jrxe.verbs.QueuePair;
 import io.jrxe.verbs.SendWr;
 import io.jrxe.verbs.SharedReceiveQueue;
 import io.jrxe.verbs.WcStatus;
 import io.jrxe.verbs.cm.CmId;
 import io.jrxe.verbs.cm.EventChannel;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 
@@ -69,6 +73,21 @@ public interface Provider {
     void attach(QueuePair qp, ForeignReceives receives);
 
     void attach(SharedReceiveQueue srq, ForeignReceives receives);
+
+    /**
+     * Sets attributes whatever the QP's state and type, as Linux's rxe does for a change that names no state. Their values
+     * must be sound. Returns what the state table has against it.
+     */
+    Optional<String> overwrite(QueuePair qp, QpChange change);
+
+    /** {@link QueuePair#query}, but no call for fault rules. */
+    QpAttributes attributesOf(QueuePair qp);
+
+    /** One of the device's limits, with no call for fault rules. */
+    long limit(Limit limit);
+
+    /** How many QPs besides this one are attached to the group. */
+    int otherMembers(Gid group, QueuePair qp);
 
     /** Throws what posting to the send queue would throw now, and counts as one such call for fault rules. */
     void beginSends(QueuePair qp);

@@ -7,13 +7,17 @@ import io.jrxe.engine.InProcessFabric;
 import io.jrxe.engine.RxeDevice;
 import io.jrxe.engine.UdpFabric;
 import io.jrxe.engine.trace.TraceEvent;
+import io.jrxe.verbs.Access;
+import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.CompletionQueue;
 import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.ProtectionDomain;
 import io.jrxe.verbs.QpInit;
+import io.jrxe.verbs.QueuePair;
 import io.jrxe.verbs.RecvWr;
 import io.jrxe.verbs.SendWr;
+import io.jrxe.verbs.UdDestination;
 import io.jrxe.verbs.cm.CmEvent;
 import io.jrxe.verbs.cm.CmId;
 import io.jrxe.verbs.cm.Connection;
@@ -22,6 +26,7 @@ import io.jrxe.verbs.cm.Listener;
 import io.jrxe.verbs.cm.PortSpace;
 import io.jrxe.wire.IpAddress;
 import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -53,6 +58,25 @@ class FurtherAddressesTest {
                     .containsExactly(first, FURTHER, first);
         });
         assertThat(device.gids()).containsExactly(first, FURTHER);
+    }
+
+    @Test
+    void aGroupOfTheOtherIpVersionIsReachedFromAFurtherAddress() {
+        Gid group = new Gid(0xFF0EL << 48, 1);
+        Gid linkLocal = new Gid(0xFE80L << 48, 1);
+        provider.exclusively(() -> provider.addAddress(linkLocal));
+        ProtectionDomain pd = device.allocPd();
+        CompletionQueue cq = device.createCq(1024);
+        QueuePair qp = pd.createQp(QpInit.ud(cq));
+        qp.activate(7);
+        qp.attachMulticast(group);
+        qp.postRecv(RecvWr.of(
+                1, pd.regMr(ByteBuffer.allocate(64), Access.LOCAL_WRITE).sge(0, 64)));
+
+        qp.postSend(SendWr.send(2)
+                .to(new UdDestination(pd.createAh(AddressVector.to(group)), UdDestination.MULTICAST_QP_NUMBER, 7)));
+
+        assertThat(cq.await(PATIENCE).source().map(AddressVector::gid)).contains(linkLocal);
     }
 
     @Test

@@ -29,8 +29,14 @@ public final class Addresses {
         return all.contains(address);
     }
 
-    /** As in IP, a packet to one of our own addresses also comes from it. */
+    /** As in IP, a packet to one of our own addresses also comes from it. One to a group needs its IP version. */
     public IpAddress sourceFor(IpAddress peer) {
+        if (peer.isMulticast()) {
+            return all.stream()
+                    .filter(own -> own.isIpv4() == peer.isIpv4())
+                    .findFirst()
+                    .orElse(all.get(0));
+        }
         return contains(peer) ? peer : all.get(0);
     }
 

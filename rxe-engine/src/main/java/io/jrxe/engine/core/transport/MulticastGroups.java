@@ -17,6 +17,7 @@ import java.util.Set;
 /** The multicast groups that a device's UD QPs are attached to. */
 public final class MulticastGroups {
     private final Map<IpAddress, Set<QueuePairContext>> members = new HashMap<>();
+    private final Map<QueuePairContext, Set<IpAddress>> groups = new HashMap<>();
 
     /** Attaching twice is the same as attaching once. */
     public void attach(Gid gid, QueuePairContext qp) {
@@ -32,26 +33,28 @@ public final class MulticastGroups {
             qp.adapter.limits.requireRoom("multicast groups", members.size(), Limit.MAX_MCAST_GRP);
         }
         members.computeIfAbsent(group, key -> new LinkedHashSet<>()).add(qp);
+        groups.computeIfAbsent(qp, key -> new LinkedHashSet<>()).add(group);
     }
 
     /** Returns false if the QP was not attached. */
     public boolean detach(IpAddress group, QueuePairContext qp) {
-        Set<QueuePairContext> attached = members.get(group);
-        boolean removed = attached != null && attached.remove(qp);
-        if (attached != null && attached.isEmpty()) {
-            members.remove(group);
-        }
-        return removed;
+        return remove(members, group, qp) && remove(groups, qp, group);
     }
 
     public List<IpAddress> groupsOf(QueuePairContext qp) {
-        return members.entrySet().stream()
-                .filter(entry -> entry.getValue().contains(qp))
-                .map(Map.Entry::getKey)
-                .toList();
+        return List.copyOf(groups.getOrDefault(qp, Set.of()));
     }
 
     public Set<QueuePairContext> membersOf(IpAddress group) {
         return members.getOrDefault(group, Set.of());
+    }
+
+    private static <K, V> boolean remove(Map<K, Set<V>> sets, K key, V value) {
+        Set<V> set = sets.get(key);
+        boolean removed = set != null && set.remove(value);
+        if (set != null && set.isEmpty()) {
+            sets.remove(key);
+        }
+        return removed;
     }
 }

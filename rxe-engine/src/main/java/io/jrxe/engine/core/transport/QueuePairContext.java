@@ -22,6 +22,9 @@ import io.jrxe.verbs.WcStatus;
 import io.jrxe.wire.Operation;
 import io.jrxe.wire.Psn;
 import io.jrxe.wire.Service;
+import java.util.Collections;
+import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -47,6 +50,14 @@ public final class QueuePairContext implements Packet.Sender {
             CompletionSink sendCq,
             CompletionSink receiveCq,
             Owner owner) {}
+
+    /** Work in progress has been cut into packets and numbered by these. */
+    private static final Set<QpAttribute<?>> FIXED_WHILE_BUSY = Set.of(
+            QpAttribute.ADDRESS_VECTOR,
+            QpAttribute.PATH_MTU,
+            QpAttribute.SQ_PSN,
+            QpAttribute.RQ_PSN,
+            QpAttribute.MAX_RD_ATOMIC);
 
     final Adapter adapter;
     final Parts parts;
@@ -112,6 +123,21 @@ public final class QueuePairContext implements Packet.Sender {
         } else {
             configure(next, StateTable.withoutOtherHalf(parts.type, change));
         }
+    }
+
+    /** Sets attributes whatever the state table says, and returns what it has against that. */
+    public Optional<String> overwrite(QpChange asked) {
+        QpChange change = StateTable.withoutOtherHalf(parts.type, asked);
+        StateTable.checkValues(adapter, change);
+        Optional<String> objection = StateTable.objectionTo(parts.type, state, change);
+        boolean busy = !requester.queue.isEmpty()
+                || responder.message.open
+                || responderResources().busy() > 0;
+        if (busy && objection.isPresent() && !Collections.disjoint(change.attributes(), FIXED_WHILE_BUSY)) {
+            throw new VerbsException(Errno.EBUSY, objection.get() + ", and QP " + number + " has work in progress");
+        }
+        set(service == Service.UD ? change.pathMtu(settings.pathMtu()) : change);
+        return objection;
     }
 
     /** For a QP in RESET. */
@@ -362,12 +388,7 @@ public final class QueuePairContext implements Packet.Sender {
                     Errno.EINVAL,
                     "QP " + number + " is still draining, and can only go to ERR or RESET until it has drained");
         }
-        QpSettings changed = settings.with(change, adapter.rules);
-        responder.ring.resize(changed.maxDestRdAtomic()); // the last step that can refuse
-        settings = changed;
-        change.get(QpAttribute.ADDRESS_VECTOR).ifPresent(route::set);
-        change.get(QpAttribute.RQ_PSN).ifPresent(responder::start);
-        change.get(QpAttribute.SQ_PSN).ifPresent(requester::start);
+        set(change);
         if (state == QpState.SQE) {
             requester.start(requester.nextUnused());
         }
@@ -378,6 +399,15 @@ public final class QueuePairContext implements Packet.Sender {
         if (!requester.queue.isEmpty()) {
             schedule();
         }
+    }
+
+    private void set(QpChange change) {
+        QpSettings changed = settings.with(change, adapter.rules);
+        responder.ring.resize(changed.maxDestRdAtomic()); // the last step that can refuse
+        settings = changed;
+        change.get(QpAttribute.ADDRESS_VECTOR).ifPresent(route::set);
+        change.get(QpAttribute.RQ_PSN).ifPresent(responder::start);
+        change.get(QpAttribute.SQ_PSN).ifPresent(requester::start);
     }
 
     private void noteEstablished() {

@@ -39,6 +39,7 @@ import io.jrxe.wire.Psn;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -127,18 +128,28 @@ public final class StateTable {
     /** Throws unless a QP of this device and type, in this state, may make the change. */
     public static void check(Adapter device, QpType type, QpState from, QpChange asked) {
         QpChange change = withoutOtherHalf(type, asked);
+        objectionTo(type, from, change).ifPresent(objection -> {
+            throw invalid(objection);
+        });
+        checkValues(device, change);
+    }
+
+    /** Why the table has no such transition, or not with these attributes. */
+    static Optional<String> objectionTo(QpType type, QpState from, QpChange change) {
         QpState to = change.state().orElse(from);
         Transition transition = TRANSITIONS.stream()
                 .filter(candidate -> candidate.to == to && candidate.from.contains(from))
                 .findFirst()
-                .orElseThrow(
-                        () -> invalid("a QP cannot go from " + from + " to " + to + ", only to " + successors(from)));
+                .orElse(null);
+        if (transition == null) {
+            return Optional.of("a QP cannot go from " + from + " to " + to + ", only to " + successors(from));
+        }
 
         List<QpAttribute<?>> missing = new ArrayList<>(transition.required);
         missing.removeIf(
                 attribute -> !has(type, attribute) || change.attributes().contains(attribute));
         if (!missing.isEmpty()) {
-            throw invalid(name(type, from, to) + " needs " + names(missing));
+            return Optional.of(name(type, from, to) + " needs " + names(missing));
         }
         List<QpAttribute<?>> surplus = new ArrayList<>(change.attributes());
         surplus.removeIf(attribute -> has(type, attribute)
@@ -147,9 +158,9 @@ public final class StateTable {
             surplus.add(PORT); // the one cell of the table that does not follow from the attribute alone
         }
         if (!surplus.isEmpty()) {
-            throw invalid(name(type, from, to) + " does not take " + names(surplus));
+            return Optional.of(name(type, from, to) + " does not take " + names(surplus));
         }
-        checkValues(device, change);
+        return Optional.empty();
     }
 
     /** Throws unless packets from this device can take the way. */
@@ -188,7 +199,7 @@ public final class StateTable {
         return type == QpType.XRC_SEND ? RESPONDER_ONLY : type == QpType.XRC_RECV ? REQUESTER_ONLY : Set.of();
     }
 
-    private static void checkValues(Adapter device, QpChange change) {
+    static void checkValues(Adapter device, QpChange change) {
         range(change, PKEY_INDEX, 0, 0);
         range(change, PORT, 1, 1);
         range(change, DEST_QP_NUMBER, 0, 0xFF_FFFF);

@@ -4,14 +4,19 @@ import io.jrxe.engine.fault.VerbsCall;
 import io.jrxe.verbs.CompletionChannel;
 import io.jrxe.verbs.CompletionQueue;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 
 public final class CompletionChannelHandle extends Handle implements CompletionChannel {
-    /** The number of unread events by queue, oldest first. Counting them keeps this bounded. */
-    private final Map<CompletionQueueHandle, Long> unread = new LinkedHashMap<>();
+    private static final int MOST_IN_ORDER = 65_536;
+
+    /** The oldest unread events. */
+    private final ArrayDeque<CompletionQueueHandle> inOrder = new ArrayDeque<>();
+    /** The number of later ones by queue. Counting them keeps this bounded. */
+    private final Map<CompletionQueueHandle, Long> later = new LinkedHashMap<>();
 
     public Runnable onEvent = () -> {};
 
@@ -26,12 +31,7 @@ public final class CompletionChannelHandle extends Handle implements CompletionC
             if (!driver.await(this::hasEvent, timeout)) {
                 return Optional.empty();
             }
-            CompletionQueueHandle queue = unread.keySet().iterator().next();
-            long count = Objects.requireNonNull(unread.remove(queue));
-            if (count > 1) {
-                unread.put(queue, count - 1);
-            }
-            return Optional.of(queue);
+            return Optional.of(inOrder.isEmpty() ? takeLater() : inOrder.removeFirst());
         } finally {
             driver.leave();
         }
@@ -48,12 +48,17 @@ public final class CompletionChannelHandle extends Handle implements CompletionC
     }
 
     void raise(CompletionQueueHandle queue) {
-        unread.merge(queue, 1L, Long::sum);
+        if (later.isEmpty() && inOrder.size() < MOST_IN_ORDER) {
+            inOrder.addLast(queue);
+        } else {
+            later.merge(queue, 1L, Long::sum);
+        }
         onEvent.run();
     }
 
     void withdraw(CompletionQueueHandle queue) {
-        unread.remove(queue);
+        inOrder.removeIf(queue::equals);
+        later.remove(queue);
     }
 
     @Override
@@ -66,6 +71,16 @@ public final class CompletionChannelHandle extends Handle implements CompletionC
 
     public boolean hasEvent() {
         requireOpen();
-        return !unread.isEmpty();
+        return !inOrder.isEmpty() || !later.isEmpty();
+    }
+
+    /** The queues take turns. */
+    private CompletionQueueHandle takeLater() {
+        CompletionQueueHandle queue = later.keySet().iterator().next();
+        long count = Objects.requireNonNull(later.remove(queue));
+        if (count > 1) {
+            later.put(queue, count - 1);
+        }
+        return queue;
     }
 }

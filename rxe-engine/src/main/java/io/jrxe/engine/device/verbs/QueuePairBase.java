@@ -22,6 +22,7 @@ import io.jrxe.verbs.VerbsException;
 import io.jrxe.wire.IpAddress;
 import io.jrxe.wire.Psn;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 
 /** What the handles of all QPs have: a state and attributes. Only an XRC target has no work queues besides. */
@@ -55,7 +56,7 @@ public abstract class QueuePairBase extends Handle implements QueuePair {
     public final QpAttributes query() {
         return driver.read(() -> {
             begin(VerbsCall.QUERY_QP);
-            return QpSnapshot.of(context(), capabilities);
+            return snapshot();
         });
     }
 
@@ -125,6 +126,16 @@ public abstract class QueuePairBase extends Handle implements QueuePair {
     @Override
     public final String toString() {
         return "QP " + context().number();
+    }
+
+    public final QpAttributes snapshot() {
+        return QpSnapshot.of(context(), capabilities);
+    }
+
+    /** See {@link QueuePairContext#overwrite}. */
+    public final Optional<String> overwrite(QpChange change) {
+        begin(VerbsCall.MODIFY_QP);
+        return context().overwrite(change);
     }
 
     abstract QueuePairContext context();

@@ -6,7 +6,6 @@ import io.jrxe.cli.support.JsonLine;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.QpEndpoint;
 import io.jrxe.wire.Flow;
-import io.jrxe.wire.IpAddress;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.HexFormat;
@@ -63,7 +62,7 @@ record Greeting(int lid, int qpNumber, int psn, Gid gid) {
         session.report(
                 String.format(
                         "  %-15s LID 0x%04x, QPN 0x%06x, PSN 0x%06x, GID %s",
-                        end + " address:", lid, qpNumber, psn, gidText()),
+                        end + " address:", lid, qpNumber, psn, gid.toString()),
                 toJson(end));
     }
 
@@ -72,12 +71,7 @@ record Greeting(int lid, int qpNumber, int psn, Gid gid) {
                 .put("event", end)
                 .put("qpn", qpNumber)
                 .put("psn", psn)
-                .put("gid", gidText())
+                .put("gid", gid.toString())
                 .put("udp_port", udpPort());
-    }
-
-    String gidText() {
-        IpAddress address = IpAddress.of(gid.toInetAddress());
-        return (address.isIpv4() ? "::ffff:" : "") + address;
     }
 }

@@ -61,7 +61,7 @@ record XrcGreeting(Greeting initiator, int targetNumber, int srqNumber) {
                         initiator.qpNumber(),
                         initiator.psn(),
                         srqNumber,
-                        initiator.gidText()),
+                        initiator.gid()),
                 json);
     }
 }

@@ -9,6 +9,7 @@ import io.jrxe.engine.LinkOptions;
 import io.jrxe.engine.RxeDevice;
 import io.jrxe.uverbs.daemon.Runs;
 import io.jrxe.uverbs.device.NativeDevice;
+import io.jrxe.uverbs.device.NativeLimits;
 import io.jrxe.uverbs.device.Placement;
 import io.jrxe.uverbs.run.Host;
 import io.jrxe.wire.Flow;
@@ -56,8 +57,8 @@ final class NativeFlags {
             @Override
             public NativeDevice open(Runs runs) {
                 session.traceTo(runs::trace);
-                DeviceOptions options =
-                        session.options(NativeDevice.defaultOptions()).onWarning(runs::warn);
+                DeviceOptions options = session.options(NativeLimits.optionsFor(flags.profile()))
+                        .onWarning(runs::warn);
                 options = checksPayloads ? options.checkPayloads() : options;
                 RxeDevice device = placement.networked()
                         ? session.openDevice(options).device()

@@ -15,9 +15,11 @@ public record AhAttributes(
         int port) {
     public static final AhAttributes NONE = new AhAttributes(new Gid(0, 0), 0, 0, 0, 0, 0, false, 0);
 
+    private static final int HOP_LIMIT = 64;
+
     /** What the connection manager suggests for a peer. */
     public static AhAttributes to(AddressVector peer, int sourceGidIndex) {
-        return new AhAttributes(peer.gid(), 0, sourceGidIndex, 64, peer.trafficClass(), 0, true, 1);
+        return new AhAttributes(peer.gid(), 0, sourceGidIndex, HOP_LIMIT, peer.trafficClass(), 0, true, 1);
     }
 
     /** {@code ib_uverbs_ah_attr}. */
@@ -46,6 +48,12 @@ public record AhAttributes(
                 in.u8(),
                 in.skip(2).u8() != 0,
                 in.u8());
+    }
+
+    /** As a query gives it back: the kernel takes the hop limit from the route, if there is one. */
+    public AhAttributes asRouted(int level) {
+        return new AhAttributes(
+                destination, flowLabel, sourceGidIndex, global ? HOP_LIMIT : 0, trafficClass, level, true, port);
     }
 
     public Struct encode() {

@@ -20,8 +20,9 @@ public final class Codes {
         QpState.RESET, QpState.INIT, QpState.RTR, QpState.RTS, QpState.SQD, QpState.SQE, QpState.ERR
     };
     private static final int ON_DEMAND = 1 << 6;
+    private static final int HUGE_PAGES = 1 << 7;
     /** Huge pages, and the optional flags such as relaxed ordering. A device may ignore them. */
-    private static final int ACCESS_HINTS = 1 << 7 | 0x3FF << 20;
+    private static final int ACCESS_HINTS = HUGE_PAGES | 0x3FF << 20;
 
     private Codes() {}
 
@@ -62,6 +63,30 @@ public final class Codes {
         return Stream.of(Access.values())
                 .filter(right -> (flags & of(right)) != 0)
                 .toArray(Access[]::new);
+    }
+
+    /** The kernel judges the flags before it looks at the pages. Its rxe lacks two that hardware has. */
+    public static Access[] regionAccess(int flags, boolean followsLinux) {
+        if ((flags & (of(Access.REMOTE_WRITE) | of(Access.REMOTE_ATOMIC))) != 0
+                && (flags & of(Access.LOCAL_WRITE)) == 0) {
+            throw new VerbsException(Errno.EINVAL, "REMOTE_WRITE and REMOTE_ATOMIC need LOCAL_WRITE too");
+        }
+        if (followsLinux && (flags & of(Access.FLUSH_PERSISTENT)) != 0) {
+            throw new VerbsException(Errno.EINVAL, "Linux's rxe allows FLUSH_PERSISTENT only on persistent memory");
+        }
+        Access[] access = access(flags);
+        if (followsLinux && (flags & HUGE_PAGES) != 0) {
+            throw new VerbsException(Errno.EOPNOTSUPP, "Linux's rxe does not take IBV_ACCESS_HUGETLB");
+        }
+        return access;
+    }
+
+    /** Linux lets a QP have every flag of a region but two. */
+    public static Access[] qpAccess(int flags) {
+        if ((flags & (HUGE_PAGES | of(Access.ZERO_BASED))) != 0) {
+            throw new VerbsException(Errno.EINVAL, "IBV_ACCESS_ZERO_BASED and IBV_ACCESS_HUGETLB are not for a QP");
+        }
+        return access(flags & ~ON_DEMAND);
     }
 
     public static int of(Set<Access> access) {

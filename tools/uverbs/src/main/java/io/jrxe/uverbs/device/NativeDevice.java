@@ -1,6 +1,5 @@
 package io.jrxe.uverbs.device;
 
-import io.jrxe.engine.DeviceOptions;
 import io.jrxe.engine.Profile;
 import io.jrxe.engine.RxeDevice;
 import io.jrxe.engine.provider.Provider;
@@ -8,9 +7,10 @@ import io.jrxe.uverbs.abi.AhAttributes;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.Gid;
-import io.jrxe.verbs.Limit;
+import io.jrxe.verbs.Mtu;
 import io.jrxe.verbs.VerbsException;
 import java.net.Inet4Address;
+import java.net.InetAddress;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.stream.IntStream;
@@ -27,6 +27,7 @@ public final class NativeDevice {
     public final Provider provider;
     public final Placement placement;
     public final long nodeGuid;
+    public final Mtu activeMtu;
 
     /** Whether calls are as lenient, and answers as odd, as those of Linux's rxe. */
     public final boolean followsLinux;
@@ -42,6 +43,7 @@ public final class NativeDevice {
         this.followsLinux = provider.profile() == Profile.LINUX;
         this.nodeGuid = placement.interfaceGuid().orElse(verbs.queryDevice().nodeGuid());
         this.udpPort = verbs.queryPort().udpPort();
+        this.activeMtu = verbs.queryPort().activeMtu();
         Stream<Gid> first = Stream.of(new Gid(LINK_LOCAL_PREFIX, nodeGuid), Gid.of(placement.address()));
         this.gids = Stream.concat(first, placement.further().stream().map(Gid::of))
                 .distinct()
@@ -52,14 +54,6 @@ public final class NativeDevice {
                 .filter(gid -> onLoopback || !gid.toInetAddress().isLoopbackAddress())
                 .toList();
         provider.exclusively(() -> gids.forEach(provider::addAddress));
-    }
-
-    /** The limits that a native device starts from. Lower than the engine's, they keep the largest ring mappable. */
-    public static DeviceOptions defaultOptions() {
-        return DeviceOptions.defaults()
-                .limit(Limit.MAX_CQE, 1_048_575)
-                .limit(Limit.MAX_QP_WR, 32_767)
-                .limit(Limit.MAX_SRQ_WR, 32_767);
     }
 
     /** Every address at which the device answers. */
@@ -103,6 +97,9 @@ public final class NativeDevice {
         if (ipVersion(source) != ipVersion(peer) && !peer.toInetAddress().isMulticastAddress()) {
             throw new VerbsException(Errno.EINVAL, explainMixedVersions(attributes.sourceGidIndex(), peer));
         }
+        if (isAbsent(peer)) {
+            throw new VerbsException(Errno.ETIMEDOUT, "no device has the address " + peer + adviceOnMissingPeer());
+        }
         return AddressVector.to(peer).udpPort(udpPortOf(peer)).trafficClass(attributes.trafficClass());
     }
 
@@ -118,6 +115,16 @@ public final class NativeDevice {
                 ? ""
                 : ". If the peer is under another jrxe run, give both runs the same --share NAME, or each its own"
                         + " --bind ADDRESS";
+    }
+
+    /** Linux would ask the link for the peer, and get no answer. Only a device without a socket knows all of its peers. */
+    private boolean isAbsent(Gid peer) {
+        InetAddress address = peer.toInetAddress();
+        return !placement.networked()
+                && !gids.contains(peer)
+                && !address.isMulticastAddress()
+                && !address.isLoopbackAddress()
+                && !address.isAnyLocalAddress();
     }
 
     private String explainMixedVersions(int sourceIndex, Gid peer) {

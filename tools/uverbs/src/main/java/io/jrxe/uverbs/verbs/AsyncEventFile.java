@@ -41,8 +41,8 @@ final class AsyncEventFile implements OpenFile {
 
     @Override
     public void read(long address, int room, Reply reply) {
-        if (room < 16 || !signal.hasEvent()) {
-            throw Refusal.routine(room < 16 ? Errno.EINVAL : Errno.EAGAIN);
+        if (!signal.hasEvent() || room < 16) {
+            throw Refusal.routine(signal.hasEvent() ? Errno.EINVAL : Errno.EAGAIN);
         }
         Unread event = events.removeFirst();
         long element = event.type == AsyncEvent.Type.DEVICE_FATAL ? 0 : 1; // the port's number

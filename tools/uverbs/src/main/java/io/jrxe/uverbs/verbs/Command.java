@@ -5,12 +5,17 @@ import io.jrxe.uverbs.abi.Reply;
 import io.jrxe.uverbs.abi.Request;
 import io.jrxe.uverbs.abi.Struct;
 import io.jrxe.uverbs.abi.XrcNote;
+import io.jrxe.uverbs.client.Refusal;
+import io.jrxe.verbs.Errno;
+import io.jrxe.verbs.VerbsException;
 
-/** One command: its fields, and where its response goes. */
+/** One command whose header is sound: its fields, and where its response goes. */
 final class Command {
     private static final int EXTENDED = 0x8000_0000;
+    private static final int HIGHEST_NUMBER = 0xFF;
+    private static final int HEADER_BYTES = 8;
 
-    final int number;
+    final CommandType type;
     /** An extended command has other sizes in its header, and more fields at the end of its structures. */
     final boolean extended;
 
@@ -26,17 +31,32 @@ final class Command {
     private final int providerRoom;
 
     Command(Request request, Reply reply) {
-        this.pagesChecked = request.kind() == Request.Kind.WRITE_CHECKED;
         this.in = request.body();
         this.xrc = request.note();
+        this.pagesChecked = request.kind() == Request.Kind.WRITE_CHECKED;
         this.reply = reply;
         int word = in.u32();
-        this.number = word & ~EXTENDED;
-        this.extended = word != number;
-        this.room = in.skip(2).u16() * (extended ? 8 : 4);
-        this.responseAddress = extended || room > 0 ? in.u64() : 0;
-        this.providerRoom = extended ? in.skip(2).u16() * 8 : 0;
-        in.skip(extended ? 4 : 0);
+        int inWords = in.u16();
+        int outWords = in.u16();
+        this.extended = (word & EXTENDED) != 0;
+        this.type = typeOf(word & ~EXTENDED, extended);
+        if (extended) {
+            this.room = outWords * Long.BYTES;
+            this.responseAddress = in.u64();
+            int stated = (inWords + in.u16()) * Long.BYTES;
+            this.providerRoom = in.u16() * Long.BYTES;
+            require(in.u32() == 0, Errno.EINVAL, "sets a reserved field");
+            require(stated == in.remaining(), Errno.EINVAL, "is not as long as its header says");
+            require(responseAddress != 0 && room > 0, Errno.EINVAL, "has no place for its response");
+        } else {
+            this.room = outWords * Integer.BYTES;
+            this.providerRoom = 0;
+            int stated = inWords * Integer.BYTES - HEADER_BYTES;
+            require(stated == in.remaining(), Errno.EINVAL, "is not as long as its header says");
+            require(stated >= type.requestBytes, Errno.ENOSPC, "is cut short");
+            require(room >= type.responseBytes, Errno.ENOSPC, "has too little room for its response");
+            this.responseAddress = type.responseBytes > 0 ? in.u64() : 0;
+        }
     }
 
     void respond(Struct response) {
@@ -55,5 +75,25 @@ final class Command {
 
     int room() {
         return room;
+    }
+
+    private void require(boolean sound, Errno errno, String fault) {
+        if (!sound) {
+            throw new Refusal(type.call, new VerbsException(errno, "the command " + fault));
+        }
+    }
+
+    private static CommandType typeOf(int number, boolean extended) {
+        CommandType type = CommandType.numbered(number)
+                .orElseThrow(() -> new Refusal(
+                        "uverbs command " + number,
+                        new VerbsException(
+                                number > HIGHEST_NUMBER ? Errno.EINVAL : Errno.EOPNOTSUPP,
+                                "the device does not offer it")));
+        if (extended && !type.hasExtendedForm()) {
+            throw new Refusal(
+                    type.call, new VerbsException(Errno.EOPNOTSUPP, "the device does not offer its extensions"));
+        }
+        return type;
     }
 }

@@ -30,8 +30,8 @@ final class CompletionEventFile implements OpenFile {
 
     @Override
     public void read(long address, int room, Reply reply) {
-        if (room < Long.BYTES || !signal.hasEvent()) {
-            throw Refusal.routine(room < Long.BYTES ? Errno.EINVAL : Errno.EAGAIN);
+        if (!signal.hasEvent() || room < Long.BYTES) {
+            throw Refusal.routine(signal.hasEvent() ? Errno.EINVAL : Errno.EAGAIN);
         }
         CompletionQueue raised = channel.getCqEvent(Duration.ZERO).orElseThrow();
         NativeCq cq = (NativeCq) Objects.requireNonNull(context.router.queues.get(raised));
@@ -44,6 +44,13 @@ final class CompletionEventFile implements OpenFile {
     public void close() {
         closed = true;
         signal.close();
+        releaseIfUnused();
+    }
+
+    /** Its context has been closed. The descriptor may stay open, and will have no more events. */
+    void orphan() {
+        signal.follow(() -> false);
+        closed = true;
         releaseIfUnused();
     }
 

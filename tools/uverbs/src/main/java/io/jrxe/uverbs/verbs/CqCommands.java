@@ -21,8 +21,10 @@ final class CqCommands {
         int entries = command.in.count();
         int vector = command.in.count();
         int descriptor = command.in.u32();
-        if (vector != 0) {
-            throw new VerbsException(Errno.EINVAL, "comp_vector " + vector + " does not exist; the device has only 0");
+        if (vector >= DeviceCommands.COMPLETION_VECTORS) {
+            throw new VerbsException(
+                    Errno.EINVAL,
+                    "comp_vector " + vector + " is not below num_comp_vectors, " + DeviceCommands.COMPLETION_VECTORS);
         }
         if (command.extended && command.in.skip(4).u32() != 0) {
             throw new VerbsException(Errno.EOPNOTSUPP, "the device has no timestamps, and cannot ignore an overrun");

@@ -16,8 +16,8 @@ final class DeviceCommands {
     /** {@code ibv_device_cap_flags}. */
     private static final long CAPABILITIES = 1 << 1 // BAD_PKEY_CNTR
             | 1 << 2 // BAD_QKEY_CNTR
+            | 1 << 5 // CHANGE_PHY_PORT
             | 1 << 6 // UD_AV_PORT_ENFORCE
-            | 1 << 7 // CURR_QP_STATE_MOD
             | 1 << 10 // PORT_ACTIVE_EVENT
             | 1 << 11 // SYS_IMAGE_GUID
             | 1 << 12 // RC_RNR_NAK_GEN
@@ -28,27 +28,43 @@ final class DeviceCommands {
             | 1 << 24 // MEM_WINDOW_TYPE_2B
             | 7L << 38; // FLUSH_GLOBAL, FLUSH_PERSISTENT, ATOMIC_WRITE
 
-    /** {@code IBV_PORT_CM_SUP} and {@code IBV_PORT_IP_BASED_GIDS}. */
-    private static final int PORT_CAPABILITIES = 1 << 16 | 1 << 26;
+    /** Linux's rxe claims this, and refuses every alternate path. */
+    private static final int AUTO_PATH_MIG = 1 << 4;
+
+    private static final int PORT_CM_SUP = 1 << 16;
+    /** RoCE hardware says so, and Linux's rxe does not. */
+    private static final int PORT_IP_BASED_GIDS = 1 << 26;
 
     private static final int EXTENDED_ATTRIBUTES_BYTES = 304;
-    private static final int QPS_PER_GROUP = 56;
+    /** {@code max_res_rd_atom}: the responder slots of all QPs together. */
+    private static final long MOST_RESPONDER_SLOTS = 0x3F000;
+
+    /** Linux has one for each processor, and programs spread their CQs over them. Here they are all alike. */
+    static final int COMPLETION_VECTORS = Runtime.getRuntime().availableProcessors();
 
     private DeviceCommands() {}
 
     static void getContext(VerbsContext context, Command command) {
-        command.respond(new Struct().u32(0).u32(1)); // async_fd, num_comp_vectors
+        if (context.started) {
+            throw new VerbsException(Errno.EINVAL, "the descriptor has a context already");
+        }
+        context.started = true;
+        command.respond(new Struct().u32(0).u32(COMPLETION_VECTORS)); // async_fd, num_comp_vectors
         context.client.openEvents(
                 context.asyncEvents, context.asyncEvents.signal, command.responseAddress, command.reply);
     }
 
     static void queryDevice(VerbsContext context, Command command) {
-        Struct response = attributes(context.device.verbs.queryDevice());
+        long capabilities = CAPABILITIES | (context.device.followsLinux ? AUTO_PATH_MIG : 0);
+        Struct response = attributes(context.device, capabilities);
         if (command.extended) {
+            if (command.in.u64() != 0) {
+                throw new VerbsException(Errno.EINVAL, "the query has no options");
+            }
             response.u32(0) // comp_mask
                     .u32(Math.min(command.room(), EXTENDED_ATTRIBUTES_BYTES))
                     .zeros(40) // on-demand paging, timestamps
-                    .u64(CAPABILITIES)
+                    .u64(capabilities)
                     .padTo(EXTENDED_ATTRIBUTES_BYTES);
         }
         command.respond(response);
@@ -63,8 +79,8 @@ final class DeviceCommands {
         PortAttributes port = device.queryPort();
         boolean active = port.state() == PortAttributes.State.ACTIVE;
         command.respond(new Struct()
-                .u32(PORT_CAPABILITIES)
-                .u32(device.queryDevice().limit(Limit.MAX_MSG_SZ))
+                .u32(PORT_CM_SUP | (context.device.followsLinux ? 0 : PORT_IP_BASED_GIDS))
+                .u32(context.device.provider.limit(Limit.MAX_MSG_SZ))
                 .u32(device.counter(Counter.DROP_BAD_PKEY))
                 .u32(device.counter(Counter.DROP_BAD_QKEY))
                 .u32(NativeDevice.GID_TABLE_LENGTH)
@@ -84,19 +100,21 @@ final class DeviceCommands {
                 .zeros(1));
     }
 
-    private static Struct attributes(DeviceAttributes device) {
+    private static Struct attributes(NativeDevice owner, long capabilities) {
+        DeviceAttributes device = owner.verbs.queryDevice();
+        long responderSlots = device.limit(Limit.MAX_QP_RD_ATOM) * device.limit(Limit.MAX_QP);
         long groups = device.limit(Limit.MAX_MCAST_GRP);
         return new Struct()
                 .u64(0) // fw_ver
-                .bigEndian(8, device.nodeGuid())
-                .bigEndian(8, device.nodeGuid()) // sys_image_guid
+                .bigEndian(8, owner.nodeGuid)
+                .bigEndian(8, owner.nodeGuid) // sys_image_guid
                 .u64(device.limit(Limit.MAX_MR_SIZE))
                 .u64(0xFFFF_F000L) // page_size_cap
                 .u32(0xFF_FFFF) // vendor_id
                 .zeros(8) // vendor_part_id, hw_ver
                 .u32(device.limit(Limit.MAX_QP))
                 .u32(device.limit(Limit.MAX_QP_WR))
-                .u32(CAPABILITIES)
+                .u32(capabilities)
                 .u32(device.limit(Limit.MAX_SGE))
                 .u32(device.limit(Limit.MAX_SGE)) // max_sge_rd
                 .u32(device.limit(Limit.MAX_CQ))
@@ -105,17 +123,16 @@ final class DeviceCommands {
                 .u32(device.limit(Limit.MAX_PD))
                 .u32(device.limit(Limit.MAX_QP_RD_ATOM))
                 .u32(0) // max_ee_rd_atom
-                .u32(device.limit(Limit.MAX_QP_RD_ATOM) * device.limit(Limit.MAX_QP)) // max_res_rd_atom
+                .u32(Math.min(responderSlots, MOST_RESPONDER_SLOTS)) // max_res_rd_atom
                 .u32(device.limit(Limit.MAX_QP_INIT_RD_ATOM))
                 .u32(0) // max_ee_init_rd_atom
-                .u32(1) // IBV_ATOMIC_HCA: an atomic is a read and then a write, which the program's own can come
-                // between
+                .u32(1) // IBV_ATOMIC_HCA: the program's own atomics can come between the read and the write
                 .zeros(8) // max_ee, max_rdd
                 .u32(device.limit(Limit.MAX_MW))
                 .zeros(8) // raw QPs
                 .u32(groups)
-                .u32(QPS_PER_GROUP)
-                .u32(QPS_PER_GROUP * groups)
+                .u32(MulticastCommands.QPS_PER_GROUP)
+                .u32(MulticastCommands.QPS_PER_GROUP * groups)
                 .u32(device.limit(Limit.MAX_AH))
                 .zeros(8) // FMRs
                 .u32(device.limit(Limit.MAX_SRQ))

@@ -32,7 +32,7 @@ final class MemoryCommands {
         if ((start - address) % client.pageSize != 0) {
             throw new VerbsException(Errno.EINVAL, "the buffer and its iova lie at different offsets in their pages");
         }
-        Access[] access = Codes.access(command.in.u32());
+        Access[] access = Codes.regionAccess(command.in.u32(), context.device.followsLinux);
         ProtectionDomain pd = context.pd(pdHandle);
         PageRange pages = PageRange.around(start, length, client.pageSize);
         if (!command.pagesChecked) {
@@ -49,7 +49,13 @@ final class MemoryCommands {
     static void deregister(VerbsContext context, Command command) {
         int handle = command.in.u32();
         MemoryRegion region = context.handles.get(handle, MemoryRegion.class, "a memory region");
-        region.close();
+        try {
+            region.close();
+        } catch (VerbsException e) {
+            // For a region with a bound window, Linux's rxe has another errno than hardware.
+            boolean renamed = e.errno() == Errno.EBUSY && context.device.followsLinux;
+            throw renamed ? new VerbsException(Errno.EINVAL, String.valueOf(e.getMessage())) : e;
+        }
         context.handles.remove(handle);
         context.regionsByKey.remove(region.lkey());
     }

@@ -2,7 +2,6 @@ package io.jrxe.uverbs.verbs;
 
 import io.jrxe.engine.provider.ForeignSends;
 import io.jrxe.engine.provider.Provider;
-import io.jrxe.uverbs.abi.AhAttributes;
 import io.jrxe.uverbs.ring.ReceiveRing;
 import io.jrxe.uverbs.ring.SendRing;
 import io.jrxe.uverbs.ring.SendSlot;
@@ -11,6 +10,8 @@ import io.jrxe.verbs.QpState;
 import io.jrxe.verbs.QpType;
 import io.jrxe.verbs.QueuePair;
 import io.jrxe.verbs.VerbsException;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 
 /** A QP with its two rings. The provider maps both even for a QP that has no use for them. */
@@ -22,8 +23,8 @@ final class NativeQp extends NativeQueue implements ForeignSends {
     final QpCapabilities granted;
 
     final boolean signalsAll;
-    /** As the program gave it. The engine keeps only what goes on the wire. */
-    AhAttributes address = AhAttributes.NONE;
+    final QpReport report;
+    final Set<MulticastCommands.Attachment> attachments = new HashSet<>();
 
     private final Provider provider;
     private final BooleanSupplier lateReceives = this::flushLateReceives;
@@ -34,6 +35,7 @@ final class NativeQp extends NativeQueue implements ForeignSends {
         this.qp = qp;
         this.provider = context.device.provider;
         this.signalsAll = signalsAll;
+        this.report = new QpReport(context.device, qp);
         this.sends = new SendRing(context.shared, asked);
         this.receives = new ReceiveRing(context.shared, asked.maxRecvWr(), asked.maxRecvSge());
         this.granted = new QpCapabilities(
@@ -72,10 +74,9 @@ final class NativeQp extends NativeQueue implements ForeignSends {
         }
     }
 
-    void afterModify() {
-        if (qp.state() == QpState.RESET) {
+    void afterModify(boolean wasReset) {
+        if (wasReset) {
             sends.clear();
-            address = AhAttributes.NONE;
         }
         resetDoorbell();
     }

@@ -1,10 +1,10 @@
 package io.jrxe.uverbs.verbs;
 
+import io.jrxe.engine.provider.Provider;
 import io.jrxe.uverbs.abi.Fields;
 import io.jrxe.uverbs.abi.Struct;
 import io.jrxe.uverbs.abi.XrcNote;
 import io.jrxe.verbs.Errno;
-import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.Limit;
 import io.jrxe.verbs.ProtectionDomain;
 import io.jrxe.verbs.QpCapabilities;
@@ -18,23 +18,32 @@ import io.jrxe.verbs.XrcDomain;
 final class QpCommands {
     private static final QpCapabilities NO_QUEUES = new QpCapabilities(0, 0, 0, 0, 0);
 
+    private static final int SGE_BYTES = 16;
+
+    /** The sizes are the program's own, before any is raised or dropped. */
+    private record Wanted(QpInit init, QpCapabilities sizes) {}
+
     private QpCommands() {}
 
     static void create(VerbsContext context, Command command) {
         long userHandle = command.in.u64();
         XrcNote xrc = command.xrc;
         NativeQp qp;
+        QpCapabilities answer;
         if (xrc.kind() == XrcNote.Kind.NEW_TARGET || xrc.kind() == XrcNote.Kind.EXISTING_TARGET) {
             XrcDomain domain = context.xrcDomain(xrc.domain());
             QueuePair made =
                     xrc.kind() == XrcNote.Kind.NEW_TARGET ? domain.createTarget() : domain.openTarget(xrc.detail());
             qp = context.adopt(made, () -> new NativeQp(context, userHandle, made, NO_QUEUES, false));
+            answer = qp.granted;
         } else {
             ProtectionDomain pd = context.pd(command.in.u32());
-            QpInit init = readInit(context, command);
+            Wanted wanted = read(context, command);
+            QpInit init = wanted.init;
             QueuePair made = pd.createQp(init);
             qp = context.adopt(
                     made, () -> new NativeQp(context, userHandle, made, init.capabilities(), init.signalsAll()));
+            answer = init.srq().isPresent() ? withReceivesOf(wanted.sizes, qp.granted) : qp.granted;
         }
         if (xrc.kind() != XrcNote.Kind.EXISTING_TARGET) {
             context.client.listener.onQueuePairCreated();
@@ -43,7 +52,7 @@ final class QpCommands {
                 new Struct()
                         .u32(qp.handle)
                         .u32(qp.qp.qpNumber())
-                        .add(encode(qp.granted))
+                        .add(encode(answer))
                         .zeros(4),
                 qp.receives.ring().location().add(qp.sends.ring().location()));
     }
@@ -64,16 +73,6 @@ final class QpCommands {
         qp.takeSends(true);
     }
 
-    static void attachMulticast(VerbsContext context, Command command) {
-        Gid group = command.in.gid();
-        context.qp(command.in.u32()).qp.attachMulticast(group);
-    }
-
-    static void detachMulticast(VerbsContext context, Command command) {
-        Gid group = command.in.gid();
-        context.qp(command.in.u32()).qp.detachMulticast(group);
-    }
-
     static Struct encode(QpCapabilities capabilities) {
         return new Struct()
                 .u32(capabilities.maxSendWr())
@@ -83,7 +82,7 @@ final class QpCommands {
                 .u32(capabilities.maxInlineData());
     }
 
-    private static QpInit readInit(VerbsContext context, Command command) {
+    private static Wanted read(VerbsContext context, Command command) {
         Fields in = command.in;
         int sendCq = in.u32();
         int receiveCq = in.u32();
@@ -95,31 +94,43 @@ final class QpCommands {
         if (command.extended && in.skip(1).u64() != 0) {
             throw new VerbsException(Errno.EOPNOTSUPP, "the device has no QP creation flags or indirection tables");
         }
-        QpType type = command.xrc.kind() == XrcNote.Kind.INITIATOR ? QpType.XRC_SEND : typeOf(typeCode);
+        QpType type = command.xrc.kind() == XrcNote.Kind.INITIATOR ? QpType.XRC_SEND : typeOf(context, typeCode);
         boolean receives = type != QpType.XRC_SEND;
+        Provider device = context.device.provider;
+        // Inline data and SGEs share their room, so each gets what the other asks for. Programs count on that.
+        long inline = Math.min(device.limit(Limit.MAX_INLINE_DATA), (long) SGE_BYTES * asked.maxSendSge());
+        long sges = Math.min(device.limit(Limit.MAX_SGE), asked.maxInlineData() / SGE_BYTES);
         QpInit init = QpInit.of(type, context.cq(sendCq).cq, context.cq(receives ? receiveCq : sendCq).cq)
                 .maxSendWr(asked.maxSendWr())
                 .maxRecvWr(asked.maxRecvWr())
-                .maxSendSge(asked.maxSendSge())
+                .maxSendSge((int) Math.max(asked.maxSendSge(), sges))
                 .maxRecvSge(asked.maxRecvSge())
-                .maxInlineData(inlineRoom(context, asked));
+                .maxInlineData((int) Math.max(asked.maxInlineData(), inline));
         init = sharesReceives && receives ? init.srq(context.srq(srq).srq) : init;
-        return signalsAll ? init.signalAll() : init;
+        return new Wanted(signalsAll ? init.signalAll() : init, asked);
     }
 
-    /** Real devices let inline data use the room of the SGEs, and programs count on that without asking. */
-    private static int inlineRoom(VerbsContext context, QpCapabilities asked) {
-        long most = context.device.verbs.queryDevice().limit(Limit.MAX_INLINE_DATA);
-        return (int) Math.max(asked.maxInlineData(), Math.min(most, 16L * asked.maxSendSge()));
+    /** With an SRQ the receive sizes are ignored, and so left as they were. */
+    private static QpCapabilities withReceivesOf(QpCapabilities asked, QpCapabilities granted) {
+        return new QpCapabilities(
+                granted.maxSendWr(),
+                asked.maxRecvWr(),
+                granted.maxSendSge(),
+                asked.maxRecvSge(),
+                granted.maxInlineData());
     }
 
-    private static QpType typeOf(int code) {
+    private static QpType typeOf(VerbsContext context, int code) {
         return switch (code) {
             case 2 -> QpType.RC;
             case 3 -> QpType.UC;
             case 4 -> QpType.UD;
             case 9 -> QpType.XRC_SEND;
-            case 8, 0xFF -> throw new VerbsException(Errno.EOPNOTSUPP, "the device has no raw packet or driver QPs");
+            case 8 -> {
+                Privileges.requireNetRaw(context.client, "a raw packet QP");
+                throw new VerbsException(Errno.EOPNOTSUPP, "the device has no raw packet QPs");
+            }
+            case 0xFF -> throw new VerbsException(Errno.EOPNOTSUPP, "the device has no driver QPs");
             default -> throw new VerbsException(Errno.EINVAL, "qp_type " + code + " cannot be made this way");
         };
     }

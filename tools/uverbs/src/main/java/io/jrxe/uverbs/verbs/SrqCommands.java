@@ -4,6 +4,7 @@ import io.jrxe.uverbs.abi.Struct;
 import io.jrxe.uverbs.abi.XrcNote;
 import io.jrxe.uverbs.ring.SharedRing;
 import io.jrxe.verbs.Errno;
+import io.jrxe.verbs.Limit;
 import io.jrxe.verbs.ProtectionDomain;
 import io.jrxe.verbs.SharedReceiveQueue;
 import io.jrxe.verbs.VerbsException;
@@ -15,18 +16,23 @@ final class SrqCommands {
 
     private SrqCommands() {}
 
-    /** The limit that comes with it is not armed, as the specification says. */
     static void create(VerbsContext context, Command command) {
         long userHandle = command.in.u64();
         ProtectionDomain pd = context.pd(command.in.u32());
-        int maxWr = command.in.count();
+        int maxWr = grantedSize(context, command.in.count());
         int maxSge = Math.max(1, command.in.count());
+        int limit = command.in.count();
         boolean xrc = command.xrc.kind() == XrcNote.Kind.SRQ;
         SharedReceiveQueue made = xrc
                 ? context.xrcDomain(command.xrc.domain())
                         .createSrq(pd, context.cq(command.xrc.detail()).cq, maxWr, maxSge)
                 : pd.createSrq(maxWr, maxSge);
         NativeSrq srq = context.adopt(made, () -> new NativeSrq(context, userHandle, made));
+        if (limit != 0 && context.device.followsLinux) {
+            srq.arm(limit);
+            context.client.note("warning: ibv_create_srq has armed srq_limit " + limit
+                    + ", as only Linux's rxe does; use ibv_modify_srq for that");
+        }
         SharedRing ring = srq.receives.ring();
         int number = xrc ? made.srqNumber() : 0;
         command.respond(
@@ -42,22 +48,27 @@ final class SrqCommands {
         long locationAddress = command.in.u64();
         boolean resizes = (mask & CHANGE_MAX_WR) != 0;
         boolean arms = (mask & CHANGE_LIMIT) != 0;
-        if (arms && resizes && limit > maxWr) {
-            throw new VerbsException(Errno.EINVAL, "srq_limit " + limit + " exceeds the new max_wr of " + maxWr);
-        }
-        // The ring must move last: a program that is told of a failure goes on using the old one.
-        if (arms && resizes && limit <= srq.srq.maxWr()) {
-            srq.srq.armLimit(limit);
-        }
-        if (resizes) {
-            srq.srq.resize(maxWr);
-        }
+        int size = resizes ? grantedSize(context, maxWr) : srq.srq.maxWr();
+        // Linux's rxe holds the new limit against the old size, and the old limit against the new size.
+        boolean crosswise = context.device.followsLinux;
         if (arms) {
-            srq.srq.armLimit(limit);
+            requireLimitWithin(limit, crosswise ? srq.srq.maxWr() : size);
         }
+        if (resizes && (crosswise || !arms)) {
+            requireLimitWithin(srq.limit(), maxWr);
+        }
+        if (resizes && size < srq.receives.available()) {
+            throw new VerbsException(
+                    Errno.EINVAL, "max_wr " + maxWr + " is below the " + srq.receives.available() + " posted receives");
+        }
+
         if (resizes) {
-            srq.receives.resize(maxWr);
+            resizeEngineQueue(srq, size, arms ? limit : srq.limit());
+            // The ring must move last: a program that is told of a failure goes on using the old one.
+            srq.receives.resize(size);
             command.reply.store(locationAddress, 16, srq.receives.ring().location());
+        } else if (arms) {
+            srq.arm(limit);
         }
     }
 
@@ -66,7 +77,7 @@ final class SrqCommands {
         command.respond(new Struct()
                 .u32(srq.receives.ring().capacity())
                 .u32(srq.srq.maxSge())
-                .u32(srq.srq.limit())
+                .u32(srq.limit())
                 .zeros(4));
     }
 
@@ -75,5 +86,28 @@ final class SrqCommands {
         srq.srq.close();
         srq.release();
         command.respond(new Struct().u32(srq.asyncEventsRead));
+    }
+
+    /** What the ring for this many receives holds. A size that the engine must refuse stays as it is. */
+    private static int grantedSize(VerbsContext context, int asked) {
+        long most = context.device.provider.limit(Limit.MAX_SRQ_WR);
+        return asked == 0 || asked > most ? asked : (int) Math.min(most, 2L * Integer.highestOneBit(asked) - 1);
+    }
+
+    private static void requireLimitWithin(int limit, int size) {
+        if (limit > size) {
+            throw new VerbsException(Errno.EINVAL, "srq_limit " + limit + " exceeds a max_wr of " + size);
+        }
+    }
+
+    /** The engine never lets the limit exceed the size, so whichever makes room goes first. */
+    private static void resizeEngineQueue(NativeSrq srq, int size, int limit) {
+        if (size > 0 && srq.srq.limit() > size) {
+            srq.arm(Math.min(limit, size));
+        }
+        srq.srq.resize(size);
+        if (limit != srq.limit()) {
+            srq.arm(limit);
+        }
     }
 }

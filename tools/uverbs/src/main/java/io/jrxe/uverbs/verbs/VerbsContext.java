@@ -41,6 +41,7 @@ public final class VerbsContext implements OpenFile, SendSlot.Names {
 
     final DomainFiles domainFiles = new DomainFiles();
     final Set<CompletionEventFile> channels = new LinkedHashSet<>();
+    boolean started;
 
     /** The descriptor is a memory file that the shim has made. */
     public VerbsContext(Client client, EventRouter router, int descriptor) {
@@ -111,7 +112,7 @@ public final class VerbsContext implements OpenFile, SendSlot.Names {
         }
         List.of(AddressHandle.class, MemoryWindow.class, MemoryRegion.class, XrcDomain.class, ProtectionDomain.class)
                 .forEach(kind -> handles.all(kind).forEach(device.provider::discard));
-        List.copyOf(channels).forEach(CompletionEventFile::close);
+        List.copyOf(channels).forEach(CompletionEventFile::orphan);
         domainFiles.releaseAll();
         asyncEvents.close();
         shared.close();

@@ -2,6 +2,7 @@ package io.jrxe.uverbs.daemon;
 
 import io.jrxe.engine.InProcessFabric;
 import io.jrxe.engine.LinkOptions;
+import io.jrxe.engine.Profile;
 import io.jrxe.engine.RxeDevice;
 import io.jrxe.engine.Warning;
 import io.jrxe.uverbs.abi.Reply;
@@ -10,6 +11,7 @@ import io.jrxe.uverbs.client.DeferredTasks;
 import io.jrxe.uverbs.client.EventSignal;
 import io.jrxe.uverbs.client.ProcessFiles;
 import io.jrxe.uverbs.device.NativeDevice;
+import io.jrxe.uverbs.device.NativeLimits;
 import io.jrxe.uverbs.device.Placement;
 import io.jrxe.uverbs.device.Sysfs;
 import java.net.InetAddress;
@@ -61,10 +63,14 @@ public final class StandInHost implements ProcessFiles {
     }
 
     public StandInHost(Path folder) {
+        this(folder, Profile.STRICT);
+    }
+
+    public StandInHost(Path folder, Profile profile) {
         this.folder = folder;
         InetAddress address = InetAddress.getLoopbackAddress();
         verbs = fabric.openDevice(
-                NativeDevice.defaultOptions().onWarning(warnings::add),
+                NativeLimits.optionsFor(profile).profile(profile).onWarning(warnings::add),
                 LinkOptions.defaults().address(address));
         device = new NativeDevice(verbs, new Placement("lo", address, List.of(), false, 4791));
         Runs runs = new Runs("");

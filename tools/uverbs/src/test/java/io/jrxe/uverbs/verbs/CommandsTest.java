@@ -17,6 +17,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Commands are built, and responses read, by the sizes and offsets that a C compiler gave. */
 class CommandsTest {
@@ -35,11 +37,24 @@ class CommandsTest {
         return Stream.of(fields).map(struct::get);
     }
 
+    @ParameterizedTest
+    @EnumSource
+    void eachCommandHasTheNumberAndSizesOfTheKernelsHeader(CommandType type) {
+        String structure = "ib_uverbs_" + type.name().toLowerCase(Locale.ROOT);
+
+        assertThat(type.number).isEqualTo(CStruct.figure("IB_USER_VERBS_CMD_" + type));
+        assertThat(type.requestBytes).isEqualTo(CStruct.figure(structure));
+        if (CStruct.exists(structure + "_resp")) {
+            assertThat(type.responseBytes).isEqualTo(CStruct.figure(structure + "_resp"));
+        } else {
+            assertThat(type.responseBytes > 0).isEqualTo(CStruct.of(structure).has("response"));
+        }
+    }
+
     @Test
     void eachResponseFillsItsStructure() {
         long srq = verbs.createSrq(client.pd, 3, StandIn.NO_NOTE).handle();
         Stream.of(
-                        command("get_context"),
                         command("query_device"),
                         command("query_port").set("port_num", 1),
                         command("alloc_pd"),
@@ -99,8 +114,7 @@ class CommandsTest {
     @Test
     void aCommandCutShortAnywhereIsRefusedAndMakesNothing() {
         CStruct whole = Verbs.qpFor(client.pd, client.cq, Verbs.RC);
-        // Its last byte is padding.
-        for (int missing = 2; missing <= whole.bytes.capacity() + 8; missing++) {
+        for (int missing = 1; missing <= whole.bytes.capacity() + 8; missing++) {
             int cut = missing;
             client.process.editMessage = message -> Arrays.copyOf(message, message.length - cut);
             assertThatThrownBy(() -> verbs.run(whole)).hasMessage("EINVAL");
