@@ -12,6 +12,7 @@ import io.jrxe.verbs.MemoryWindow;
 import io.jrxe.verbs.ProtectionDomain;
 import io.jrxe.verbs.VerbsException;
 import java.util.EnumSet;
+import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -34,6 +35,14 @@ final class MemoryCommands {
         }
         Access[] access = Codes.regionAccess(command.in.u32(), context.device.followsLinux);
         ProtectionDomain pd = context.pd(pdHandle);
+        if (List.of(access).contains(Access.ZERO_BASED)) {
+            if (context.device.followsLinux) {
+                throw new VerbsException(
+                        Errno.EOPNOTSUPP,
+                        "Linux's rxe has no ZERO_BASED regions; ibv_reg_mr_iova with iova 0 does the same");
+            }
+            address = address == start ? 0 : address; // ibv_reg_mr passes the buffer's address as its iova
+        }
         PageRange pages = PageRange.around(start, length, client.pageSize);
         if (!command.pagesChecked) {
             boolean writable = Stream.of(access).anyMatch(WRITING::contains);
