@@ -42,6 +42,15 @@
     </dependency>
   </dependencies>
 
+  <build>
+    <resources>
+      <resource>
+        <directory>src/main/c</directory>
+        <targetPath>io/jrxe/bench/probe</targetPath>
+      </resource>
+    </resources>
+  </build>
+
   <profiles>
     <!-- The compare script's build. Its jar holds this module and JMH, and the rest comes from jrxe's own jar. -->
     <profile>

@@ -15,6 +15,7 @@ import io.jrxe.bench.baseline.BarePingPong;
 import io.jrxe.bench.baseline.BareStream;
 import io.jrxe.bench.baseline.CopyLoop;
 import io.jrxe.bench.baseline.PlainPingPong;
+import io.jrxe.bench.probe.ControlCalls;
 import io.jrxe.bench.probe.JavaProbes;
 import io.jrxe.bench.probe.NativeProbes;
 import io.jrxe.bench.probe.Probe;
@@ -50,6 +51,7 @@ final class Targets {
         targets.allocation();
         targets.manyQueuePairs();
         targets.manyDevices();
+        targets.controlCalls();
         return List.copyOf(targets.lines);
     }
 
@@ -154,6 +156,15 @@ final class Targets {
         Probe cold = JavaProbes.coldStart();
         Figure first = new Figure("Cold JVM to the first completion", cold, "jrxe_ms", MILLISECONDS);
         add("cold-start", first, new Figure("empty program", cold, "empty_ms", MILLISECONDS), atMost(5));
+    }
+
+    private void controlCalls() {
+        Probe probe = ControlCalls.probe();
+        for (String call : ControlCalls.names()) {
+            Figure many =
+                    new Figure(call + ", among 10,000 objects", probe, ControlCalls.amongMany(call), MICROSECONDS);
+            add("control", many, new Figure("among 10", probe, ControlCalls.amongFew(call), MICROSECONDS), atMost(2));
+        }
     }
 
     private void add(String row, Figure subject, Figure reference, Goal goal) {
