@@ -19,6 +19,10 @@
       <artifactId>rxe-engine</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.agrona</groupId>
+      <artifactId>agrona</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-codec-base</artifactId>
     </dependency>

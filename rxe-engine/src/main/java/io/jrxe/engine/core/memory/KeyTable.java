@@ -4,12 +4,11 @@ import io.jrxe.verbs.Access;
 import io.jrxe.verbs.MemoryWindow;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.IntSupplier;
+import org.agrona.collections.Int2IntCounterMap;
 import org.agrona.collections.Int2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +19,7 @@ public final class KeyTable {
     private final Int2ObjectHashMap<Region> regions = new Int2ObjectHashMap<>();
     private final Int2ObjectHashMap<Window> windows = new Int2ObjectHashMap<>();
     private final Int2ObjectHashMap<FastKey> fastKeys = new Int2ObjectHashMap<>();
-    private final Map<Integer, Integer> windowsByRegionKey = new HashMap<>();
+    private final Int2IntCounterMap windowsByRegionKey = new Int2IntCounterMap(0);
     private final ArrayDeque<Integer> recentlyRevoked = new ArrayDeque<>();
     private final IntSupplier candidates;
     private int validFastKeys;
@@ -75,7 +74,7 @@ public final class KeyTable {
     }
 
     public int windowsBoundTo(Region region) {
-        return windowsByRegionKey.getOrDefault(region.key(), 0);
+        return windowsByRegionKey.get(region.key());
     }
 
     @Nullable
@@ -111,7 +110,7 @@ public final class KeyTable {
     }
 
     void countWindow(Region region, int change) {
-        windowsByRegionKey.merge(region.key(), change, (count, more) -> count + more == 0 ? null : count + more);
+        windowsByRegionKey.addAndGet(region.key(), change);
     }
 
     private void rememberRevoked(int key) {

@@ -1,13 +1,13 @@
 package io.jrxe.engine.device.verbs;
 
 import io.jrxe.engine.core.Counters;
+import io.jrxe.engine.provider.EventQueue;
 import io.jrxe.engine.runtime.Driver;
 import io.jrxe.verbs.AsyncEvent;
 import io.jrxe.verbs.CompletionQueue;
 import io.jrxe.verbs.Counter;
 import io.jrxe.verbs.QueuePair;
 import io.jrxe.verbs.SharedReceiveQueue;
-import java.util.ArrayDeque;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -37,7 +37,7 @@ public final class AsyncEventQueue {
         }
     }
 
-    private final ArrayDeque<Event> events = new ArrayDeque<>();
+    private final EventQueue<Event> events = new EventQueue<>();
     private final Driver driver;
     private final Counters counters;
 
@@ -52,7 +52,7 @@ public final class AsyncEventQueue {
         if (events.size() == CAPACITY) {
             counters.increment(Counter.ASYNC_EVENTS_LOST);
         } else {
-            events.addLast(new Event(type, subject, explanation));
+            events.add(subject, new Event(type, subject, explanation));
             driver.signal();
             onEvent.run();
         }
@@ -63,10 +63,10 @@ public final class AsyncEventQueue {
     }
 
     AsyncEvent remove() {
-        return events.removeFirst();
+        return events.removeOldest();
     }
 
     void withdraw(Handle subject) {
-        events.removeIf(event -> event.subject == subject);
+        events.withdraw(subject);
     }
 }

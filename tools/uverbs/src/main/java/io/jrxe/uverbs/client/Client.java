@@ -26,6 +26,7 @@ public final class Client implements ProcessMemory.Listener {
     public final ProcessListener listener;
     public final ProcessFiles processFiles;
     public final int pageSize;
+    public final MappingBudget mappings = new MappingBudget();
 
     /** The event descriptors that hold a token. */
     final Set<EventSignal> signalled = new LinkedHashSet<>();

@@ -9,6 +9,8 @@ import java.util.function.BooleanSupplier;
 
 /** Work that the engine's callbacks leave for the daemon's thread, as they may not change the device themselves. */
 public final class DeferredTasks {
+    private static final int MOST_CHECKS_AT_ONCE = 128;
+
     private final Map<Object, Runnable> pending = new LinkedHashMap<>();
     private final Set<BooleanSupplier> repeating = new LinkedHashSet<>();
     private final Runnable wakeUp;
@@ -55,8 +57,15 @@ public final class DeferredTasks {
         anyPending = false;
     }
 
+    /** When there are many checks they take turns, so that no call waits for all of them. */
     public void runRepeating() {
-        repeating.removeIf(check -> !check.getAsBoolean());
+        for (int left = Math.min(repeating.size(), MOST_CHECKS_AT_ONCE); left > 0; left--) {
+            BooleanSupplier check = repeating.iterator().next();
+            repeating.remove(check);
+            if (check.getAsBoolean()) {
+                repeating.add(check);
+            }
+        }
         anyRepeating = !repeating.isEmpty();
     }
 }

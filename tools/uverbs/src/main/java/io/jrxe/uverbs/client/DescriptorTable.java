@@ -3,12 +3,12 @@ package io.jrxe.uverbs.client;
 import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.VerbsException;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.agrona.collections.Int2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** A process's open files by number. As after {@code dup}, a file may have several, and is closed with the last. */
@@ -26,7 +26,7 @@ final class DescriptorTable {
         }
     }
 
-    private final Map<Integer, Entry> byNumber = new LinkedHashMap<>();
+    private final Int2ObjectHashMap<Entry> byNumber = new Int2ObjectHashMap<>();
     private final Map<EventSignal, Entry> bySignal = new HashMap<>();
 
     /** Takes the file over. An earlier one with this number was closed in a way that the shim could not see. */

@@ -3,13 +3,12 @@ package io.jrxe.uverbs.client;
 import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.VerbsException;
 import java.util.BitSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
+import org.agrona.collections.Int2ObjectHashMap;
 
 /** A table of objects that a program names by small numbers, from 1. */
 public final class Handles {
-    private final Map<Integer, Object> objects = new LinkedHashMap<>();
+    private final Int2ObjectHashMap<Object> objects = new Int2ObjectHashMap<>();
     private final BitSet used = new BitSet();
 
     /** No handle below this is free. */

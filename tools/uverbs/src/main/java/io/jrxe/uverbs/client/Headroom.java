@@ -28,8 +28,8 @@ public final class Headroom {
         long spare = Math.min(most / 4, Math.max(LEAST_SPARE_HEAP, most / HEAP_PER_SPARE_BYTE));
         if (heapWasShort || freeHeap() < spare) {
             System.gc();
-            // Asking for twice as much now keeps the collections apart.
-            heapWasShort = freeHeap() < 2 * spare;
+            // Asking for twice as much now keeps the collections apart, and a little more keeps a refusal steady.
+            heapWasShort = freeHeap() < 2 * spare + (heapWasShort ? spare / 4 : 0);
         }
         if (heapWasShort) {
             throw new VerbsException(
@@ -39,9 +39,9 @@ public final class Headroom {
         }
     }
 
-    /** Throws {@code EMFILE} if nearly all descriptors are in use. */
-    public static void requireDescriptor() {
-        if (Epoll.isAvailable() && lowestFreeDescriptor() >= Limit.DESCRIPTORS - SPARE_DESCRIPTORS) {
+    /** Throws {@code EMFILE} if nearly all descriptors would be in use after this many more. */
+    public static void requireDescriptors(int more) {
+        if (Epoll.isAvailable() && lowestFreeDescriptor() >= Limit.DESCRIPTORS - SPARE_DESCRIPTORS - more) {
             throw new VerbsException(
                     Errno.EMFILE,
                     "the device has used up its " + Limit.DESCRIPTORS + " file descriptors, of which each context and"

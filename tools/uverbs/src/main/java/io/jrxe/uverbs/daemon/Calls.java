@@ -5,6 +5,7 @@ import io.jrxe.uverbs.abi.Reply;
 import io.jrxe.uverbs.abi.Request;
 import io.jrxe.uverbs.client.Client;
 import io.jrxe.uverbs.client.DeferredTasks;
+import io.jrxe.uverbs.client.Headroom;
 import io.jrxe.uverbs.client.OpenFile;
 import io.jrxe.uverbs.client.ProcessFiles;
 import io.jrxe.uverbs.client.Refusal;
@@ -44,11 +45,6 @@ final class Calls {
         this.runs = runs;
         this.processFiles = processFiles;
         this.router = new EventRouter(device, deferred);
-    }
-
-    static String describeBug(Throwable failure) {
-        StackTraceElement[] stack = failure.getStackTrace();
-        return "a bug in jrxe, please report it: " + failure + (stack.length > 0 ? " at " + stack[0] : "");
     }
 
     /** This and the next two need no lock. */
@@ -103,7 +99,7 @@ final class Calls {
         callers.values().forEach(this::close);
     }
 
-    private static Optional<Errno> attempt(Client client, Runnable call) {
+    private Optional<Errno> attempt(Client client, Runnable call) {
         try {
             call.run();
             return Optional.empty();
@@ -114,7 +110,7 @@ final class Calls {
             client.note(String.valueOf(e.getMessage()));
             return Optional.of(e.errno());
         } catch (RuntimeException e) {
-            client.note(describeBug(e));
+            runs.fail(e);
             return Optional.of(Errno.EIO);
         }
     }
@@ -124,12 +120,21 @@ final class Calls {
         int descriptor = request.descriptor();
         Fields body = request.body();
         switch (request.kind()) {
-            case OPEN_VERBS -> client.open(descriptor, new VerbsContext(client, router, descriptor));
-            case OPEN_CM -> {
-                long address = body.u64();
-                CmChannel channel = new CmChannel(client, caller.ids);
-                client.openEvents(channel, channel.signal, address, reply);
-            }
+            case OPEN_VERBS ->
+                open("ibv_open_device", () -> {
+                    // libibverbs turns any failure here into ENOENT, so a shortage is left to its first command if it
+                    // can be.
+                    Headroom.requireDescriptors(0);
+                    client.open(descriptor, new VerbsContext(client, router, descriptor));
+                });
+            case OPEN_CM ->
+                open("rdma_create_event_channel", () -> {
+                    Headroom.requireHeap();
+                    Headroom.requireDescriptors(1);
+                    long address = body.u64();
+                    CmChannel channel = new CmChannel(client, caller.ids);
+                    client.openEvents(channel, channel.signal, address, reply);
+                });
             case CLOSE -> client.close(descriptor);
             case WRITE, WRITE_CHECKED -> file(client, request).write(request, reply);
             case READ -> file(client, request).read(body.u64(), body.count(), reply);
@@ -150,6 +155,14 @@ final class Calls {
             sysfs.listCmListeners(callers.values().stream().flatMapToInt(caller -> caller.ids.listeningPorts()));
         } catch (IOException e) {
             throw new VerbsException(Errno.EIO, "cannot refresh the sysfs files: " + e.getMessage());
+        }
+    }
+
+    private static void open(String call, Runnable opening) {
+        try {
+            opening.run();
+        } catch (VerbsException e) {
+            throw new Refusal(call, e);
         }
     }
 

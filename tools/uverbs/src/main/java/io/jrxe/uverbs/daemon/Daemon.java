@@ -152,7 +152,7 @@ public final class Daemon implements AutoCloseable {
             if (connections.size() == MOST_CONNECTIONS) {
                 throw new VerbsException(Errno.EMFILE, "the device has " + MOST_CONNECTIONS + " connections");
             }
-            Headroom.requireDescriptor();
+            Headroom.requireDescriptors(0);
         } catch (VerbsException e) {
             refuse(channel, peer.pid(), e);
             return;

@@ -2,12 +2,12 @@ package io.jrxe.uverbs.daemon;
 
 import io.jrxe.engine.Warning;
 import java.util.ArrayDeque;
-import java.util.BitSet;
 import java.util.EnumMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.agrona.collections.IntHashSet;
 
 /** One {@code jrxe run}, as the daemon sees it. {@link Runs} guards it. */
 public final class Run {
@@ -37,7 +37,7 @@ public final class Run {
     final long id;
     final Output output;
     /** Process ids have at most 22 bits. */
-    final BitSet processes = new BitSet();
+    final IntHashSet processes = new IntHashSet();
 
     long queuePairs;
     boolean finished;
@@ -101,7 +101,7 @@ public final class Run {
 
     void conclude(long sent, long received) {
         Summary summary = new Summary(
-                processes.cardinality(),
+                processes.size(),
                 queuePairs,
                 sent - sentBefore,
                 received - receivedBefore,

@@ -163,7 +163,7 @@ public final class Runs {
 
             @Override
             public void onDeviceOpened(long pid) {
-                update(id, run -> run.processes.set((int) pid));
+                update(id, run -> run.processes.add((int) pid));
             }
 
             @Override

@@ -10,10 +10,9 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayDeque;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import org.agrona.collections.Int2ObjectHashMap;
 
 /**
  * The memory file that a program has as its uverbs descriptor. It maps rings from it by offset.
@@ -39,7 +38,7 @@ public final class SharedFile implements AutoCloseable {
     private final FileChannel file;
     private final int pageSize;
     private final Doorbells doorbells;
-    private final Map<Integer, ArrayDeque<Block>> freeBySize = new HashMap<>();
+    private final Int2ObjectHashMap<ArrayDeque<Block>> freeBySize = new Int2ObjectHashMap<>();
     private ByteBuffer chunk;
     private long end;
     private int mappings;
@@ -51,7 +50,7 @@ public final class SharedFile implements AutoCloseable {
             this.chunk = grow(CHUNK).position(2 * AREA);
         } catch (IOException e) {
             file.close();
-            throw e;
+            throw new VerbsException(Errno.ENOMEM, "cannot map the context's rings: " + e.getMessage());
         }
         this.doorbells = new Doorbells(chunk.slice(AREA, AREA));
     }

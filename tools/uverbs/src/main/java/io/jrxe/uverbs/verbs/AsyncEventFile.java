@@ -1,5 +1,6 @@
 package io.jrxe.uverbs.verbs;
 
+import io.jrxe.engine.provider.EventQueue;
 import io.jrxe.uverbs.abi.Codes;
 import io.jrxe.uverbs.abi.Reply;
 import io.jrxe.uverbs.abi.Struct;
@@ -9,7 +10,6 @@ import io.jrxe.uverbs.client.OpenFile;
 import io.jrxe.uverbs.client.Refusal;
 import io.jrxe.verbs.AsyncEvent;
 import io.jrxe.verbs.Errno;
-import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
 /** A context's {@code async_fd}. */
@@ -21,7 +21,7 @@ final class AsyncEventFile implements OpenFile {
 
     final EventSignal signal;
 
-    private final ArrayDeque<Unread> events = new ArrayDeque<>();
+    private final EventQueue<Unread> events = new EventQueue<>();
 
     AsyncEventFile(Client client) {
         signal = new EventSignal(client);
@@ -30,13 +30,13 @@ final class AsyncEventFile implements OpenFile {
 
     void add(AsyncEvent.Type type, @Nullable NativeQueue subject) {
         if (events.size() < CAPACITY) {
-            events.addLast(new Unread(type, subject));
+            events.add(subject, new Unread(type, subject));
             signal.raise();
         }
     }
 
     void withdraw(NativeQueue subject) {
-        events.removeIf(event -> event.subject == subject);
+        events.withdraw(subject);
     }
 
     @Override
@@ -44,7 +44,7 @@ final class AsyncEventFile implements OpenFile {
         if (!signal.hasEvent() || room < 16) {
             throw Refusal.routine(signal.hasEvent() ? Errno.EINVAL : Errno.EAGAIN);
         }
-        Unread event = events.removeFirst();
+        Unread event = events.removeOldest();
         long element = event.type == AsyncEvent.Type.DEVICE_FATAL ? 0 : 1; // the port's number
         if (event.subject != null) {
             element = event.subject.userHandle;

@@ -42,8 +42,18 @@ enum CommandType {
     private static final Map<Integer, CommandType> BY_NUMBER =
             Stream.of(values()).collect(Collectors.toMap(type -> type.number, type -> type));
     private static final Set<CommandType> EXTENSIBLE = EnumSet.of(QUERY_DEVICE, CREATE_CQ, CREATE_QP);
-    private static final Set<CommandType> CREATING =
-            EnumSet.of(ALLOC_PD, CREATE_AH, REG_MR, ALLOC_MW, CREATE_CQ, CREATE_QP, CREATE_SRQ, OPEN_XRCD);
+    private static final Set<CommandType> CREATING = EnumSet.of(
+            GET_CONTEXT,
+            ALLOC_PD,
+            CREATE_AH,
+            REG_MR,
+            ALLOC_MW,
+            CREATE_COMP_CHANNEL,
+            CREATE_CQ,
+            CREATE_QP,
+            ATTACH_MCAST,
+            CREATE_SRQ,
+            OPEN_XRCD);
 
     final int number;
     /** The name by which a program's author knows it. */
@@ -69,7 +79,7 @@ enum CommandType {
         return EXTENSIBLE.contains(this);
     }
 
-    boolean takesNewHandle() {
+    boolean makesObject() {
         return CREATING.contains(this);
     }
 }

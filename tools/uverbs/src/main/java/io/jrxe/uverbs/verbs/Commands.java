@@ -11,7 +11,7 @@ final class Commands {
     static void run(VerbsContext context, Command command) {
         CommandType type = command.type;
         try {
-            if (type.takesNewHandle()) {
+            if (type.makesObject()) {
                 context.requireRoom();
             }
             handlerOf(type).accept(context, command);

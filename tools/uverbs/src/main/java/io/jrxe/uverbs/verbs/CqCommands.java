@@ -1,6 +1,7 @@
 package io.jrxe.uverbs.verbs;
 
 import io.jrxe.uverbs.abi.Struct;
+import io.jrxe.uverbs.client.Headroom;
 import io.jrxe.uverbs.ring.SharedRing;
 import io.jrxe.verbs.CompletionQueue;
 import io.jrxe.verbs.Device;
@@ -12,6 +13,7 @@ final class CqCommands {
     private CqCommands() {}
 
     static void createChannel(VerbsContext context, Command command) {
+        Headroom.requireDescriptors(1);
         CompletionEventFile file = new CompletionEventFile(context);
         context.client.openEvents(file, file.signal, command.responseAddress, command.reply);
     }

@@ -2,6 +2,7 @@ package io.jrxe.uverbs.verbs;
 
 import io.jrxe.uverbs.abi.Codes;
 import io.jrxe.uverbs.abi.Struct;
+import io.jrxe.uverbs.client.Headroom;
 import io.jrxe.uverbs.device.NativeDevice;
 import io.jrxe.verbs.Counter;
 import io.jrxe.verbs.Device;
@@ -48,6 +49,7 @@ final class DeviceCommands {
         if (context.started) {
             throw new VerbsException(Errno.EINVAL, "the descriptor has a context already");
         }
+        Headroom.requireDescriptors(1);
         context.started = true;
         command.respond(new Struct().u32(0).u32(COMPLETION_VECTORS)); // async_fd, num_comp_vectors
         context.client.openEvents(

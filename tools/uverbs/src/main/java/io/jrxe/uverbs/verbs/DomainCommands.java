@@ -2,6 +2,7 @@ package io.jrxe.uverbs.verbs;
 
 import io.jrxe.uverbs.abi.AhAttributes;
 import io.jrxe.uverbs.abi.Struct;
+import io.jrxe.uverbs.client.Headroom;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.Device;
 import io.jrxe.verbs.Errno;
@@ -50,6 +51,9 @@ final class DomainCommands {
         XrcDomain.Open how = XrcDomain.Open.EXISTING;
         if ((flags & O_CREAT) != 0) {
             how = (flags & O_EXCL) != 0 ? XrcDomain.Open.CREATE_NEW : XrcDomain.Open.CREATE;
+        }
+        if (descriptor != -1) {
+            Headroom.requireDescriptors(1);
         }
         Device device = context.device.verbs;
         XrcDomain domain = descriptor == -1 ? device.openXrcd() : device.openXrcd(inodeOf(context, descriptor), how);

@@ -37,7 +37,12 @@ final class NativeQp extends NativeQueue implements ForeignSends {
         this.signalsAll = signalsAll;
         this.report = new QpReport(context.device, qp);
         this.sends = new SendRing(context.shared, asked);
-        this.receives = new ReceiveRing(context.shared, asked.maxRecvWr(), asked.maxRecvSge());
+        try {
+            this.receives = new ReceiveRing(context.shared, asked.maxRecvWr(), asked.maxRecvSge());
+        } catch (VerbsException e) {
+            sends.ring().free();
+            throw e;
+        }
         this.granted = new QpCapabilities(
                 sends.ring().capacity(),
                 receives.ring().capacity(),

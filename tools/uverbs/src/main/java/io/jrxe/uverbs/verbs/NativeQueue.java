@@ -1,5 +1,7 @@
 package io.jrxe.uverbs.verbs;
 
+import io.jrxe.verbs.QueuePair;
+
 /** A CQ, QP or SRQ: an engine object with rings, about which events can come. */
 abstract class NativeQueue {
     final VerbsContext context;
@@ -15,6 +17,10 @@ abstract class NativeQueue {
         this.userHandle = userHandle;
     }
 
+    static int ringsOf(AutoCloseable subject) {
+        return subject instanceof QueuePair ? 2 : 1;
+    }
+
     abstract AutoCloseable subject();
 
     abstract void freeRings();
@@ -24,6 +30,7 @@ abstract class NativeQueue {
         context.handles.remove(handle);
         context.router.queues.remove(subject());
         context.asyncEvents.withdraw(this);
+        context.client.mappings.giveBack(ringsOf(subject()));
         freeRings();
     }
 }

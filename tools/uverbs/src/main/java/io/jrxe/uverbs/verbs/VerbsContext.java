@@ -4,6 +4,7 @@ import io.jrxe.uverbs.abi.Reply;
 import io.jrxe.uverbs.abi.Request;
 import io.jrxe.uverbs.client.Client;
 import io.jrxe.uverbs.client.Handles;
+import io.jrxe.uverbs.client.Headroom;
 import io.jrxe.uverbs.client.OpenFile;
 import io.jrxe.uverbs.device.NativeDevice;
 import io.jrxe.uverbs.ring.SendSlot;
@@ -17,12 +18,11 @@ import io.jrxe.verbs.VerbsException;
 import io.jrxe.verbs.XrcDomain;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
+import org.agrona.collections.Int2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** {@code ibv_context}: one open of the device, and the objects made through it. */
@@ -35,9 +35,9 @@ public final class VerbsContext implements OpenFile, SendSlot.Names {
     final SharedFile shared;
     final AsyncEventFile asyncEvents;
     final Handles handles = new Handles();
-    final Map<Integer, MemoryRegion> regionsByKey = new HashMap<>();
+    final Int2ObjectHashMap<MemoryRegion> regionsByKey = new Int2ObjectHashMap<>();
     /** By the key's upper 24 bits, which no bind changes. */
-    final Map<Integer, MemoryWindow> windowsByIndex = new HashMap<>();
+    final Int2ObjectHashMap<MemoryWindow> windowsByIndex = new Int2ObjectHashMap<>();
 
     final DomainFiles domainFiles = new DomainFiles();
     final Set<CompletionEventFile> channels = new LinkedHashSet<>();
@@ -119,6 +119,7 @@ public final class VerbsContext implements OpenFile, SendSlot.Names {
     }
 
     void requireRoom() {
+        Headroom.requireHeap();
         if (handles.size() >= MOST_OBJECTS) {
             throw new VerbsException(Errno.ENOMEM, "the context has " + MOST_OBJECTS + " objects");
         }
@@ -146,8 +147,11 @@ public final class VerbsContext implements OpenFile, SendSlot.Names {
 
     /** Makes the rings for a new engine object, which must not outlive a failure to. */
     <Q extends NativeQueue> Q adopt(AutoCloseable subject, Supplier<Q> withRings) {
+        int rings = NativeQueue.ringsOf(subject);
         try {
+            client.mappings.requireRoom(rings);
             Q queue = withRings.get();
+            client.mappings.take(rings);
             handles.add(queue);
             router.queues.put(subject, queue);
             return queue;

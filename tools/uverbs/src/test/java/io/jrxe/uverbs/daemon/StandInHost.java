@@ -32,6 +32,9 @@ public final class StandInHost implements ProcessFiles {
     /** The lines that {@code jrxe run} would get. */
     public final List<String> lines = new ArrayList<>();
 
+    /** Runs in the middle of opening the device. */
+    public Runnable onReadingLink = () -> {};
+
     private final Path folder;
     private final NativeDevice device;
     private final DeferredTasks deferred = new DeferredTasks(() -> {});
@@ -108,6 +111,7 @@ public final class StandInHost implements ProcessFiles {
 
     @Override
     public String targetOf(Path descriptor) {
+        onReadingLink.run();
         return "/memfd:jrxe";
     }
 

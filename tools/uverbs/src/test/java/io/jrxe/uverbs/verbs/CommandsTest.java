@@ -4,6 +4,8 @@ import static io.jrxe.uverbs.kit.Verbs.command;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.jrxe.engine.Warning;
+import io.jrxe.uverbs.daemon.Runs;
 import io.jrxe.uverbs.daemon.StandInHost;
 import io.jrxe.uverbs.kit.CStruct;
 import io.jrxe.uverbs.kit.Loopback;
@@ -49,6 +51,36 @@ class CommandsTest {
         } else {
             assertThat(type.responseBytes > 0).isEqualTo(CStruct.of(structure).has("response"));
         }
+    }
+
+    @Test
+    void anInternalErrorInACallEndsTheRun() {
+        host.onReadingLink = () -> {
+            throw new IllegalStateException("planted");
+        };
+
+        assertThatThrownBy(() -> new Verbs(client.process)).hasMessage("EIO");
+
+        assertThat(host.lines)
+                .last()
+                .asString()
+                .startsWith(Runs.FAILED + "a bug in jrxe")
+                .contains("planted");
+    }
+
+    @Test
+    void anUndersizedCqIsReportedOnlyOnceItIsNearlyFull() {
+        for (int i = 0; i < 8; i++) {
+            verbs.createQp(client.pd, client.cq, Verbs.RC);
+        }
+        for (int wrId = 1; wrId <= 23; wrId++) {
+            client.transfer(wrId, Verbs.READ, 8);
+        }
+        assertThat(host.warnings).isEmpty();
+
+        client.transfer(24, Verbs.READ, 8);
+
+        assertThat(host.warnings).extracting(Warning::kind).containsExactly(Warning.Kind.CQ_TOO_SMALL);
     }
 
     @Test
