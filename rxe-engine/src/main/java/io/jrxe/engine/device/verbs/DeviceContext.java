@@ -77,7 +77,7 @@ public abstract class DeviceContext implements Device {
         this.payloads = setup.warnings().checksPayloads() ? payloads : null;
         this.adapter = new Adapter(setup.adapter(), driver.timeline, port, this::onIgnoredIcrc);
         this.events = new AsyncEventQueue(driver, adapter.counters);
-        this.regions = new RegionRegistry(setup.keys(), adapter.limits, this.payloads);
+        this.regions = new RegionRegistry(setup.keys(), adapter, warnings, this.payloads);
         this.faults = new FaultInjector(adapter, setup.limits(), this::onDeviceEvent, driver::defer);
     }
 

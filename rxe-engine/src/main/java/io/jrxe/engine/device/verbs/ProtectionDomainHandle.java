@@ -21,17 +21,13 @@ import io.jrxe.verbs.QueuePair;
 import io.jrxe.verbs.SharedReceiveQueue;
 import io.jrxe.verbs.VerbsException;
 import java.nio.ByteBuffer;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.OptionalLong;
-import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 public final class ProtectionDomainHandle extends Handle implements ProtectionDomain {
     final Domain domain;
-    final Set<QueuePairHandle> queuePairs = new LinkedHashSet<>();
-    final Set<SharedReceiveQueueHandle> sharedQueues = new LinkedHashSet<>();
 
     ProtectionDomainHandle(DeviceContext device) {
         super(device);

@@ -51,7 +51,7 @@ public final class QueuePairHandle extends QueuePairBase implements QueuePairCon
             srq.attach(receiveCq);
         }
         pd.users++;
-        pd.queuePairs.add(this);
+        device.regions.users.watch(receives, qp);
         sendCq.attachWorkQueue(capabilities.maxSendWr());
         receiveCq.attachWorkQueue(capabilities.maxRecvWr());
     }
@@ -168,7 +168,7 @@ public final class QueuePairHandle extends QueuePairBase implements QueuePairCon
             srq.detach(receiveCq);
         }
         pd.users--;
-        pd.queuePairs.remove(this);
+        device.regions.users.forget(queues.receives);
         sendCq.detachWorkQueue(capabilities.maxSendWr());
         receiveCq.detachWorkQueue(capabilities.maxRecvWr());
     }

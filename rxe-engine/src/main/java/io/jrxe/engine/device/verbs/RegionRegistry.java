@@ -6,8 +6,11 @@ import io.jrxe.engine.core.memory.Domain;
 import io.jrxe.engine.core.memory.KeyTable;
 import io.jrxe.engine.core.memory.Memory;
 import io.jrxe.engine.core.memory.Region;
+import io.jrxe.engine.core.transport.Adapter;
 import io.jrxe.engine.core.transport.Limits;
 import io.jrxe.engine.misuse.PayloadWatch;
+import io.jrxe.engine.misuse.RegionUsers;
+import io.jrxe.engine.misuse.Warnings;
 import io.jrxe.verbs.Access;
 import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.Limit;
@@ -26,15 +29,18 @@ public final class RegionRegistry {
     private static final long PAGE = 4096;
 
     final KeyTable keys;
+    final RegionUsers users;
 
     private final Limits limits;
     private final @Nullable PayloadWatch payloads;
     private long nextAddress = 0x1_0000;
 
-    RegionRegistry(IntSupplier keySource, Limits limits, @Nullable PayloadWatch payloads) {
+    RegionRegistry(IntSupplier keySource, Adapter adapter, Warnings warnings, @Nullable PayloadWatch payloads) {
         this.keys = new KeyTable(keySource);
-        this.limits = limits;
+        this.users = new RegionUsers(warnings);
+        this.limits = adapter.limits;
         this.payloads = payloads;
+        adapter.workListener = users;
     }
 
     Region register(Domain domain, List<ByteBuffer> buffers, OptionalLong chosenAddress, Access... rights) {
@@ -62,7 +68,9 @@ public final class RegionRegistry {
             // An unused page follows each region, so that an overrun never looks like an address in the next.
             nextAddress += (memory.length() + 2 * PAGE - 1) / PAGE * PAGE;
         }
-        return keys.register(domain, address, Collections.unmodifiableSet(access), memory);
+        Region region = keys.register(domain, address, Collections.unmodifiableSet(access), memory);
+        users.onRegistered(region.key());
+        return region;
     }
 
     Memory memoryOf(List<ByteBuffer> buffers) {

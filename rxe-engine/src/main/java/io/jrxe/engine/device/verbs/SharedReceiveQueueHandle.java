@@ -56,7 +56,7 @@ public final class SharedReceiveQueueHandle extends Handle implements SharedRece
         this.xrc = domain != null && cq != null ? join(domain, cq) : null;
         device.sharedReceiveQueues++;
         pd.users++;
-        pd.sharedQueues.add(this);
+        device.regions.users.watchShared(receives, receiveSource(), this::isReachable);
     }
 
     @Override
@@ -191,11 +191,6 @@ public final class SharedReceiveQueueHandle extends Handle implements SharedRece
         queue.countSharedSlots(-slotsNewTo(queue));
     }
 
-    /** Whether a QP could still take a receive that needs this key. */
-    boolean needs(int key) {
-        return isReachable() && receives.stream().anyMatch(wqe -> wqe.memory.uses(key));
-    }
-
     /** Whether some QP could take a receive from it. */
     boolean isReachable() {
         return users > 0
@@ -222,7 +217,7 @@ public final class SharedReceiveQueueHandle extends Handle implements SharedRece
         device.events.withdraw(this);
         device.sharedReceiveQueues--;
         pd.users--;
-        pd.sharedQueues.remove(this);
+        device.regions.users.forget(receives);
         if (xrc != null) {
             device.adapter.xrcQueues.remove(xrc.destination);
             xrc.cq.detachWorkQueue(receives.capacity());

@@ -2,7 +2,6 @@ package io.jrxe.engine.device.verbs;
 
 import io.jrxe.engine.core.queue.ReceiveRing;
 import io.jrxe.engine.core.queue.SendWqe;
-import io.jrxe.engine.core.transport.Diagnosis;
 import io.jrxe.engine.core.transport.QueuePairContext;
 import io.jrxe.engine.misuse.PostingCheck;
 import io.jrxe.engine.provider.ForeignSends;
@@ -14,7 +13,6 @@ import io.jrxe.verbs.SendWr;
 import io.jrxe.verbs.WcStatus;
 import java.util.List;
 import java.util.RandomAccess;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The posting side of a QP. Each request is checked, shown to the misuse checks and queued. Callers hold the lock. */
@@ -100,21 +98,6 @@ public final class WorkQueues {
             receives.post(requests.get(i));
         }
         flushLateReceives();
-    }
-
-    /** Some unfinished work that needs this key, in words, or null. */
-    @Nullable
-    String workUsing(int key) {
-        if (qp.isServing(key)) {
-            return "a request from the peer";
-        }
-        Stream<String> sends = qp.sendQueue().stream()
-                .filter(wqe -> wqe.memory.uses(key))
-                .map(wqe -> Diagnosis.describe(wqe) + " with wr_id " + wqe.wrId);
-        Stream<String> posted = Stream.concat(Stream.ofNullable(qp.receiveInUse()), receives.stream())
-                .filter(wqe -> wqe.memory.uses(key))
-                .map(wqe -> "the receive with wr_id " + wqe.wrId);
-        return Stream.concat(sends, posted).findFirst().orElse(null);
     }
 
     /** The QP has discarded its work. */
