@@ -1,6 +1,9 @@
 package io.jrxe.engine.core;
 
 import io.jrxe.wire.cm.CmType;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** What has passed through the port, in more detail than the device's counters give. */
 @SuppressWarnings("EnumOrdinal") // ordinals index a private array only
@@ -44,7 +47,9 @@ public final class Traffic {
         cmMessages[fate.ordinal()][type.ordinal()]++;
     }
 
-    public long cmMessages(CmFate fate, CmType type) {
-        return cmMessages[fate.ordinal()][type.ordinal()];
+    /** By the names of their types. */
+    public Map<String, Long> cmMessages(CmFate fate) {
+        return Stream.of(CmType.values())
+                .collect(Collectors.toMap(CmType::name, type -> cmMessages[fate.ordinal()][type.ordinal()]));
     }
 }

@@ -21,6 +21,7 @@ import io.jrxe.engine.fault.VerbsCall;
 import io.jrxe.engine.provider.ForeignCompletions;
 import io.jrxe.engine.provider.ForeignReceives;
 import io.jrxe.engine.provider.ForeignSends;
+import io.jrxe.engine.provider.PortTraffic;
 import io.jrxe.engine.provider.Provider;
 import io.jrxe.engine.runtime.Driver;
 import io.jrxe.verbs.Access;
@@ -91,8 +92,17 @@ final class ProviderHandle implements Provider {
     }
 
     @Override
-    public Traffic traffic() {
-        return device.adapter.counters.traffic;
+    public PortTraffic traffic() {
+        Traffic traffic = device.adapter.counters.traffic;
+        return driver.read(() -> new PortTraffic(
+                traffic.sent.bytes(),
+                traffic.received.bytes(),
+                traffic.sent.multicastPackets(),
+                traffic.received.multicastPackets(),
+                traffic.cmMessages(Traffic.CmFate.SENT),
+                traffic.cmMessages(Traffic.CmFate.RETRIED),
+                traffic.cmMessages(Traffic.CmFate.RECEIVED),
+                traffic.cmMessages(Traffic.CmFate.DUPLICATE)));
     }
 
     @Override

@@ -2,7 +2,6 @@ package io.jrxe.engine.provider;
 
 import io.jrxe.engine.Profile;
 import io.jrxe.engine.RxeDevice;
-import io.jrxe.engine.core.Traffic;
 import io.jrxe.engine.core.memory.Memory;
 import io.jrxe.verbs.Access;
 import io.jrxe.verbs.CompletionChannel;
@@ -49,7 +48,7 @@ public interface Provider {
 
     Profile profile();
 
-    Traffic traffic();
+    PortTraffic traffic();
 
     /** Answers at one more address. Packets to it never leave the device. */
     void addAddress(Gid address);

@@ -1,6 +1,7 @@
 package io.jrxe.engine.core.cm;
 
 import io.jrxe.engine.core.Gids;
+import io.jrxe.engine.core.Traffic.CmFate;
 import io.jrxe.engine.core.transport.Adapter;
 import io.jrxe.engine.core.transport.StateTable;
 import io.jrxe.verbs.AddressVector;
@@ -134,7 +135,12 @@ public final class ConnectionManager {
     }
 
     void send(AddressVector to, Mad message) {
+        count(CmFate.SENT, message.view);
         adapter.generalServices.send(to, message.bytes);
+    }
+
+    void count(CmFate fate, CmView message) {
+        adapter.counters.traffic.count(fate, message.type());
     }
 
     /** Notes which QP the peer uses. If another connection has it, that one is stale and is told so, and this one must fail. */
@@ -174,6 +180,7 @@ public final class ConnectionManager {
         if (message == null || datagram.payloadLength() != CmView.LENGTH || message.method() != METHOD_SEND) {
             return Counter.DROP_CM_MALFORMED;
         }
+        count(CmFate.RECEIVED, message);
         if (message.type() == CmType.REQ || message.type() == CmType.SIDR_REQ) {
             return onRequest(message, from);
         }
@@ -181,6 +188,9 @@ public final class ConnectionManager {
             return Counter.DROP_CM_MALFORMED;
         }
         Exchange exchange = exchangeFor(message, from);
+        if (exchange == null ? message.type() == CmType.DREQ : !exchange.heard.add(message.type())) {
+            count(CmFate.DUPLICATE, message);
+        }
         if (exchange != null) {
             return exchange.onMessage(message) ? null : Counter.DROP_CM_UNEXPECTED;
         }
@@ -213,6 +223,7 @@ public final class ConnectionManager {
         PeerKey key = new PeerKey(from, senderId(request));
         Exchange known = byRequestId.get(key);
         if (known != null) {
+            count(CmFate.DUPLICATE, request);
             return known.onRepeatedRequest() ? null : Counter.DROP_CM_UNEXPECTED;
         }
         Answer answer = answers.get(key);
@@ -220,6 +231,7 @@ public final class ConnectionManager {
         if (answer != null
                 && adapter.timeline.now() < answer.validUntil
                 && answer.message.view.transactionId() == request.transactionId()) {
+            count(CmFate.DUPLICATE, request);
             send(from, answer.message);
             return null;
         }

@@ -2,6 +2,7 @@ package io.jrxe.engine.core.cm;
 
 import io.jrxe.engine.core.Gids;
 import io.jrxe.engine.core.Timeline;
+import io.jrxe.engine.core.Traffic.CmFate;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.Counter;
 import io.jrxe.verbs.Errno;
@@ -9,7 +10,9 @@ import io.jrxe.verbs.cm.CmEvent;
 import io.jrxe.wire.Timeouts;
 import io.jrxe.wire.cm.CmType;
 import io.jrxe.wire.cm.CmView;
+import java.util.EnumSet;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +29,9 @@ public abstract class Exchange {
     final boolean passive;
 
     int remoteId;
+
+    /** The types of message that have come for it, by which a duplicate is known. */
+    final Set<CmType> heard = EnumSet.noneOf(CmType.class);
 
     private final Timeline.Timer timer;
     private Consumer<Outcome> observer = outcome -> {};
@@ -105,7 +111,8 @@ public abstract class Exchange {
 
     final void resend() {
         manager.adapter.counters.increment(Counter.CM_RETRANSMITS);
-        send(Objects.requireNonNull(unanswered));
+        manager.count(CmFate.RETRIED, Objects.requireNonNull(unanswered).view);
+        send(unanswered);
     }
 
     final boolean awaitsAnswer() {

@@ -270,7 +270,7 @@ public final class Adapter {
 
     private boolean seal(Packet packet) {
         packet.view().icrc(icrc.of(packet.flow, packet.view()));
-        counters.increment(Counter.SENT_PKTS);
+        counters.countSent(packet);
         tracer.sent(Objects.requireNonNull(packet.sender).number(), packet);
         return true;
     }

@@ -57,7 +57,7 @@ public final class GeneralServicesQp implements Packet.Sender {
     void receive(Packet packet) {
         Counter fault = check(packet);
         if (fault == null) {
-            adapter.counters.increment(Counter.RCVD_PKTS);
+            adapter.counters.countReceived(packet);
             IpAddress source = packet.flow.source();
             fault = user.onDatagram(
                     packet.view(), AddressVector.to(Gids.of(source)).udpPort(DatagramAddressing.replyPort(packet)));

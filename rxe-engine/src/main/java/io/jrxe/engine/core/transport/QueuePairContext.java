@@ -286,7 +286,7 @@ public final class QueuePairContext implements Packet.Sender {
             adapter.drop(packet, fault, Admission.detail(this, packet.view(), fault));
             return;
         }
-        adapter.counters.increment(Counter.RCVD_PKTS);
+        adapter.counters.countReceived(packet);
         if (packet.isResponse()) {
             completer.onResponse(packet);
         } else {
