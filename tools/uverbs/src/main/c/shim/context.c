@@ -1,23 +1,45 @@
 /* Changes the table of each context that is ours. Without the headers of libibverbs, the table stays as it is. */
 #if __has_include(<infiniband/verbs.h>)
 
-#include "context.h"
 #include "descriptors.h"
+#include "polling.h"
+#include "posts.h"
+#include "provider.h"
 #include "shim.h"
+#include "xrc.h"
 
-void *library_function(const char *name)
+/* Until the device has answered, a context has no event descriptor, and its table has only stubs. */
+static bool is_ours(const struct ibv_context *context)
 {
-    void *library = dlopen("libibverbs.so.1", RTLD_LAZY | RTLD_NOLOAD);
-    return dlsym(library ? library : RTLD_NEXT, name);
+    return context->async_fd >= 0 && descriptor_find(context->cmd_fd);
+}
+
+static void install(struct verbs_context *table)
+{
+    install_polling(table);
+    install_posts(table);
+    install_xrc(table);
+}
+
+/*
+ * The provider fills the table with this private function of libibverbs. That call goes through the dynamic linker, and
+ * so comes here even if the program has got ibv_open_device from dlsym.
+ */
+EXPORT void verbs_set_ops(struct verbs_context *table, const void *operations)
+{
+    provider_seen_at(operations);
+    LIBRARY(verbs_set_ops)(table, operations);
+    if (is_ours(&table->context))
+        install(table);
 }
 
 EXPORT struct ibv_context *ibv_open_device(struct ibv_device *device)
 {
     struct ibv_context *context = LIBRARY(ibv_open_device)(device);
-    struct verbs_context *table = context && descriptor_find(context->cmd_fd) ? verbs_get_ctx(context) : NULL;
+    struct verbs_context *table = context && is_ours(context) ? verbs_get_ctx(context) : NULL;
     if (table) {
-        install_polling(table);
-        install_xrc(table);
+        install(table);
+        install_extended_polling(table);
     }
     return context;
 }

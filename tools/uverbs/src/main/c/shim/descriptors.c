@@ -1,18 +1,31 @@
 #include "descriptors.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
 #include <stddef.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "link.h"
-
 enum { PER_BLOCK = 1024, BLOCKS = 1024 };
 
 /* Blocks are never freed, so a reader needs no lock. */
 static struct descriptor *_Atomic blocks[BLOCKS];
+
+/* Grows by one in each forked child. */
+static unsigned generation;
+
+static void begin_generation(void)
+{
+    generation++;
+}
+
+__attribute__((constructor)) static void follow_forks(void)
+{
+    pthread_atfork(NULL, NULL, begin_generation);
+}
 
 ino_t inode_of(int number)
 {
@@ -41,7 +54,8 @@ struct descriptor *descriptor_add(int number, enum descriptor_kind kind)
             munmap(fresh, size);
     }
     struct descriptor *entry = &block[number % PER_BLOCK];
-    entry->generation = link_generation;
+    entry->generation = generation;
+    entry->access = O_RDONLY;
     entry->inode = inode_of(number);
     entry->doorbells = NULL;
     entry->kind = kind;
@@ -59,5 +73,25 @@ struct descriptor *descriptor_peek(int number)
 struct descriptor *descriptor_find(int number)
 {
     struct descriptor *entry = descriptor_peek(number);
-    return entry && entry->inode == inode_of(number) ? entry : NULL;
+    return entry && entry->kind != ATTRIBUTE && entry->inode == inode_of(number) ? entry : NULL;
+}
+
+int descriptor_next(unsigned number)
+{
+    while (number < PER_BLOCK * BLOCKS) {
+        if (descriptor_peek(number))
+            return number;
+        number += blocks[number / PER_BLOCK] ? 1 : PER_BLOCK - number % PER_BLOCK;
+    }
+    return -1;
+}
+
+bool descriptor_is_inherited(const struct descriptor *entry)
+{
+    return entry->generation != generation;
+}
+
+void descriptor_mark_inherited(struct descriptor *entry)
+{
+    entry->generation = generation - 1;
 }

@@ -6,13 +6,15 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-enum descriptor_kind { ORDINARY, VERBS, CM, EVENTS };
+enum descriptor_kind { ORDINARY, VERBS, CM, EVENTS, ATTRIBUTE };
 
 struct descriptor {
     _Atomic enum descriptor_kind kind;
     unsigned generation;
     ino_t inode;
-    /* For VERBS: the byte per QP that Doorbells.java describes. */
+    /* O_RDONLY, O_WRONLY or O_RDWR. */
+    int access;
+    /* For VERBS: the byte per QP that Doorbells.java describes. A duplicate does without. */
     _Atomic unsigned char *doorbells;
 };
 
@@ -22,8 +24,15 @@ struct descriptor *descriptor_add(int number, enum descriptor_kind kind);
 /* NULL for an ordinary one. It takes no lock and makes no system call. */
 struct descriptor *descriptor_peek(int number);
 
-/* The same, but it notices a number that was closed unseen, as by close_range or dup2, and is now something else. */
+/* The same, but NULL too for an attribute, and for a number that was closed unseen and is now something else. */
 struct descriptor *descriptor_find(int number);
+
+/* The lowest number from this one up for which descriptor_peek has an entry, or -1. */
+int descriptor_next(unsigned number);
+
+/* Whether another process opened it, or this one before an exec. */
+bool descriptor_is_inherited(const struct descriptor *entry);
+void descriptor_mark_inherited(struct descriptor *entry);
 
 /* 0 if the descriptor is not open. */
 ino_t inode_of(int number);

@@ -1,23 +1,16 @@
-/* The system calls that a program makes on the device's descriptors. */
+#include "device.h"
+
 #include <errno.h>
 #include <fcntl.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
-#include <sys/sysmacros.h>
 #include <unistd.h>
 
-#include "descriptors.h"
 #include "link.h"
 #include "pages.h"
-#include "shim.h"
-
-#define RING_FILE "jrxe"
 
 /* SharedFile.java has the same place for the doorbells. */
 enum { DOORBELLS_OFFSET = 65536, DOORBELLS = 65536 };
@@ -26,40 +19,31 @@ enum { DOORBELL_ASK, DOORBELL_RING, DOORBELL_RUNG };
 /* The commands that cannot simply be forwarded and waited for. */
 enum { UVERBS_POST_SEND = 28, CM_DESTROY_ID = 1, CM_GET_EVENT = 12 };
 
-enum { NETLINK_RDMA_PROTOCOL = 20 };
-
 struct post_send {
     uint32_t command, sizes;
     uint64_t response;
     uint32_t qp_handle, request_count, sge_count, request_size;
 };
 
-#define FINDER(name)                                                                                                   \
-    static __typeof__(&name) next_##name(void)                                                                         \
-    {                                                                                                                  \
-        return NEXT(name);                                                                                             \
-    }
-
-FINDER(write)
-FINDER(read)
-FINDER(close)
-
-/* Signal handlers call these, and there a first look-up could deadlock. */
-__attribute__((constructor)) static void find_early(void)
+static int fail(int error)
 {
-    next_write();
-    next_read();
-    next_close();
+    errno = error;
+    return -1;
+}
+
+enum descriptor_kind device_named(const char *path)
+{
+    if (path && strcmp(path, "/dev/infiniband/uverbs0") == 0)
+        return VERBS;
+    return path && strcmp(path, "/dev/infiniband/rdma_cm") == 0 ? CM : ORDINARY;
 }
 
 static int fail_closing(int number)
 {
-    int saved = errno;
-    if (!descriptor_find(number))
-        link_call(CLOSE, number, NULL, 0);
-    close(number);
-    errno = saved;
-    return -1;
+    int error = errno;
+    link_call(CLOSE, number, NULL, 0);
+    syscall(SYS_close, number);
+    return fail(error);
 }
 
 /* A memory file, from which the provider maps its rings with no help. */
@@ -68,46 +52,50 @@ static int open_verbs(void)
     int number = syscall(SYS_memfd_create, RING_FILE, MFD_CLOEXEC | MFD_ALLOW_SEALING);
     if (number < 0)
         return -1;
-    if (fcntl(number, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_SEAL) < 0 || link_call(OPEN_VERBS, number, NULL, 0) < 0)
+    /* At the greatest position, a write that goes past the shim fails, and cannot spoil the rings. */
+    syscall(SYS_lseek, number, INT64_MAX, SEEK_SET);
+    if (syscall(SYS_fcntl, number, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_SEAL) < 0 ||
+        link_call(OPEN_VERBS, number, NULL, 0) < 0)
         return fail_closing(number);
-    struct descriptor *entry = descriptor_add(number, VERBS);
     void *doorbells = mmap(NULL, DOORBELLS, PROT_READ | PROT_WRITE, MAP_SHARED, number, DOORBELLS_OFFSET);
-    if (!entry || doorbells == MAP_FAILED)
+    struct descriptor *entry = doorbells == MAP_FAILED ? NULL : descriptor_add(number, VERBS);
+    if (!entry)
         return fail_closing(number);
     entry->doorbells = doorbells;
     return number;
 }
 
-static int open_cm(int flags)
+static int open_cm(void)
 {
     int number = -1;
     uint64_t address = (uintptr_t)&number;
     if (link_call(OPEN_CM, -1, &address, sizeof address) < 0)
         return -1;
     descriptor_peek(number)->kind = CM;
-    fcntl(number, F_SETFL, flags & O_NONBLOCK);
     return number;
 }
 
-int open_device(const char *path, int flags)
+int device_open(enum descriptor_kind kind, int flags)
 {
-    if (path && strcmp(path, "/dev/infiniband/uverbs0") == 0)
-        return open_verbs();
-    if (path && strcmp(path, "/dev/infiniband/rdma_cm") == 0)
-        return open_cm(flags);
-    return NOT_A_DEVICE;
+    int number = kind == VERBS ? open_verbs() : open_cm();
+    if (number >= 0) {
+        descriptor_peek(number)->access = flags & O_ACCMODE;
+        syscall(SYS_fcntl, number, F_SETFL, flags & O_NONBLOCK);
+        syscall(SYS_fcntl, number, F_SETFD, flags & O_CLOEXEC ? FD_CLOEXEC : 0);
+    }
+    return number;
 }
 
-/* As in the kernel, a forked child cannot use what its parent opened. */
-static bool refuse_inherited(const struct descriptor *entry)
+bool device_refuses_inherited(const struct descriptor *entry)
 {
-    static unsigned reported_in;
-    if (entry->generation == link_generation)
+    static pid_t reported_in;
+    if (!descriptor_is_inherited(entry))
         return false;
-    if (reported_in != link_generation)
-        dprintf(STDERR_FILENO, "jrxe run: %s[%d]: a forked child cannot use the device that its parent opened (EACCES)\n",
+    if (reported_in != getpid())
+        dprintf(STDERR_FILENO,
+                "jrxe run: %s[%d]: a forked child cannot use the device that its parent opened (EACCES)\n",
                 program_invocation_short_name, getpid());
-    reported_in = link_generation;
+    reported_in = getpid();
     errno = EACCES;
     return true;
 }
@@ -115,7 +103,7 @@ static bool refuse_inherited(const struct descriptor *entry)
 /* Waits for the descriptor's token as read would, with no lock held. Another thread may get the event first. */
 static int fetch_event(enum request_kind kind, int number, const void *body, size_t size)
 {
-    bool blocks = !(fcntl(number, F_GETFL) & O_NONBLOCK);
+    bool blocks = !(syscall(SYS_fcntl, number, F_GETFL) & O_NONBLOCK);
     for (;;) {
         char token;
         ssize_t waiting = recv(number, &token, 1, MSG_PEEK);
@@ -140,12 +128,11 @@ static int write_cm(int number, const void *buffer, size_t size)
     return result < 0 && errno == EAGAIN && command == CM_GET_EVENT ? fetch_event(WRITE, number, buffer, size) : result;
 }
 
-/* Returns false if the post must go as an ordinary command, and wait for its answer. */
-static bool ring_doorbell(int number, const void *buffer, size_t size)
+bool device_ring_doorbell(int number, const void *buffer, size_t size)
 {
     struct descriptor *entry = descriptor_peek(number);
     struct post_send post;
-    if (!entry || entry->kind != VERBS || entry->generation != link_generation || size != sizeof post)
+    if (!entry || entry->kind != VERBS || !entry->doorbells || descriptor_is_inherited(entry) || size != sizeof post)
         return false;
     memcpy(&post, buffer, sizeof post);
     if (post.command != UVERBS_POST_SEND || post.request_count != 0 || post.qp_handle >= DOORBELLS)
@@ -157,116 +144,73 @@ static bool ring_doorbell(int number, const void *buffer, size_t size)
     return state == DOORBELL_RUNG;
 }
 
-EXPORT ssize_t write(int number, const void *buffer, size_t size)
+/* XRC is the shim's addition to the provider, and without the headers of libibverbs it is left out. */
+static void withhold_xrc(const void *command, size_t size)
 {
-    if (ring_doorbell(number, buffer, size))
-        return size;
-    struct descriptor *entry = descriptor_find(number);
-    if (!entry)
-        return next_write()(number, buffer, size);
-    if (refuse_inherited(entry))
+#if __has_include(<infiniband/verbs.h>)
+    (void)command, (void)size;
+#else
+    enum { QUERY_DEVICE = 1, EXTENDED = 1 << 31, CAPABILITIES_OFFSET = 60, XRC = 1 << 20 };
+    struct {
+        int32_t command, sizes;
+        char *response;
+    } query = {0};
+    memcpy(&query, command, size < sizeof query ? 0 : sizeof query);
+    if ((query.command & ~EXTENDED) == QUERY_DEVICE)
+        *(uint32_t *)(query.response + CAPABILITIES_OFFSET) &= ~XRC;
+#endif
+}
+
+static int write_verbs(int number, const void *buffer, size_t size)
+{
+    int result = link_call(registers_usable_pages(buffer, size) ? WRITE_CHECKED : WRITE, number, buffer, size);
+    if (result >= 0)
+        withhold_xrc(buffer, size);
+    return result;
+}
+
+ssize_t device_write(int number, const struct descriptor *entry, const void *buffer, size_t size)
+{
+    if (entry->access == O_RDONLY)
+        return fail(EBADF);
+    if (device_refuses_inherited(entry))
         return -1;
-    int result = entry->kind == CM ? write_cm(number, buffer, size)
-                                   : link_call(registers_usable_pages(buffer, size) ? WRITE_CHECKED : WRITE, number, buffer, size);
+    int result = (entry->kind == CM ? write_cm : write_verbs)(number, buffer, size);
     return result < 0 ? -1 : (ssize_t)size;
 }
 
-EXPORT ssize_t read(int number, void *buffer, size_t size)
+ssize_t device_read(int number, const struct descriptor *entry, void *buffer, size_t size)
 {
-    struct descriptor *entry = descriptor_find(number);
-    if (!entry)
-        return next_read()(number, buffer, size);
-    if (refuse_inherited(entry))
+    if (entry->kind != EVENTS)
+        return fail(entry->access == O_WRONLY ? EBADF : EINVAL);
+    if (device_refuses_inherited(entry))
         return -1;
     uint64_t where[] = {(uintptr_t)buffer, size};
-    return (entry->kind == EVENTS ? fetch_event : link_call)(READ, number, where, sizeof where);
+    return fetch_event(READ, number, where, sizeof where);
 }
 
-EXPORT ssize_t __read_chk(int number, void *buffer, size_t size, size_t room)
+bool device_duplicated(int from, const struct descriptor *entry, int to)
 {
-    return size <= room ? read(number, buffer, size) : NEXT(__read_chk)(number, buffer, size, room);
-}
-
-EXPORT int close(int number)
-{
-    if (link_owns(number) && link_is_own_process())
-        return 0; /* a program that closes every number does not mean this one */
-    struct descriptor *entry = descriptor_find(number);
-    if (entry && link_is_own_process()) {
-        entry->kind = ORDINARY;
-        if (entry->doorbells)
-            munmap((void *)entry->doorbells, DOORBELLS);
-        if (entry->generation == link_generation)
-            link_call(CLOSE, number, NULL, 0);
+    struct descriptor *copy = descriptor_add(to, entry->kind);
+    if (!copy)
+        return false;
+    copy->access = entry->access;
+    if (descriptor_is_inherited(entry)) {
+        descriptor_mark_inherited(copy);
+    } else if (link_call(DUPLICATE, from, &to, sizeof to) < 0) {
+        copy->kind = ORDINARY;
+        return false;
     }
-    return next_close()(number);
+    return true;
 }
 
-/* libibverbs falls back to write commands when the first ioctl is refused in this way. */
-EXPORT int ioctl(int number, unsigned long command, ...)
+void device_closing(int number, struct descriptor *entry)
 {
-    struct descriptor *entry = descriptor_find(number);
-    if (entry && entry->kind == VERBS) {
-        errno = ENOTTY;
-        return -1;
-    }
-    va_list rest;
-    va_start(rest, command);
-    void *argument = va_arg(rest, void *);
-    va_end(rest);
-    return NEXT(ioctl)(number, command, argument);
-}
-
-/* Where the kernel answers this, even with no devices, libibverbs never looks in sysfs. */
-EXPORT int socket(int family, int type, int protocol)
-{
-    if (family == AF_NETLINK && protocol == NETLINK_RDMA_PROTOCOL) {
-        errno = EPROTONOSUPPORT;
-        return -1;
-    }
-    return NEXT(socket)(family, type, protocol);
-}
-
-/* By its name, so that a duplicate counts too. */
-static bool is_ring_file(int number)
-{
-    char path[32], name[sizeof "/memfd:" RING_FILE " " - 1];
-    snprintf(path, sizeof path, "/proc/self/fd/%d", number);
-    return readlink(path, name, sizeof name) == sizeof name && memcmp(name, "/memfd:" RING_FILE " ", sizeof name) == 0;
-}
-
-/* The libraries check that they have opened the character device that sysfs names. */
-static int status_of(int number, void *result)
-{
-    struct stat *status = result;
-    if (syscall(SYS_fstat, number, status) < 0)
-        return -1;
-    struct descriptor *entry = descriptor_peek(number);
-    bool cm = entry && entry->kind == CM && entry->inode == status->st_ino;
-    if (cm || (S_ISREG(status->st_mode) && status->st_nlink == 0 && is_ring_file(number))) {
-        status->st_mode = S_IFCHR | 0666;
-        status->st_rdev = cm ? makedev(10, 260) : makedev(231, 192);
-    }
-    return 0;
-}
-
-EXPORT int fstat(int number, struct stat *status)
-{
-    return status_of(number, status);
-}
-
-EXPORT int fstat64(int number, struct stat64 *status)
-{
-    return status_of(number, status);
-}
-
-/* What programs call that were built against glibc before 2.33. */
-EXPORT int __fxstat(int version __attribute__((unused)), int number, struct stat *status)
-{
-    return status_of(number, status);
-}
-
-EXPORT int __fxstat64(int version __attribute__((unused)), int number, struct stat64 *status)
-{
-    return status_of(number, status);
+    int saved = errno;
+    entry->kind = ORDINARY;
+    if (entry->doorbells)
+        munmap((void *)entry->doorbells, DOORBELLS);
+    if (!descriptor_is_inherited(entry))
+        link_call(CLOSE, number, NULL, 0);
+    errno = saved;
 }

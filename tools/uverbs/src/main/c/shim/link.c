@@ -43,7 +43,6 @@ struct effect {
 };
 
 __thread struct xrc_note xrc_note;
-unsigned link_generation;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 /* Held while waiting for the lock, so that a thread that makes call after call cannot keep another from its event. */
@@ -71,7 +70,6 @@ static void after_fork(void)
     if (link_owns(link_number))
         close_quietly(link_number);
     link_number = -1;
-    link_generation++;
     own_pid = getpid();
     lock = next_in_line = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
 }
@@ -88,6 +86,11 @@ __attribute__((constructor)) static void start(void)
 bool link_owns(int descriptor)
 {
     return descriptor >= 0 && descriptor == link_number && link_inode != 0 && inode_of(descriptor) == link_inode;
+}
+
+int link_descriptor(void)
+{
+    return link_owns(link_number) ? link_number : -1;
 }
 
 bool link_is_own_process(void)

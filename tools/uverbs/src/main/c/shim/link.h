@@ -20,6 +20,8 @@ enum request_kind {
     SET_REMOTE_SRQ,
     HOLD_EVENTS,
     WRITE_CHECKED,
+    DUPLICATE,
+    POST_REFUSED,
 };
 
 enum xrc_kind { XRC_NONE, XRC_SRQ, XRC_INITIATOR, XRC_NEW_TARGET, XRC_EXISTING_TARGET };
@@ -38,8 +40,8 @@ int link_call(enum request_kind kind, int descriptor, const void *body, size_t s
 
 bool link_owns(int descriptor);
 
-/* Grows by one in each forked child, which starts without a link. */
-extern unsigned link_generation;
+/* -1 if there is no link, as in a forked child. */
+int link_descriptor(void);
 
 /* False in the child of a vfork, which shares the parent's memory but not its descriptors. */
 bool link_is_own_process(void);

@@ -31,13 +31,14 @@ enum { POPULATE_READ = 22, POPULATE_WRITE = 23 };
 /* A larger region may be sparse, and is to take no memory until it is used. */
 enum { MOST_POPULATED_BYTES = 4 << 20 };
 
-/* The start of struct procmap_query, since Linux 6.11. The kernel takes the rest as zeros. */
+/* struct procmap_query, since Linux 6.11. */
 struct mapping_query {
     uint64_t size, flags, address;
     uint64_t mapping_start, mapping_end;
+    uint64_t unused[8];
 };
 
-#define QUERY_MAPPING _IOWR('f', 17, char[104])
+#define QUERY_MAPPING _IOWR('f', 17, struct mapping_query)
 
 static bool populate(uint64_t start, uint64_t end, int advice)
 {

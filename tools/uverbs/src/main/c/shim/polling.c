@@ -13,7 +13,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "context.h"
+#include "polling.h"
+#include "provider.h"
 
 /* A thread that takes longer over this many polls has other work between them, and keeps its core. */
 enum { POLLS = 32, SPINNING_NANOS = 20000 };
@@ -26,10 +27,8 @@ enum { ENOUGH_CORES = 4 };
 
 static bool cores_are_scarce;
 
-/* The provider's own functions, which are the same for every context and queue. */
-static int (*stock_poll_cq)(struct ibv_cq *, int, struct ibv_wc *);
+/* The provider's own function, which is the same for every queue. */
 static int (*stock_start_poll)(struct ibv_cq_ex *, struct ibv_poll_cq_attr *);
-static struct ibv_cq_ex *(*stock_create_cq_ex)(struct ibv_context *, struct ibv_cq_init_attr_ex *);
 
 static int64_t now_nanos(void)
 {
@@ -72,7 +71,7 @@ static void after_poll(bool empty)
 
 static int poll_cq(struct ibv_cq *cq, int most, struct ibv_wc *completions)
 {
-    int count = stock_poll_cq(cq, most, completions);
+    int count = stock.context.ops.poll_cq(cq, most, completions);
     after_poll(count == 0);
     return count;
 }
@@ -86,7 +85,7 @@ static int start_poll(struct ibv_cq_ex *cq, struct ibv_poll_cq_attr *attributes)
 
 static struct ibv_cq_ex *create_cq_ex(struct ibv_context *context, struct ibv_cq_init_attr_ex *init)
 {
-    struct ibv_cq_ex *cq = stock_create_cq_ex(context, init);
+    struct ibv_cq_ex *cq = stock.create_cq_ex(context, init);
     if (cq) {
         stock_start_poll = cq->start_poll;
         cq->start_poll = start_poll;
@@ -98,12 +97,13 @@ void install_polling(struct verbs_context *table)
 {
     const char *cores = getenv("JRXE_CORES");
     cores_are_scarce = cores && atoi(cores) < ENOUGH_CORES;
-    stock_poll_cq = table->context.ops.poll_cq;
-    table->context.ops.poll_cq = poll_cq;
-    if (table->create_cq_ex) {
-        stock_create_cq_ex = table->create_cq_ex;
-        table->create_cq_ex = create_cq_ex;
-    }
+    REPLACE(table, context.ops.poll_cq, poll_cq);
+}
+
+void install_extended_polling(struct verbs_context *table)
+{
+    if (table->create_cq_ex)
+        REPLACE(table, create_cq_ex, create_cq_ex);
 }
 
 #endif

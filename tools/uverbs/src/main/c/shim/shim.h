@@ -1,11 +1,8 @@
-/* The shim stands in for the kernel's RDMA user interface, and forwards all of it to jrxe's daemon. */
+/* The shim stands in for the kernel's RDMA user interface, by functions that hide those of the C library. */
 #ifndef JRXE_SHIM_H
 #define JRXE_SHIM_H
 
 #include <dlfcn.h>
-#include <limits.h>
-
-#include "run_directory.h"
 
 #define EXPORT __attribute__((visibility("default")))
 
@@ -18,19 +15,15 @@
         (__typeof__(&name))next;                                                                                       \
     })
 
-/* redirect.c */
-
-/* The path itself, or its place in the run's tree, which is then written to the buffer. */
-const char *redirect(const char *path, char buffer[PATH_MAX]);
-
-/* The same for a file that is about to be read. */
-const char *redirect_fresh(const char *path, char buffer[PATH_MAX]);
-
-/* device.c */
-
-/* Returns NOT_A_DEVICE, or what open would. */
-int open_device(const char *path, int flags);
-
-enum { NOT_A_DEVICE = -2 };
+/* Defines next_NAME() for a function that signal handlers call, where a first look-up could deadlock. */
+#define FOUND_EARLY(name)                                                                                              \
+    static __typeof__(&name) next_##name(void)                                                                         \
+    {                                                                                                                  \
+        return NEXT(name);                                                                                             \
+    }                                                                                                                  \
+    __attribute__((constructor)) static void find_##name(void)                                                         \
+    {                                                                                                                  \
+        next_##name();                                                                                                 \
+    }
 
 #endif

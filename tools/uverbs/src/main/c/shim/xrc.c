@@ -7,9 +7,11 @@
 #include <errno.h>
 #include <stdbool.h>
 #include <stdlib.h>
+#include <string.h>
 
-#include "context.h"
 #include "link.h"
+#include "provider.h"
+#include "xrc.h"
 
 enum { UVERBS_OPEN_XRCD = 37, UVERBS_CLOSE_XRCD = 38 };
 
@@ -20,9 +22,6 @@ struct domain {
     struct ibv_xrcd xrcd;
     uint32_t handle;
 };
-
-/* The provider's own functions, which are the same for every context. */
-static struct verbs_context stock;
 
 static uint32_t handle_of(struct ibv_xrcd *xrcd)
 {
@@ -75,7 +74,10 @@ static struct ibv_srq *create_srq_ex(struct ibv_context *context, struct ibv_srq
         errno = xrc ? EINVAL : EOPNOTSUPP;
         return NULL;
     }
-    struct ibv_srq_init_attr plain = {init->srq_context, init->attr};
+    struct ibv_srq_init_attr plain;
+    memset(&plain, 0, sizeof plain); /* libibverbs takes the padding for a comp_mask */
+    plain.srq_context = init->srq_context;
+    plain.attr = init->attr;
     xrc_note = (struct xrc_note){XRC_SRQ, handle_of(init->xrcd), init->cq->handle};
     struct ibv_srq *srq = LIBRARY(ibv_create_srq)(init->pd, &plain);
     xrc_note.kind = XRC_NONE;
@@ -147,7 +149,7 @@ static struct ibv_qp *make_initiator(struct ibv_context *context, struct ibv_qp_
     return qp;
 }
 
-static struct ibv_qp *create_qp_ex(struct ibv_context *context, struct ibv_qp_init_attr_ex *init)
+struct ibv_qp *xrc_create_qp_ex(struct ibv_context *context, struct ibv_qp_init_attr_ex *init)
 {
     if (init->qp_type == IBV_QPT_XRC_RECV) {
         uint32_t domain = init->comp_mask & IBV_QP_INIT_ATTR_XRCD ? handle_of(init->xrcd) : 0;
@@ -159,7 +161,7 @@ static struct ibv_qp *create_qp_ex(struct ibv_context *context, struct ibv_qp_in
     return init->qp_type == IBV_QPT_XRC_SEND ? make_initiator(context, init) : stock.create_qp_ex(context, init);
 }
 
-static int post_send(struct ibv_qp *qp, struct ibv_send_wr *requests, struct ibv_send_wr **refused)
+int xrc_post_send(struct ibv_qp *qp, struct ibv_send_wr *requests, struct ibv_send_wr **refused)
 {
     if (qp->qp_type != IBV_QPT_XRC_SEND)
         return stock.context.ops.post_send(qp, requests, refused);
@@ -169,7 +171,7 @@ static int post_send(struct ibv_qp *qp, struct ibv_send_wr *requests, struct ibv
         single.send_flags = (uint8_t)single.send_flags | request->qp_type.xrc.remote_srqn << SRQ_NUMBER_SHIFT;
         int error = stock.context.ops.post_send(qp, &single, refused);
         if (error) {
-            *refused = request;
+            *refused = *refused ? request : NULL;
             return error;
         }
     }
@@ -178,16 +180,11 @@ static int post_send(struct ibv_qp *qp, struct ibv_send_wr *requests, struct ibv
 
 void install_xrc(struct verbs_context *table)
 {
-    stock.create_srq_ex = table->create_srq_ex;
-    stock.create_qp_ex = table->create_qp_ex;
-    stock.context.ops.post_send = table->context.ops.post_send;
+    REPLACE(table, create_srq_ex, create_srq_ex);
     table->open_xrcd = open_xrcd;
     table->close_xrcd = close_xrcd;
-    table->create_srq_ex = create_srq_ex;
     table->get_srq_num = get_srq_num;
-    table->create_qp_ex = create_qp_ex;
     table->open_qp = open_qp;
-    table->context.ops.post_send = post_send;
 }
 
 #endif

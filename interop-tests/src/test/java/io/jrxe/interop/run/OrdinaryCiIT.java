@@ -76,7 +76,7 @@ class OrdinaryCiIT {
                 cat parent ports/1/state
                 read -r name < /sys/class/infiniband/rxe0/ports/1/gid_attrs/ndevs/0
                 ip -4 -o address show "$name" | awk '{print $4}'
-                find /sys/class/infiniband/ -name link_layer -exec cat {} +
+                find /sys/class/infiniband/*/ -name link_layer -exec cat {} +
                 """;
 
         try (OpenRun run = new OpenRun(SANDBOX, "--interface", Sandbox.INTERFACE)) {

@@ -107,14 +107,9 @@ static inline struct ibv_qp *try_create_qp(const struct endpoint *end)
     return ibv_create_qp(end->pd, &init);
 }
 
-/* Makes a QP, and connects it to the one that the partner makes. The timeout is the attribute's code. */
-static inline struct ibv_qp *connect_qp(const struct endpoint *end, struct card *peer, int timeout)
+/* Takes a QP to RTS. The timeout is the attribute's code. */
+static inline void raise_qp(struct ibv_qp *qp, const struct card *peer, int timeout)
 {
-    struct ibv_qp *qp = try_create_qp(end);
-    MUST(qp);
-    *peer = (struct card){.address = (uintptr_t)end->memory, .rkey = end->mr->rkey, .qp_number = qp->qp_num};
-    MUST(ibv_query_gid(end->context, 1, 1, &peer->gid) == 0);
-    swap(peer, sizeof *peer);
     struct ibv_qp_attr attr = {.qp_state = IBV_QPS_INIT,
                                .port_num = 1,
                                .qp_access_flags = EVERY_RIGHT,
@@ -138,6 +133,17 @@ static inline struct ibv_qp *connect_qp(const struct endpoint *end, struct card 
     MUST(!ibv_modify_qp(qp, &attr,
                         IBV_QP_STATE | IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY | IBV_QP_SQ_PSN
                             | IBV_QP_MAX_QP_RD_ATOMIC));
+}
+
+/* Makes a QP, and connects it to the one that the partner makes. */
+static inline struct ibv_qp *connect_qp(const struct endpoint *end, struct card *peer, int timeout)
+{
+    struct ibv_qp *qp = try_create_qp(end);
+    MUST(qp);
+    *peer = (struct card){.address = (uintptr_t)end->memory, .rkey = end->mr->rkey, .qp_number = qp->qp_num};
+    MUST(ibv_query_gid(end->context, 1, 1, &peer->gid) == 0);
+    swap(peer, sizeof *peer);
+    raise_qp(qp, peer, timeout);
     meet();
     return qp;
 }

@@ -33,6 +33,10 @@ public record Request(Kind kind, int descriptor, XrcNote note, Fields body) {
         HOLD_EVENTS,
         /** A WRITE that registers memory, whose pages the shim has found usable. */
         WRITE_CHECKED,
+        /** The descriptor has a second number now, as after {@code dup}. */
+        DUPLICATE,
+        /** The provider has refused a post by itself. */
+        POST_REFUSED,
         /** From {@code jrxe run} itself, as is the next. */
         JOIN_RUN,
         FINISH_RUN

@@ -14,6 +14,7 @@ import io.jrxe.uverbs.cm.IdTable;
 import io.jrxe.uverbs.device.NativeDevice;
 import io.jrxe.uverbs.device.Sysfs;
 import io.jrxe.uverbs.verbs.EventRouter;
+import io.jrxe.uverbs.verbs.RefusedPost;
 import io.jrxe.uverbs.verbs.VerbsContext;
 import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.VerbsException;
@@ -138,6 +139,9 @@ final class Calls {
             case CLOSE -> client.close(descriptor);
             case WRITE, WRITE_CHECKED -> file(client, request).write(request, reply);
             case READ -> file(client, request).read(body.u64(), body.count(), reply);
+            case DUPLICATE -> client.duplicate(descriptor, body.u32());
+            case POST_REFUSED ->
+                new RefusedPost(context(client, request), body).explain().ifPresent(client::noteRefusal);
             case REFRESH_SYSFS -> refreshSysfs();
             case GET_SRQ_NUMBER -> reply.result(context(client, request).srqNumber(body.u32()));
             case SET_REMOTE_SRQ -> context(client, request).setRemoteSrq(body.u32(), body.u32() & 0xFF_FFFF);

@@ -7,20 +7,33 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** The device's files under {@code /sys} and {@code /dev}, in a tree to which the shim redirects those paths. */
 public final class Sysfs {
-    private static final String PORT = "sys/class/infiniband/rxe0/ports/1/";
+    private static final String DEVICES = "sys/devices/virtual/";
+    private static final String NODE = DEVICES + "infiniband/rxe0/";
+    private static final String PORT = NODE + "ports/1/";
+
+    /** The shim knows the tree's files by the sticky bit, and hides it. */
+    private static final int MARK = 01000;
+
+    private static final int READ_ONLY = MARK | 0444;
+    private static final int WRITABLE = MARK | 0644;
+    private static final int DEVICE_NODE = MARK | 0666;
+    private static final int FOLDER = 0755;
 
     private final Path root;
     private final NativeDevice device;
     private final Map<String, String> written = new HashMap<>();
+    private final Set<Path> folders = new HashSet<>();
 
     public Sysfs(Path root, NativeDevice device) {
         this.root = root;
@@ -29,30 +42,22 @@ public final class Sysfs {
 
     /** The name must begin with "rxe": without netlink, that alone makes libibverbs choose the provider. */
     public void create() throws IOException {
-        put("sys/class/infiniband_verbs/", Map.of("abi_version", "6"));
-        put("sys/class/infiniband_verbs/uverbs0/", Map.of("ibdev", "rxe0", "dev", "231:192", "abi_version", "2"));
-        put("sys/class/misc/rdma_cm/", Map.of("abi_version", "4", "dev", "10:260"));
         createNode();
         createPort();
-        Path nodes = Files.createDirectories(root.resolve("dev/infiniband"));
-        for (String node : List.of("uverbs0", "rdma_cm")) {
-            // So that they are character devices to whoever only looks. Opening them never gets this far.
-            Files.createSymbolicLink(nodes.resolve(node), Path.of("/dev/null"));
-        }
+        put("sys/class/infiniband_verbs/", Map.of("abi_version", "6"));
+        put(createDeviceFile("infiniband_verbs", "uverbs0", 231, 192), Map.of("ibdev", "rxe0", "abi_version", "2"));
+        put(createDeviceFile("misc", "rdma_cm", 10, 260), Map.of("abi_version", "4"));
         refresh();
         listCmListeners(IntStream.empty());
     }
 
-    /** Rewrites the files whose values change. */
+    /** Rewrites the files whose values have changed. */
     public void refresh() throws IOException {
         boolean active = device.verbs.queryPort().state() == PortAttributes.State.ACTIVE;
-        Map<String, String> values = new HashMap<>();
-        values.put("state", active ? "4: ACTIVE" : "1: DOWN");
-        values.put("phys_state", active ? "5: LinkUp" : "3: Disabled");
-        device.verbs.counters().forEach((counter, value) -> values.put("hw_counters/" + counter, value.toString()));
-        Files.createDirectories(root.resolve(PORT + "hw_counters"));
-        for (Map.Entry<String, String> value : values.entrySet()) {
-            replace(value.getKey(), value.getValue() + "\n");
+        replace("state", active ? "4: ACTIVE\n" : "1: DOWN\n");
+        replace("phys_state", active ? "5: LinkUp\n" : "3: Disabled\n");
+        for (Map.Entry<String, Long> counter : PortCounters.of(device).entrySet()) {
+            replace(counter.getKey(), counter.getValue() + "\n");
         }
     }
 
@@ -63,49 +68,91 @@ public final class Sysfs {
                 ports.sorted().distinct().mapToObj(port -> port + "\n").collect(Collectors.joining()));
     }
 
+    /** Whoever has the old file open can read it to its end. */
     private void replace(String portFile, String text) throws IOException {
-        if (!text.equals(written.get(portFile))) {
-            Path fresh = Files.writeString(root.resolve("fresh"), text);
-            Files.move(fresh, root.resolve(PORT + portFile), StandardCopyOption.ATOMIC_MOVE);
-            written.put(portFile, text);
+        String before = written.get(portFile);
+        if (before == null) {
+            write(PORT + portFile, text, READ_ONLY);
+        } else if (!before.equals(text)) {
+            Files.move(write("fresh", text, READ_ONLY), root.resolve(PORT + portFile), StandardCopyOption.ATOMIC_MOVE);
         }
+        written.put(portFile, text);
     }
 
     private void createNode() throws IOException {
-        String node = "sys/class/infiniband/rxe0/";
         String name = device.placement.interfaceName();
-        put(node, Map.of("node_type", "1: CA", "node_desc", "jrxe", "fw_ver", "", "uevent", "NAME=rxe0"));
-        put(node, Map.of("node_guid", groups(device.nodeGuid), "sys_image_guid", groups(device.nodeGuid)));
-        put(node, Map.of("parent", name));
-        Files.createDirectories(root.resolve(node + "device/net").resolve(name));
-        Files.createDirectories(root.resolve(node + "device/infiniband/rxe0"));
-        Files.createDirectories(root.resolve(node + "device/infiniband_verbs/uverbs0"));
+        register("infiniband", "rxe0", "NAME=rxe0\n");
+        put(NODE, Map.of("node_type", "1: CA", "fw_ver", "", "parent", name));
+        put(NODE, Map.of("node_guid", groups(device.nodeGuid), "sys_image_guid", groups(device.nodeGuid)));
+        write(NODE + "node_desc", device.followsLinux ? "rxe\n" : "jrxe\n", WRITABLE);
+        // This is how scripts find the interface of an adapter.
+        for (String neighbour : List.of("net/" + name, "infiniband/rxe0", "infiniband_verbs/uverbs0")) {
+            createFolder(root.resolve(NODE + "device/" + neighbour));
+        }
     }
 
     private void createPort() throws IOException {
-        put(PORT, Map.of("link_layer", "Ethernet", "rate", "2.5 Gb/sec (1X SDR)", "cap_mask", "0x04010000"));
+        put(PORT, Map.of("link_layer", "Ethernet", "rate", "2.5 Gb/sec (1X SDR)", "cap_mask", "0x00010000"));
         put(PORT, Map.of("lid", "0x0", "lid_mask_count", "0", "sm_lid", "0x0", "sm_sl", "0", "pkeys/0", "0xffff"));
+        write(PORT + "hw_counters/lifespan", "0\n", WRITABLE);
+        List<Gid> table = device.gidTable();
         for (int index = 0; index < NativeDevice.GID_TABLE_LENGTH; index++) {
-            boolean used = index < device.gids().size();
-            Gid gid = used ? device.gids().get(index) : new Gid(0, 0);
+            boolean used = index < table.size();
+            Gid gid = used ? table.get(index) : new Gid(0, 0);
             put(PORT, Map.of("gids/" + index, groups(gid.subnetPrefix()) + ":" + groups(gid.interfaceId())));
-            // ibv_query_gid_table reads the type of an empty slot too.
-            put(PORT, Map.of("gid_attrs/types/" + index, "RoCE v2"));
-            if (used) {
-                put(PORT, Map.of("gid_attrs/ndevs/" + index, device.placement.interfaceName()));
-            }
+            // The shim makes a read of the empty ones fail, as it does in Linux.
+            write(PORT + "gid_attrs/types/" + index, used ? "RoCE v2\n" : "", READ_ONLY);
+            write(PORT + "gid_attrs/ndevs/" + index, used ? device.placement.interfaceName() + "\n" : "", READ_ONLY);
         }
     }
 
-    private void put(String folder, Map<String, String> files) throws IOException {
-        for (Map.Entry<String, String> entry : files.entrySet()) {
-            Path file = root.resolve(folder + entry.getKey());
-            Path parent = Objects.requireNonNull(file.getParent());
-            if (!Files.isDirectory(parent)) {
-                Files.createDirectories(parent);
-            }
-            Files.writeString(file, entry.getValue() + "\n");
+    /** Returns the folder of its attributes. The shim makes the file in {@code /dev} look and act like a device. */
+    private String createDeviceFile(String deviceClass, String name, int major, int minor) throws IOException {
+        String uevent = "MAJOR=" + major + "\nMINOR=" + minor + "\nDEVNAME=infiniband/" + name + "\nDEVMODE=0666\n";
+        String folder = register(deviceClass, name, uevent);
+        put(folder, Map.of("dev", major + ":" + minor));
+        link("sys/dev/char/" + major + ":" + minor, folder);
+        write("dev/infiniband/" + name, "", DEVICE_NODE);
+        return folder;
+    }
+
+    /** Makes what Linux gives every device of a class, and returns its folder. */
+    private String register(String deviceClass, String name, String uevent) throws IOException {
+        String folder = DEVICES + deviceClass + "/" + name + "/";
+        write(folder + "uevent", uevent, WRITABLE);
+        link("sys/class/" + deviceClass + "/" + name, folder);
+        link(folder + "subsystem", "sys/class/" + deviceClass);
+        return folder;
+    }
+
+    private void put(String folder, Map<String, String> lines) throws IOException {
+        for (Map.Entry<String, String> line : lines.entrySet()) {
+            write(folder + line.getKey(), line.getValue() + "\n", READ_ONLY);
         }
+    }
+
+    private Path write(String name, String text, int mode) throws IOException {
+        Path file = root.resolve(name);
+        createFolder(parentOf(file));
+        return Files.setAttribute(Files.writeString(file, text), "unix:mode", mode);
+    }
+
+    private void link(String name, String target) throws IOException {
+        Path link = root.resolve(name);
+        createFolder(parentOf(link));
+        Files.createSymbolicLink(link, parentOf(link).relativize(root.resolve(target)));
+    }
+
+    /** Each mode is set explicitly, since a program that changes its user must find the tree under any umask. */
+    private void createFolder(Path folder) throws IOException {
+        if (!folder.equals(root) && !folders.contains(folder)) {
+            createFolder(parentOf(folder));
+            folders.add(Files.setAttribute(Files.createDirectories(folder), "unix:mode", FOLDER));
+        }
+    }
+
+    private static Path parentOf(Path path) {
+        return Objects.requireNonNull(path.getParent());
     }
 
     private static String groups(long value) {

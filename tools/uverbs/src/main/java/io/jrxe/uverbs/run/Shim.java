@@ -26,8 +26,11 @@ public final class Shim implements AutoCloseable {
 
     private static final List<String> FLAGS =
             List.of("-std=gnu11", "-pipe", "-D_GNU_SOURCE", "-U_FORTIFY_SOURCE", "-U_FILE_OFFSET_BITS", "-U_TIME_BITS");
-    private static final List<String> LIBRARY_FLAGS =
-            List.of("-O1", "-shared", "-fPIC", "-fvisibility=hidden", "-pthread", "-ldl");
+    /** The headers promise that no path is null, but programs do pass one, and must get {@code EFAULT}. */
+    private static final List<String> LIBRARY_FLAGS = List.of(
+            "-O1", "-fno-delete-null-pointer-checks", "-shared", "-fPIC", "-fvisibility=hidden", "-pthread", "-ldl");
+
+    private static final String JOINED_SOURCE = "shim.c";
     private static final String ADVICE =
             "install one with its C library headers (apt install gcc libc6-dev, or dnf install"
                     + " gcc), or name one in JRXE_CC";
@@ -43,7 +46,7 @@ public final class Shim implements AutoCloseable {
         this.sources = directory.resolve("src");
         this.log = sources.resolve("log");
         try {
-            List<String> library = unpack("shim");
+            List<String> library = new ArrayList<>(List.of(joined(unpack("shim"))));
             List<String> supervisor = unpack("supervisor");
             library.addAll(LIBRARY_FLAGS);
             supervisor.add("shim/executable.c");
@@ -101,6 +104,14 @@ public final class Shim implements AutoCloseable {
             }
         }
         return compiled;
+    }
+
+    /** One file that includes the others. Most of the compiler's time goes on system headers, which it then reads once. */
+    private String joined(List<String> files) throws IOException {
+        Files.write(
+                sources.resolve(JOINED_SOURCE),
+                files.stream().map(file -> "#include \"" + file + "\"").toList());
+        return JOINED_SOURCE;
     }
 
     private void compile(List<String> words, Path output) {
