@@ -4,7 +4,6 @@ import io.jrxe.engine.RxeDevice;
 import io.jrxe.engine.Warning;
 import io.jrxe.engine.device.capture.CaptureFile;
 import io.jrxe.engine.device.cm.CmContext;
-import io.jrxe.engine.device.cm.CmIdHandle;
 import io.jrxe.engine.device.cm.EventChannelHandle;
 import io.jrxe.engine.device.verbs.DeviceContext;
 import io.jrxe.engine.device.verbs.DeviceSetup;
@@ -124,11 +123,7 @@ final class DeviceHandle extends DeviceContext implements RxeDevice, Provider.So
     @Override
     protected void onRemoved(String explanation) {
         cm.connections.stop();
-        for (Handle object : objects) {
-            if (object instanceof CmIdHandle id) {
-                id.onDeviceRemoved(explanation);
-            }
-        }
+        objects.forEach(object -> object.onDeviceRemoved(explanation));
     }
 
     void addAddress(IpAddress address) {

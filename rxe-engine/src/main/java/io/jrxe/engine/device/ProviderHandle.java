@@ -6,8 +6,8 @@ import io.jrxe.engine.core.Gids;
 import io.jrxe.engine.core.Traffic;
 import io.jrxe.engine.core.memory.Memory;
 import io.jrxe.engine.core.transport.Rules;
-import io.jrxe.engine.device.cm.CmIdHandle;
-import io.jrxe.engine.device.cm.EventChannelHandle;
+import io.jrxe.engine.core.transport.StateTable;
+import io.jrxe.engine.device.cm.ForeignCmIdHandle;
 import io.jrxe.engine.device.verbs.CompletionChannelHandle;
 import io.jrxe.engine.device.verbs.CompletionQueueHandle;
 import io.jrxe.engine.device.verbs.Handle;
@@ -18,6 +18,7 @@ import io.jrxe.engine.device.verbs.SharedReceiveQueueHandle;
 import io.jrxe.engine.device.verbs.WorkQueues;
 import io.jrxe.engine.device.verbs.XrcTargetHandle;
 import io.jrxe.engine.fault.VerbsCall;
+import io.jrxe.engine.provider.ForeignCmId;
 import io.jrxe.engine.provider.ForeignCompletions;
 import io.jrxe.engine.provider.ForeignReceives;
 import io.jrxe.engine.provider.ForeignSends;
@@ -25,6 +26,7 @@ import io.jrxe.engine.provider.PortTraffic;
 import io.jrxe.engine.provider.Provider;
 import io.jrxe.engine.runtime.Driver;
 import io.jrxe.verbs.Access;
+import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.CompletionChannel;
 import io.jrxe.verbs.CompletionQueue;
 import io.jrxe.verbs.Counter;
@@ -35,14 +37,13 @@ import io.jrxe.verbs.MemoryWindow;
 import io.jrxe.verbs.ProtectionDomain;
 import io.jrxe.verbs.QpAttributes;
 import io.jrxe.verbs.QpChange;
+import io.jrxe.verbs.QpType;
 import io.jrxe.verbs.QueuePair;
 import io.jrxe.verbs.SendWr;
 import io.jrxe.verbs.SharedReceiveQueue;
 import io.jrxe.verbs.WcStatus;
-import io.jrxe.verbs.cm.CmId;
-import io.jrxe.verbs.cm.EventChannel;
+import io.jrxe.verbs.cm.PortSpace;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.BooleanSupplier;
 
 /** A device as a {@link Provider}. */
@@ -204,20 +205,24 @@ final class ProviderHandle implements Provider {
     }
 
     @Override
-    public void bind(CmId id, Set<Gid> addresses, int port) {
-        ((CmIdHandle) id).bind(addresses.stream().map(Gids::addressOf).toList(), port);
+    public ForeignCmId createCmId(PortSpace space, QpType type) {
+        return device.adopt(new ForeignCmIdHandle(device, device.cm, space, type));
+    }
+
+    @Override
+    public void beginCmCall(ForeignCmId.Call call) {
+        driver.run(() -> device.begin(VerbsCall.valueOf(call.name())));
+    }
+
+    @Override
+    public boolean mayReach(AddressVector peer) {
+        StateTable.checkAddress(device.adapter, peer, false);
+        return !device.adapter.knowsNoDeviceAt(Gids.addressOf(peer.gid()), peer.udpPort());
     }
 
     @Override
     public BooleanSupplier watch(CompletionChannel channel, Runnable onEvent) {
         CompletionChannelHandle handle = (CompletionChannelHandle) channel;
-        handle.onEvent = onEvent;
-        return handle::hasEvent;
-    }
-
-    @Override
-    public BooleanSupplier watch(EventChannel channel, Runnable onEvent) {
-        EventChannelHandle handle = (EventChannelHandle) channel;
         handle.onEvent = onEvent;
         return handle::hasEvent;
     }

@@ -4,6 +4,7 @@ import io.jrxe.engine.Profile;
 import io.jrxe.engine.RxeDevice;
 import io.jrxe.engine.core.memory.Memory;
 import io.jrxe.verbs.Access;
+import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.CompletionChannel;
 import io.jrxe.verbs.CompletionQueue;
 import io.jrxe.verbs.Gid;
@@ -12,14 +13,13 @@ import io.jrxe.verbs.MemoryRegion;
 import io.jrxe.verbs.ProtectionDomain;
 import io.jrxe.verbs.QpAttributes;
 import io.jrxe.verbs.QpChange;
+import io.jrxe.verbs.QpType;
 import io.jrxe.verbs.QueuePair;
 import io.jrxe.verbs.SendWr;
 import io.jrxe.verbs.SharedReceiveQueue;
 import io.jrxe.verbs.WcStatus;
-import io.jrxe.verbs.cm.CmId;
-import io.jrxe.verbs.cm.EventChannel;
+import io.jrxe.verbs.cm.PortSpace;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.BooleanSupplier;
 
 /**
@@ -109,13 +109,16 @@ public interface Provider {
     /** Closes any object of the device, with no fault rule or misuse check. Its users must have gone. */
     void discard(AutoCloseable object);
 
-    /** {@link CmId#bind}, on only some of the device's addresses. */
-    void bind(CmId id, Set<Gid> addresses, int port);
+    ForeignCmId createCmId(PortSpace space, QpType type);
+
+    /** Throws if the device is gone or a fault rule refuses the call. */
+    void beginCmCall(ForeignCmId.Call call);
+
+    /** False if it is certain that nobody is there. Throws if the device cannot send to such an address at all. */
+    boolean mayReach(AddressVector peer);
 
     /** Calls back for each event, and returns the test for whether one is unread. */
     BooleanSupplier watch(CompletionChannel channel, Runnable onEvent);
-
-    BooleanSupplier watch(EventChannel channel, Runnable onEvent);
 
     BooleanSupplier watchAsyncEvents(Runnable onEvent);
 

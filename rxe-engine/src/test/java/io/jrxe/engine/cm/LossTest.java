@@ -194,4 +194,17 @@ class LossTest extends TwoNodes {
         b.acceptNext(DEFAULTS);
         assertThat(a.events()).containsExactly(ESTABLISHED, ESTABLISHED);
     }
+
+    @Test
+    void aRequestLeavesTheBacklogWhenItIsRead() {
+        listener.close();
+        b.listen(PortSpace.TCP, 1);
+        a.connect(b, DEFAULTS);
+        assertThat(b.events()).containsExactly(CmEvent.Type.CONNECT_REQUEST);
+
+        a.connect(b, DEFAULTS);
+
+        assertThat(b.events()).containsExactly(CmEvent.Type.CONNECT_REQUEST);
+        assertThat(b.device.counter(Counter.DROP_CM_BACKLOG)).isZero();
+    }
 }

@@ -14,20 +14,19 @@ import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.ProtectionDomain;
 import io.jrxe.verbs.QpInit;
+import io.jrxe.verbs.QpType;
 import io.jrxe.verbs.QueuePair;
 import io.jrxe.verbs.RecvWr;
 import io.jrxe.verbs.SendWr;
 import io.jrxe.verbs.UdDestination;
-import io.jrxe.verbs.cm.CmEvent;
-import io.jrxe.verbs.cm.CmId;
 import io.jrxe.verbs.cm.Connection;
-import io.jrxe.verbs.cm.EventChannel;
 import io.jrxe.verbs.cm.Listener;
 import io.jrxe.verbs.cm.PortSpace;
 import io.jrxe.wire.IpAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -106,27 +105,34 @@ class FurtherAddressesTest {
 
     @Test
     void aPortIsHeldAtEachAddressSeparately() {
-        EventChannel channel = device.createEventChannel();
-        CmId atFirst = listenAt(channel, first);
-        CmId atFurther = listenAt(channel, FURTHER);
-        assertRefused(() -> channel.createId(PortSpace.TCP).bind(7000), Errno.EADDRINUSE);
+        List<Gid> asked = new ArrayList<>();
+        listenAt(first, asked);
+        ForeignCmId atFurther = listenAt(FURTHER, asked);
 
         ProtectionDomain pd = device.allocPd();
         QpInit init = QpInit.rc(device.createCq(4096));
         InetSocketAddress further = new InetSocketAddress(FURTHER.toInetAddress(), 7000);
         Connection.to(further, pd, init).connect();
-        assertThat(channel.getEvent(PATIENCE).flatMap(CmEvent::listenId)).contains(atFurther);
+        fabric.advance(Duration.ofMillis(1));
+        assertThat(asked).containsExactly(FURTHER);
 
         atFurther.close();
         assertRefused(() -> Connection.to(further, pd, init).connect().awaitEstablished(PATIENCE), Errno.ECONNREFUSED);
-        atFirst.close();
-        channel.createId(PortSpace.TCP).bind(7000);
     }
 
-    private CmId listenAt(EventChannel channel, Gid address) {
-        CmId id = channel.createId(PortSpace.TCP);
-        provider.exclusively(() -> provider.bind(id, Set.of(address), 7000));
-        id.listen(0);
+    private ForeignCmId listenAt(Gid address, List<Gid> asked) {
+        ForeignCmId id = provider.createCmId(PortSpace.TCP, QpType.RC);
+        id.listen(Set.of(address), 7000, new ForeignCmId.Listener() {
+            @Override
+            public boolean hasRoom() {
+                return true;
+            }
+
+            @Override
+            public void onRequest(ForeignCmId request, byte[] privateData) {
+                asked.add(address);
+            }
+        });
         return id;
     }
 

@@ -31,7 +31,7 @@ public interface CmId extends AutoCloseable {
     void bind(int port);
 
     /**
-     * {@code rdma_listen}. While {@code backlog} requests are unanswered, further ones are ignored until their senders
+     * {@code rdma_listen}. While {@code backlog} requests are unread, further ones are ignored until their senders
      * try again. 0 stands for the most, 1024.
      */
     void listen(int backlog);

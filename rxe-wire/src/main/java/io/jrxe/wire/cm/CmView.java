@@ -19,6 +19,7 @@ public final class CmView {
 
     private static final int TRANSACTION_ID_OFFSET = 8;
     private static final int ATTRIBUTE_ID_OFFSET = 16;
+    private static final int ATTRIBUTE_MODIFIER_OFFSET = 20;
     private static final int LOCAL_GID_OFFSET = HEADER_LENGTH + 56;
     private static final int REMOTE_GID_OFFSET = HEADER_LENGTH + 72;
 
@@ -105,9 +106,43 @@ public final class CmView {
         return this;
     }
 
+    /** The vendor whose {@link #vendorOptions} a REQ or REP carries for enhanced connection establishment (ECE), or 0. */
+    public int vendorId() {
+        int id = 0;
+        for (int index : vendorIdBytes()) {
+            id = id << Byte.SIZE | (buffer.get(offset + HEADER_LENGTH + index) & 0xFF);
+        }
+        return id;
+    }
+
+    /** They travel as the MAD's attribute modifier. */
+    public int vendorOptions() {
+        return buffer.getInt(offset + ATTRIBUTE_MODIFIER_OFFSET);
+    }
+
+    /** Sets a REQ's or REP's 24-bit vendor id and that vendor's options. */
+    public CmView vendor(int id, int options) {
+        int shift = 3 * Byte.SIZE;
+        for (int index : vendorIdBytes()) {
+            shift -= Byte.SIZE;
+            buffer.put(offset + HEADER_LENGTH + index, (byte) (id >> shift));
+        }
+        buffer.putInt(offset + ATTRIBUTE_MODIFIER_OFFSET, options);
+        return this;
+    }
+
     /** The private data, sharing this view's bytes. */
     public ByteBuffer privateData() {
         return buffer.slice(offset + HEADER_LENGTH + type.privateDataOffset(), type.privateDataLength());
+    }
+
+    /** ECE came late, so a REP has the id in three bytes that used to be reserved. */
+    private int[] vendorIdBytes() {
+        return switch (type) {
+            case REQ -> new int[] {5, 6, 7};
+            case REP -> new int[] {15, 19, 23};
+            default -> throw new IllegalStateException(type + " has no vendor id");
+        };
     }
 
     private IpAddress gid(int index) {

@@ -43,4 +43,19 @@ class CmViewTest {
         assertThat(CmView.of(buffer, 0, CmView.LENGTH - 1)).isNull();
         assertThat(CmView.of(buffer.put(1, (byte) 3), 0, CmView.LENGTH)).isNull();
     }
+
+    @Test
+    void aVendorsIdAndOptionsLieWhereLinuxPutsThem() {
+        ByteBuffer request = ByteBuffer.allocate(CmView.LENGTH);
+        ByteBuffer reply = ByteBuffer.allocate(CmView.LENGTH);
+        CmView.begin(request, 0, CmType.REQ, 0).vendor(0x0A0B0C, 0x89AB_CDEF);
+        CmView view = CmView.begin(reply, 0, CmType.REP, 0).vendor(0x0A0B0C, 7);
+
+        assertThat(request.getInt(20)).isEqualTo(0x89AB_CDEF);
+        assertThat(request.getInt(24 + 4)).isEqualTo(0x0A0B0C);
+        assertThat(new byte[] {reply.get(24 + 15), reply.get(24 + 19), reply.get(24 + 23)})
+                .containsExactly(0x0A, 0x0B, 0x0C);
+        assertThat(view.vendorId()).isEqualTo(0x0A0B0C);
+        assertThat(view.vendorOptions()).isEqualTo(7);
+    }
 }

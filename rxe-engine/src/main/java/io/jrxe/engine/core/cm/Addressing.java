@@ -19,8 +19,8 @@ public record Addressing(PortSpace space, int sourcePort, int destinationPort) {
     /** Null unless the message is for a space that takes its kind, and its header is of version 0 and of the device's IP version. */
     static @Nullable Addressing of(CmView request, IpAddress device) {
         long serviceId = request.get(CmField.SERVICE_ID);
-        PortSpace connected = serviceId >>> 16 == code(PortSpace.IB) ? PortSpace.IB : PortSpace.TCP;
-        PortSpace space = request.type() == CmType.REQ ? connected : PortSpace.UDP;
+        PortSpace usual = request.type() == CmType.REQ ? PortSpace.TCP : PortSpace.UDP;
+        PortSpace space = serviceId >>> 16 == code(PortSpace.IB) ? PortSpace.IB : usual;
         ByteBuffer header = request.privateData();
         if (serviceId >>> 16 != code(space) || header.get(0) != 0 || (header.get(1) >> 4 & 0xF) != ipVersion(device)) {
             return null;

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 public final class ConnectionExchange extends Exchange {
     private static final byte[] NOTHING = {};
 
-    private enum State {
+    public enum State {
         REQ_SENT,
         REQ_RECEIVED,
         REP_SENT,
@@ -46,6 +46,7 @@ public final class ConnectionExchange extends Exchange {
     private State state;
     private @Nullable Offer ours;
     private @Nullable Offer theirs;
+    private boolean followsLinux;
     private boolean extendedByMra;
     private boolean disconnectsOnceEstablished;
     private String ending = "";
@@ -67,8 +68,13 @@ public final class ConnectionExchange extends Exchange {
         this.theirs = Offer.of(request, Objects.requireNonNull(Offer.requesterType(request)));
     }
 
-    public PathTerms path() {
-        return path;
+    public State state() {
+        return state;
+    }
+
+    /** Lets an acceptor's ORD exceed the IRD that it was offered, and reports a REJ that crosses our DREQ as a REJ. */
+    public void followLinux() {
+        followsLinux = true;
     }
 
     /** Null until the peer's REQ or REP has come. */
@@ -90,7 +96,7 @@ public final class ConnectionExchange extends Exchange {
         requireRequest();
         Mad.checkPrivateData(CmType.REP, privateData);
         int offered = Objects.requireNonNull(theirs).responderResources();
-        if (offer.initiatorDepth() > offered) {
+        if (offer.initiatorDepth() > offered && !followsLinux) {
             throw new VerbsException(
                     Errno.EINVAL,
                     "initiator_depth " + offer.initiatorDepth() + " exceeds the " + offered
@@ -110,8 +116,16 @@ public final class ConnectionExchange extends Exchange {
         if (state != State.REP_RECEIVED) {
             require(State.REQ_RECEIVED, "reject");
         }
+        breakOff(CmReasons.CONSUMER_REJECT, privateData);
+    }
+
+    /** Rejects the connection at any stage of its set-up, even one at which the peer is to speak next. */
+    public void breakOff(int reason, byte[] privateData) {
+        if (state.compareTo(State.ESTABLISHED) >= 0) {
+            require(State.REQ_RECEIVED, "reject");
+        }
         Mad.checkPrivateData(CmType.REJ, privateData);
-        refuse(CmReasons.CONSUMER_REJECT, privateData);
+        refuse(reason, privateData);
     }
 
     /** The connector's QP is ready. */
@@ -246,7 +260,7 @@ public final class ConnectionExchange extends Exchange {
     private boolean onReject(CmView rejection) {
         int reason = (int) rejection.get(CmField.REASON);
         String explanation = messages.explainRejection(reason);
-        if (state == State.DREQ_SENT) {
+        if (state == State.DREQ_SENT && !followsLinux) {
             return disconnected(explanation);
         }
         if (state == State.DREQ_RECEIVED || state == State.TIME_WAIT) {
@@ -281,7 +295,7 @@ public final class ConnectionExchange extends Exchange {
                 reply, StateTable.partnerOf(Objects.requireNonNull(ours).type()));
         theirs = answer;
         int offered = Objects.requireNonNull(ours).responderResources();
-        if (answer.initiatorDepth() > offered) {
+        if (answer.initiatorDepth() > offered && !followsLinux) {
             fail(
                     CmReasons.TOO_FEW_RESPONDER_RESOURCES,
                     "wants initiator_depth " + answer.initiatorDepth() + ", but " + offered

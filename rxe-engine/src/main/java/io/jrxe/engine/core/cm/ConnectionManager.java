@@ -39,7 +39,7 @@ public final class ConnectionManager {
     private static final int METHOD_SEND = 3;
 
     /** A SIDR REQ states no terms, so Linux's stand in. */
-    private static final PathTerms RESOLUTION_TERMS = new PathTerms(Mtu.MTU_256, 0, 17, 0, 20, 15);
+    private static final PathTerms RESOLUTION_TERMS = new PathTerms(Mtu.MTU_256, 0, 17, 0, 0, 20, 15);
 
     /** Whoever listens on a port. */
     public interface Acceptor {
@@ -47,6 +47,11 @@ public final class ConnectionManager {
 
         /** False while the backlog is full. */
         boolean hasRoom();
+
+        /** What to tell a request that names this port, but another address or type of QP. */
+        default int reasonInPlaceOf(int reason) {
+            return reason;
+        }
 
         void onRequest(Exchange exchange, byte[] privateData);
     }
@@ -239,10 +244,8 @@ public final class ConnectionManager {
 
         boolean connects = request.type() == CmType.REQ;
         Addressing addressing = Addressing.of(request, ownAddressFor(from));
-        Acceptor acceptor = addressing == null
-                ? null
-                : listeners.get(new ServiceKey(addressing.space(), ownAddressFor(from), addressing.destinationPort()));
-        int reason = objection(request, from, acceptor);
+        Acceptor acceptor = listenerAt(ownAddressFor(from), addressing);
+        int reason = objection(request, from, addressing, acceptor);
         if (reason != 0) {
             send(
                     from,
@@ -258,22 +261,35 @@ public final class ConnectionManager {
         return null;
     }
 
+    private @Nullable Acceptor listenerAt(IpAddress address, @Nullable Addressing addressing) {
+        return addressing == null
+                ? null
+                : listeners.get(new ServiceKey(addressing.space(), address, addressing.destinationPort()));
+    }
+
     /** The reason to reject a new request before any listener hears of it, or 0. */
-    private int objection(CmView request, AddressVector from, @Nullable Acceptor acceptor) {
+    private int objection(
+            CmView request, AddressVector from, @Nullable Addressing addressing, @Nullable Acceptor acceptor) {
         if (request.classVersion() != CLASS_VERSION) {
             return CmReasons.INVALID_CLASS_VERSION;
         }
         if (acceptor == null) {
-            return CmReasons.INVALID_SERVICE_ID;
+            return adapter.addresses.all().stream()
+                    .map(address -> listenerAt(address, addressing))
+                    .filter(Objects::nonNull)
+                    .mapToInt(elsewhere -> elsewhere.reasonInPlaceOf(CmReasons.INVALID_SERVICE_ID))
+                    .findFirst()
+                    .orElse(CmReasons.INVALID_SERVICE_ID);
         }
         if (byLocalId.size() == MAX_EXCHANGES) {
             return CmReasons.NO_RESOURCES;
         }
-        if (request.type() == CmType.SIDR_REQ) {
-            return 0;
+        boolean looksUp = request.type() == CmType.SIDR_REQ;
+        if ((looksUp ? QpType.UD : Offer.requesterType(request)) != StateTable.partnerOf(acceptor.qpType())) {
+            return acceptor.reasonInPlaceOf(CmReasons.INVALID_TRANSPORT_TYPE);
         }
-        if (Offer.requesterType(request) != StateTable.partnerOf(acceptor.qpType())) {
-            return CmReasons.INVALID_TRANSPORT_TYPE;
+        if (looksUp) {
+            return 0;
         }
         // The QP will talk to whoever sent this, and never to an address that the message merely names.
         if (!request.remoteGid().equals(ownAddressFor(from))
@@ -324,6 +340,7 @@ public final class ConnectionManager {
         return switch (rejectReason) {
             case CmReasons.INVALID_CLASS_VERSION -> CmReasons.SIDR_INVALID_CLASS_VERSION;
             case CmReasons.NO_RESOURCES -> CmReasons.SIDR_NO_QP;
+            case CmReasons.CONSUMER_REJECT -> CmReasons.SIDR_REFUSED;
             default -> CmReasons.SIDR_UNSUPPORTED_SERVICE;
         };
     }

@@ -69,6 +69,14 @@ public abstract class Exchange {
         return addressing;
     }
 
+    public final PathTerms path() {
+        return path;
+    }
+
+    public final int peerPort() {
+        return passive ? addressing.sourcePort() : addressing.destinationPort();
+    }
+
     /** Refuses the peer's request. */
     public abstract void reject(byte[] privateData);
 
@@ -126,8 +134,7 @@ public abstract class Exchange {
 
     /** Such as "10.0.0.2 port 7471". */
     public final String peerName() {
-        return Gids.addressOf(peer.gid()) + " port "
-                + (passive ? addressing.sourcePort() : addressing.destinationPort());
+        return Gids.addressOf(peer.gid()) + " port " + peerPort();
     }
 
     final Outcome timedOut(CmEvent.Type type, CmType message) {

@@ -2,6 +2,7 @@ package io.jrxe.engine.core.cm;
 
 import io.jrxe.verbs.QpType;
 import io.jrxe.wire.cm.CmField;
+import io.jrxe.wire.cm.CmType;
 import io.jrxe.wire.cm.CmView;
 import org.jspecify.annotations.Nullable;
 
@@ -18,8 +19,15 @@ public record Offer(
         int responderResources,
         int initiatorDepth,
         int rnrRetry,
-        boolean srq) {
+        boolean srq,
+        Extras extras) {
+    /** What only the applications give a meaning: the end-to-end flow control bit, and the fields of ECE. */
+    public record Extras(boolean flowControl, int vendorId, int vendorOptions) {
+        public static final Extras NONE = new Extras(false, 0, 0);
+    }
+
     private static final int RC = 0;
+    private static final int UC = 1;
     private static final int EXTENDED = 3;
     private static final int EXTENDED_XRC = 1;
 
@@ -29,7 +37,7 @@ public record Offer(
         if (transport == EXTENDED && request.get(CmField.EXTENDED_TRANSPORT_TYPE) == EXTENDED_XRC) {
             return QpType.XRC_SEND;
         }
-        return transport == RC ? QpType.RC : null;
+        return transport == RC ? QpType.RC : transport == UC ? QpType.UC : null;
     }
 
     /** A REP does not say what type its QP is, so the reader must know. */
@@ -41,7 +49,8 @@ public record Offer(
                 type == QpType.XRC_SEND ? 0 : (int) message.get(CmField.RESPONDER_RESOURCES),
                 type == QpType.XRC_RECV ? 0 : (int) message.get(CmField.INITIATOR_DEPTH),
                 (int) message.get(CmField.RNR_RETRY_COUNT),
-                message.get(CmField.SRQ) != 0);
+                message.get(CmField.SRQ) != 0,
+                new Extras(message.get(CmField.FLOW_CONTROL) != 0, message.vendorId(), message.vendorOptions()));
     }
 
     void writeTo(CmView message) {
@@ -50,7 +59,12 @@ public record Offer(
                 .set(CmField.RESPONDER_RESOURCES, responderResources)
                 .set(CmField.INITIATOR_DEPTH, initiatorDepth)
                 .set(CmField.RNR_RETRY_COUNT, rnrRetry)
-                .set(CmField.SRQ, srq || type == QpType.XRC_RECV ? 1 : 0);
+                .set(CmField.SRQ, srq || type == QpType.XRC_RECV ? 1 : 0)
+                .set(CmField.FLOW_CONTROL, extras.flowControl ? 1 : 0)
+                .vendor(extras.vendorId, extras.vendorOptions);
+        if (type == QpType.UC && message.type() == CmType.REQ) {
+            message.set(CmField.TRANSPORT_TYPE, UC);
+        }
         if (type == QpType.XRC_SEND) {
             // The counts in a REQ are for the other end's requester, and a target has none.
             message.set(CmField.TRANSPORT_TYPE, EXTENDED)

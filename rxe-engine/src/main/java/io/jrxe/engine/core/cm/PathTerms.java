@@ -13,7 +13,13 @@ import org.jspecify.annotations.Nullable;
  * @param responseTimeout the wait for the answer to a CM message
  */
 public record PathTerms(
-        Mtu mtu, int retryCount, int ackTimeout, int trafficClass, int responseTimeout, int maxCmRetries) {
+        Mtu mtu,
+        int retryCount,
+        int ackTimeout,
+        int trafficClass,
+        int flowLabel,
+        int responseTimeout,
+        int maxCmRetries) {
     /** No peer can make us wait longer than 69 s at a time. */
     static final int LONGEST_TIMEOUT = 24;
 
@@ -31,6 +37,7 @@ public record PathTerms(
                 (int) request.get(CmField.RETRY_COUNT),
                 (int) request.get(CmField.ACK_TIMEOUT),
                 (int) request.get(CmField.TRAFFIC_CLASS),
+                (int) request.get(CmField.FLOW_LABEL),
                 (int) Math.min(LONGEST_TIMEOUT, request.get(CmField.LOCAL_CM_TIMEOUT)),
                 (int) request.get(CmField.MAX_CM_RETRIES));
     }
@@ -40,6 +47,7 @@ public record PathTerms(
                 .set(CmField.RETRY_COUNT, retryCount)
                 .set(CmField.ACK_TIMEOUT, ackTimeout)
                 .set(CmField.TRAFFIC_CLASS, trafficClass)
+                .set(CmField.FLOW_LABEL, flowLabel)
                 .set(CmField.LOCAL_CM_TIMEOUT, responseTimeout)
                 .set(CmField.REMOTE_CM_TIMEOUT, responseTimeout)
                 .set(CmField.MAX_CM_RETRIES, maxCmRetries)

@@ -9,7 +9,7 @@ import java.util.Set;
 import java.util.function.BiFunction;
 
 /**
- * The requests of one listener that the application has not answered or closed. One that its sender withdraws still
+ * The requests of one listener that the application has not read yet. One that its sender withdraws still
  * counts, or a peer could make ids without end.
  */
 final class CmBacklog implements ConnectionManager.Acceptor {
@@ -18,7 +18,7 @@ final class CmBacklog implements ConnectionManager.Acceptor {
     private final QpType qpType;
     private final int capacity;
     private final BiFunction<Exchange, byte[], CmIdHandle> newId;
-    private final Set<CmIdHandle> unanswered = new HashSet<>();
+    private final Set<CmIdHandle> unread = new HashSet<>();
 
     CmBacklog(QpType qpType, int wanted, BiFunction<Exchange, byte[], CmIdHandle> newId) {
         Limits.requireRange("backlog", wanted, 0, Integer.MAX_VALUE);
@@ -34,15 +34,15 @@ final class CmBacklog implements ConnectionManager.Acceptor {
 
     @Override
     public boolean hasRoom() {
-        return unanswered.size() < capacity;
+        return unread.size() < capacity;
     }
 
     @Override
     public void onRequest(Exchange request, byte[] privateData) {
-        unanswered.add(newId.apply(request, privateData));
+        unread.add(newId.apply(request, privateData));
     }
 
     void remove(CmIdHandle request) {
-        unanswered.remove(request);
+        unread.remove(request);
     }
 }

@@ -91,7 +91,7 @@ public final class CmIdHandle extends Handle implements CmId {
 
     @Override
     public void bind(int wanted) {
-        bind(driver.read(device.adapter.addresses::all), wanted);
+        step(VerbsCall.BIND_ADDR, EnumSet.of(Phase.IDLE), () -> takePort(wanted));
     }
 
     @Override
@@ -99,7 +99,7 @@ public final class CmIdHandle extends Handle implements CmId {
         step(VerbsCall.LISTEN, EnumSet.of(Phase.IDLE, Phase.BOUND), () -> {
             qp.refuseIf(QpType.XRC_SEND, "listen");
             CmBacklog requests = new CmBacklog(qp.type, wantedBacklog, this::idForRequest);
-            takePort(device.adapter.addresses.all(), 0);
+            takePort(0);
             backlog = requests;
             phase = Phase.LISTENING;
             addresses.forEach(address -> cm.connections.listen(space, address, port, requests));
@@ -120,7 +120,7 @@ public final class CmIdHandle extends Handle implements CmId {
             AddressVector vector =
                     AddressVector.to(Gid.of(destination.getAddress())).udpPort(udpPort);
             StateTable.checkAddress(device.adapter, vector, false);
-            takePort(device.adapter.addresses.all(), 0);
+            takePort(0);
             IpAddress address = IpAddress.of(destination.getAddress());
             if (device.adapter.knowsNoDeviceAt(address, udpPort)) {
                 raise(new Outcome(
@@ -197,16 +197,15 @@ public final class CmIdHandle extends Handle implements CmId {
                 connection.accept(offer, parameters.privateData());
                 settleOn(ours);
             }
-            leaveBacklog();
         });
     }
 
     @Override
     public void reject(byte[] privateData) {
-        step(VerbsCall.REJECT, EnumSet.of(Phase.IN_EXCHANGE), () -> {
-            Objects.requireNonNull(exchange).reject(privateData);
-            leaveBacklog();
-        });
+        step(
+                VerbsCall.REJECT,
+                EnumSet.of(Phase.IN_EXCHANGE),
+                () -> Objects.requireNonNull(exchange).reject(privateData));
     }
 
     @Override
@@ -283,10 +282,14 @@ public final class CmIdHandle extends Handle implements CmId {
         return "a CM id" + (port == 0 ? "" : " on " + space + " port " + port);
     }
 
-    public void bind(List<IpAddress> where, int wanted) {
-        step(VerbsCall.BIND_ADDR, EnumSet.of(Phase.IDLE), () -> takePort(where, wanted));
+    /** The application has read the request that made this id. */
+    void leaveBacklog() {
+        if (backlog != null) {
+            backlog.remove(this);
+        }
     }
 
+    @Override
     public void onDeviceRemoved(String cause) {
         raise(new Outcome(CmEvent.Type.DEVICE_REMOVAL, 0, cause));
     }
@@ -309,7 +312,9 @@ public final class CmIdHandle extends Handle implements CmId {
         // Nobody else knows of the ids in requests that were never read.
         channel.withdraw(this).forEach(event -> event.subject().destroy());
         channel.users--;
-        cm.ports.release(space, addresses, port);
+        if (!addresses.isEmpty()) {
+            cm.ports.release(space, port);
+        }
     }
 
     private void step(VerbsCall call, Set<Phase> allowed, Runnable body) {
@@ -324,10 +329,10 @@ public final class CmIdHandle extends Handle implements CmId {
     }
 
     /** Does nothing if the id has a port. */
-    private void takePort(List<IpAddress> where, int wanted) {
+    private void takePort(int wanted) {
         if (addresses.isEmpty()) {
-            port = cm.ports.bind(space, where, wanted);
-            addresses = where;
+            port = cm.ports.bind(space, wanted);
+            addresses = device.adapter.addresses.all();
             phase = Phase.BOUND;
         }
     }
@@ -368,12 +373,6 @@ public final class CmIdHandle extends Handle implements CmId {
             return connection;
         }
         throw new VerbsException(Errno.EINVAL, "an id in the UDP port space has no connection");
-    }
-
-    private void leaveBacklog() {
-        if (backlog != null) {
-            backlog.remove(this);
-        }
     }
 
     private void moveTo(EventChannelHandle next) {

@@ -4,9 +4,7 @@ import io.jrxe.engine.core.transport.Limits;
 import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.VerbsException;
 import io.jrxe.verbs.cm.PortSpace;
-import io.jrxe.wire.IpAddress;
 import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Set;
 import java.util.SplittableRandom;
 
@@ -15,7 +13,7 @@ public final class CmPorts {
     private static final int FIRST_EPHEMERAL = 32_768;
     private static final int EPHEMERAL_COUNT = 28_232;
 
-    private record Port(PortSpace space, IpAddress address, int number) {}
+    private record Port(PortSpace space, int number) {}
 
     private final Set<Port> bound = new LinkedHashSet<>();
     private final SplittableRandom random;
@@ -25,10 +23,10 @@ public final class CmPorts {
     }
 
     /** Takes this port, or for 0 any free one. */
-    int bind(PortSpace space, List<IpAddress> addresses, int port) {
+    int bind(PortSpace space, int port) {
         Limits.requireRange("port", port, 0, 65_535);
         if (port != 0) {
-            if (!take(space, addresses, port)) {
+            if (!bound.add(new Port(space, port))) {
                 throw new VerbsException(Errno.EADDRINUSE, "another id is bound to " + space + " port " + port);
             }
             return port;
@@ -36,25 +34,14 @@ public final class CmPorts {
         int start = random.nextInt(EPHEMERAL_COUNT);
         for (int i = 0; i < EPHEMERAL_COUNT; i++) {
             int candidate = FIRST_EPHEMERAL + (start + i) % EPHEMERAL_COUNT;
-            if (take(space, addresses, candidate)) {
+            if (bound.add(new Port(space, candidate))) {
                 return candidate;
             }
         }
         throw new VerbsException(Errno.EADDRNOTAVAIL, "all " + EPHEMERAL_COUNT + " ephemeral ports are bound");
     }
 
-    void release(PortSpace space, List<IpAddress> addresses, int port) {
-        addresses.forEach(address -> bound.remove(new Port(space, address, port)));
-    }
-
-    private boolean take(PortSpace space, List<IpAddress> addresses, int port) {
-        List<Port> wanted = addresses.stream()
-                .map(address -> new Port(space, address, port))
-                .toList();
-        if (wanted.stream().anyMatch(bound::contains)) {
-            return false;
-        }
-        bound.addAll(wanted);
-        return true;
+    void release(PortSpace space, int port) {
+        bound.remove(new Port(space, port));
     }
 }

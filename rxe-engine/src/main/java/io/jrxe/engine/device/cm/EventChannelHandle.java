@@ -33,8 +33,6 @@ public final class EventChannelHandle extends Handle implements EventChannel {
 
     private long nextNumber;
 
-    public Runnable onEvent = () -> {};
-
     public EventChannelHandle(DeviceContext device, CmContext cm) {
         super(device);
         this.cm = cm;
@@ -53,7 +51,12 @@ public final class EventChannelHandle extends Handle implements EventChannel {
     public Optional<CmEvent> getEvent(Duration timeout) {
         driver.enter();
         try {
-            return await(this::hasEvent, timeout) ? Optional.of(remove(unread.firstKey())) : Optional.empty();
+            if (!await(() -> !unread.isEmpty(), timeout)) {
+                return Optional.empty();
+            }
+            CmEventEntry event = remove(unread.firstKey());
+            event.subject().leaveBacklog();
+            return Optional.of(event);
         } finally {
             driver.leave();
         }
@@ -86,11 +89,6 @@ public final class EventChannelHandle extends Handle implements EventChannel {
                 .forEach(id ->
                         numbersById.computeIfAbsent(id, key -> new HashSet<>()).add(number));
         driver.signal();
-        onEvent.run();
-    }
-
-    public boolean hasEvent() {
-        return !unread.isEmpty();
     }
 
     /** Removes an id's unread events, and those of the requests that it has taken as a listener. */

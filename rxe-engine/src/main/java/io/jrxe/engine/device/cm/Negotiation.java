@@ -26,8 +26,8 @@ import org.jspecify.annotations.Nullable;
 final class Negotiation {
     // Linux's choices between rxe devices.
     private static final int ACK_TIMEOUT = 17;
-    private static final int RESPONSE_TIMEOUT = 20;
-    private static final int MAX_CM_RETRIES = 15;
+    static final int RESPONSE_TIMEOUT = 20;
+    static final int MAX_CM_RETRIES = 15;
     private static final int MIN_RNR_TIMER = 0;
 
     private final Adapter device;
@@ -65,6 +65,7 @@ final class Negotiation {
                 parameters.get(Field.RETRY_COUNT).orElse(7),
                 parameters.get(Field.ACK_TIMEOUT).orElse(ACK_TIMEOUT),
                 parameters.get(Field.TRAFFIC_CLASS).orElse(0),
+                /* flowLabel= */ 0,
                 parameters.get(Field.RESPONSE_TIMEOUT).orElse(RESPONSE_TIMEOUT),
                 parameters.get(Field.MAX_CM_RETRIES).orElse(MAX_CM_RETRIES));
     }
@@ -89,7 +90,8 @@ final class Negotiation {
                                 request == null ? Connector.EVERYDAY_DEPTH : request.responderResources(),
                                 Limit.MAX_QP_INIT_RD_ATOM),
                 parameters.get(Field.RNR_RETRY_COUNT).orElse(7),
-                type == QpType.XRC_RECV || (named != null && named.sharesReceives()));
+                type == QpType.XRC_RECV || (named != null && named.sharesReceives()),
+                Offer.Extras.NONE);
     }
 
     /** The change to INIT, RTR or RTS, once the peer has made its statement. The acceptor has the last word on depths. */

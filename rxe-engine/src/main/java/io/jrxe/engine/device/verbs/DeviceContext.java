@@ -184,7 +184,7 @@ public abstract class DeviceContext implements Device {
     }
 
     /** What every call begins with. Polling goes on after a removal, so that flushed work can be collected. */
-    protected final void begin(VerbsCall call) {
+    public final void begin(VerbsCall call) {
         requireOpen();
         if (faults.isRemoved() && call != VerbsCall.POLL_CQ) {
             throw new VerbsException(Errno.ENODEV, name() + " has been removed");

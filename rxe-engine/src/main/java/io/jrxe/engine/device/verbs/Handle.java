@@ -34,6 +34,8 @@ public abstract class Handle {
     /** May throw to refuse the close. */
     public void beforeClose() {}
 
+    public void onDeviceRemoved(String cause) {}
+
     public final boolean isClosed() {
         return closed;
     }

@@ -152,13 +152,15 @@ public final class Client implements ProcessMemory.Listener {
         return type.cast(file);
     }
 
-    /** Has the shim take back the tokens of descriptors that have no event left. */
+    /** Has the shim take back spare tokens, and so all those of a descriptor that has no event left. */
     public void drainEmptied(Reply reply) {
         for (Iterator<EventSignal> each = signalled.iterator(); each.hasNext() && !reply.isFull(); ) {
             EventSignal signal = each.next();
-            if (!signal.wantsToken()) {
-                each.remove();
+            while (!reply.isFull() && signal.dropSpareToken()) {
                 descriptors.numberOf(signal).ifPresent(reply::drain);
+            }
+            if (!signal.holdsToken()) {
+                each.remove();
             }
         }
     }

@@ -4,8 +4,8 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes a program's event descriptor readable while there are events. The descriptor is a socket that holds one token
- * byte or none; the events stay here until they are fetched, so that destroying an object can withdraw its own.
+ * Makes a program's event descriptor readable while there are events. The descriptor is a socket that holds token
+ * bytes; the events stay here until they are fetched, so that destroying an object can withdraw its own.
  */
 public final class EventSignal {
     /** The device's end of the socket, which lasts until the program's end has gone. */
@@ -13,11 +13,16 @@ public final class EventSignal {
         void sendToken();
     }
 
+    /** Each event brings a token, as edge-triggered epoll must wake for each. A socket holds a few hundred. */
+    private static final int MOST_TOKENS = 64;
+
     private final Client client;
     private BooleanSupplier hasEvent = () -> false;
     private @Nullable Socket socket;
     private boolean closed;
     private int holds;
+    private int tokens;
+    private boolean owesToken;
 
     public EventSignal(Client client) {
         this.client = client;
@@ -60,12 +65,35 @@ public final class EventSignal {
         raise();
     }
 
-    boolean wantsToken() {
+    /** Counts off a token that the shim is to take back, if there is one too many. One is enough for any number of events. */
+    boolean dropSpareToken() {
+        if (tokens <= (wantsToken() ? 1 : 0)) {
+            return false;
+        }
+        tokens--;
+        if (owesToken) {
+            owesToken = false;
+            raise();
+        }
+        return true;
+    }
+
+    boolean holdsToken() {
+        return tokens > 0;
+    }
+
+    private boolean wantsToken() {
         return holds == 0 && hasEvent();
     }
 
     private void sendTokenIfDue() {
-        if (socket != null && wantsToken() && client.signalled.add(this)) {
+        if (socket == null || !wantsToken()) {
+            return;
+        }
+        owesToken = tokens == MOST_TOKENS;
+        if (!owesToken) {
+            tokens++;
+            client.signalled.add(this);
             socket.sendToken();
         }
     }

@@ -1,7 +1,8 @@
 package io.jrxe.uverbs.cm;
 
-import io.jrxe.uverbs.abi.AhAttributes;
-import io.jrxe.uverbs.abi.Struct;
+import io.jrxe.engine.provider.ForeignCmId.Call;
+import io.jrxe.uverbs.cm.NativeId.Phase;
+import io.jrxe.uverbs.cm.SocketAddress.Family;
 import io.jrxe.uverbs.device.NativeDevice;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.Errno;
@@ -9,78 +10,258 @@ import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.VerbsException;
 import io.jrxe.verbs.cm.CmEvent;
 import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.util.Optional;
+import java.net.NetworkInterface;
+import java.net.SocketException;
+import java.util.stream.Stream;
 
-/** Binding, resolving and multicast. */
+/** Binding and resolving. Each has an older command for IP, and a newer one with room for an InfiniBand address. */
 final class AddressCommands {
-    private static final int MOST_MEMBERSHIPS = 8192;
+    private static final int DEFAULT_PARTITION_KEY = 0xFFFF;
+    private static final long SPACE_BITS = ~0xFFFFL;
+    private static final String NO_IPOIB = "RDMA_PS_IPOIB needs an InfiniBand link, and this is RoCE";
+    private static final Gid LOOPBACK_V4 = new Gid(0, 0xFFFF_7F00_0001L);
+    private static final Gid LOOPBACK_V6 = new Gid(0, 1);
 
     private AddressCommands() {}
 
-    static void bind(CmChannel channel, CmCommand command) {
-        InetSocketAddress address = SocketAddresses.require(command.in.skip(8));
-        channel.id(command.in.u32()).bind(address);
+    static void bindIp(CmChannel channel, CmCommand command) {
+        SocketAddress address = SocketAddress.require(command.in.skip(8), SocketAddress.IP_ROOM);
+        bind(channel.id(command.in.u32(), Call.BIND_ADDR), address);
     }
 
-    static void resolveAddress(CmChannel channel, CmCommand command) {
-        Optional<InetSocketAddress> source = SocketAddresses.read(command.in);
-        InetSocketAddress named = SocketAddresses.require(command.in);
-        NativeId id = channel.id(command.in.u32());
-        NativeDevice device = channel.client.device;
-        if (id.local == null) {
-            source.ifPresent(id::bind);
+    static void bind(CmChannel channel, CmCommand command) {
+        int handle = command.in.u32();
+        int size = command.in.u16();
+        requireZero(command.in.u16());
+        SocketAddress address =
+                SocketAddress.require(command.in, SocketAddress.STORAGE_ROOM).sized(size);
+        // The library probes for AF_IB with a bind of its own, and that must not use up a fault rule.
+        bind(address.family() == Family.INFINIBAND ? channel.id(handle) : channel.id(handle, Call.BIND_ADDR), address);
+    }
+
+    static void resolveIp(CmChannel channel, CmCommand command) {
+        SocketAddress source = SocketAddress.read(command.in, SocketAddress.IP_ROOM);
+        SocketAddress destination = SocketAddress.require(command.in, SocketAddress.IP_ROOM);
+        resolve(channel.id(command.in.u32(), Call.RESOLVE_ADDR), source, destination);
+    }
+
+    static void resolve(CmChannel channel, CmCommand command) {
+        int handle = command.in.u32();
+        int sourceSize = command.in.skip(4).u16();
+        int destinationSize = command.in.u16();
+        requireZero(command.in.u32());
+        SocketAddress source = SocketAddress.read(command.in, SocketAddress.STORAGE_ROOM);
+        SocketAddress destination =
+                SocketAddress.require(command.in, SocketAddress.STORAGE_ROOM).sized(destinationSize);
+        if (sourceSize != 0) {
+            source = source.sized(sourceSize);
         }
-        InetSocketAddress destination = named.getAddress().isAnyLocalAddress()
-                ? new InetSocketAddress(device.placement.address(), named.getPort())
-                : named;
-        if (destination.getAddress().isMulticastAddress()) {
-            channel.raise(new CmChannel.LocalEvent(id, null, CmEvents.resolved(id, CmEvent.Type.ADDR_RESOLVED)));
-        } else {
-            id.id.resolveAddress(destination, device.udpPortOf(Gid.of(destination.getAddress())));
-        }
-        id.face(destination);
+        resolve(channel.id(handle, Call.RESOLVE_ADDR), source, destination);
     }
 
     static void resolveRoute(CmChannel channel, CmCommand command) {
-        NativeId id = channel.id(command.in.u32());
-        id.id.resolveRoute();
-        id.hasRoute = true;
+        NativeId id = channel.id(command.in.u32(), Call.RESOLVE_ROUTE);
+        if (command.in.u32() == 0) {
+            throw new VerbsException(Errno.EINVAL, "timeout_ms must be above 0");
+        }
+        requireRoutable(id);
+        setRoute(id, Route.resolved(id));
     }
 
-    static void queryRoute(CmChannel channel, CmCommand command) {
-        long response = command.in.u64();
-        command.respond(response, channel.id(command.in.u32()).route());
+    static void setRoute(NativeId id, Route route) {
+        requireRoutable(id);
+        id.route = route;
+        id.phase = Phase.ROUTE_RESOLVED;
+        id.raise(CmEvent.Type.ROUTE_RESOLVED, 0, "the route is resolved");
     }
 
-    /** The library attaches the QP when it gets the event. */
-    static void join(CmChannel channel, CmCommand command) {
-        long response = command.in.u64();
-        long userHandle = command.in.u64();
-        InetAddress group = SocketAddresses.require(command.in).getAddress();
-        NativeId id = channel.id(command.in.u32());
-        if (!id.isDatagram() || id.local == null || !group.isMulticastAddress()) {
+    static void bind(NativeId id, SocketAddress address) {
+        bind(id, address, id.destination);
+    }
+
+    /** As in Linux, the id shows the addresses that it was asked to take even if it could not. */
+    private static void bind(NativeId id, SocketAddress address, SocketAddress destination) {
+        id.require(Phase.IDLE);
+        if (isLinkLocal(address) && address.scope() == 0) {
+            throw new VerbsException(Errno.EINVAL, "the link-local address " + address + " needs a sin6_scope_id");
+        }
+        id.source = address;
+        if (!id.isWildcard(address)) {
+            requireOfDevice(id, address);
+        }
+        id.destination = destination.withFamily(address.family());
+        Space space = address.family() == Family.INFINIBAND ? spaceOfService(id, address) : id.space;
+        PortTable.Port port = id.channel.table.ports.take(id, space);
+        id.port = port;
+        id.source = address.family() == Family.INFINIBAND
+                ? address.withService(space.serviceId(port.number()), -1)
+                : address.withPort(port.number());
+        id.onDevice = !id.isWildcard(address);
+        id.phase = Phase.BOUND;
+    }
+
+    private static void resolve(NativeId id, SocketAddress source, SocketAddress destination) {
+        id.require(Phase.IDLE, Phase.BOUND);
+        id.channel.requireRoomForEvent();
+        if (id.phase == Phase.IDLE) {
+            bind(id, source.family() == Family.NONE ? destination.wildcard() : source, destination);
+        } else {
+            id.destination = destination;
+        }
+        if (id.source.family() != destination.family()) {
             throw new VerbsException(
-                    Errno.EINVAL, "joining needs a multicast address, and an RDMA_PS_UDP id that is bound or resolved");
+                    Errno.EINVAL,
+                    "the source " + id.source + " is of another family than the destination " + destination);
         }
-        if (id.memberships.size() == MOST_MEMBERSHIPS) {
-            throw new VerbsException(Errno.ENOMEM, "the id is in " + MOST_MEMBERSHIPS + " groups");
+        if (destination.family() == Family.INFINIBAND) {
+            resolveInfiniband(id, destination);
+        } else if (destination.isUnspecified() || (destination.isLoopback() && isLocalOnly(id, destination))) {
+            resolveToSelf(id, destination);
+        } else if (!resolveToPeer(id, destination)) {
+            return;
         }
-        NativeId.Membership membership = new NativeId.Membership(id);
-        int handle = channel.ids.handles.next();
-        AhAttributes address = channel.client.device.attributesFor(AddressVector.to(Gid.of(group)));
-        channel.raise(new CmChannel.LocalEvent(id, membership, CmEvents.joined(userHandle, handle, address)));
-        id.memberships.add(channel.ids.handles.add(membership));
-        command.respond(response, new Struct().u32(handle));
+        id.onDevice = true;
+        id.phase = Phase.ADDRESS_RESOLVED;
+        id.raise(CmEvent.Type.ADDR_RESOLVED, 0, "the address is resolved");
     }
 
-    static void leave(CmChannel channel, CmCommand command) {
-        long response = command.in.u64();
-        int handle = command.in.u32();
-        NativeId.Membership membership = channel.ids.handles.get(handle, NativeId.Membership.class, "a membership");
-        membership.id.channel.withdraw(event -> event.membership() == membership);
-        membership.id.memberships.remove(handle);
-        channel.ids.handles.remove(handle);
-        command.respond(response, new Struct().u32(membership.eventsRead));
+    /** A device with a socket may have a peer at a loopback address. */
+    private static boolean isLocalOnly(NativeId id, SocketAddress loopback) {
+        return id.isWildcard(loopback) && !id.device.placement.networked();
+    }
+
+    private static void resolveToSelf(NativeId id, SocketAddress destination) {
+        if (!id.onDevice) {
+            Gid loopback = destination.family() == Family.IPV4 ? LOOPBACK_V4 : LOOPBACK_V6;
+            // Every device has a link-local GID, but not every one an IPv4 address.
+            id.source = id.source.withGid(
+                    Stream.concat(Stream.of(loopback).filter(id.device.gids()::contains), id.device.gids().stream())
+                            .filter(gid -> Family.of(gid) == destination.family())
+                            .findFirst()
+                            .orElse(loopback));
+            id.partitionKey = DEFAULT_PARTITION_KEY;
+        }
+        id.peer = id.source.gid();
+    }
+
+    /** Having no route fails the call. What Linux learns only later is an event, and the result is then false. */
+    private static boolean resolveToPeer(NativeId id, SocketAddress destination) {
+        NativeDevice device = id.device;
+        Gid peer = destination.gid();
+        if (!destination.isIp()) {
+            throw new VerbsException(Errno.ENETUNREACH, destination + " is an IPv4 address, so name it with AF_INET");
+        }
+        if (!peer.toInetAddress().isMulticastAddress()
+                && !device.provider.mayReach(AddressVector.to(peer).udpPort(device.udpPortOf(peer)))) {
+            id.raise(
+                    CmEvent.Type.ADDR_ERROR,
+                    -Errno.ETIMEDOUT.number(),
+                    "no device of this fabric has the address " + destination);
+            return false;
+        }
+        if (id.space == Space.IPOIB) {
+            id.raise(CmEvent.Type.ADDR_ERROR, -Errno.EINVAL.number(), NO_IPOIB);
+            return false;
+        }
+        if (!id.onDevice) {
+            id.source = id.source.withGid(sourceFor(device, peer));
+        }
+        id.peer = peer;
+        return true;
+    }
+
+    private static Gid sourceFor(NativeDevice device, Gid peer) {
+        return device.gidTable()
+                .get(device.attributesFor(AddressVector.to(peer)).sourceGidIndex());
+    }
+
+    /** Linux picks the first GID with the destination's subnet prefix, and then finds no route. */
+    private static void resolveInfiniband(NativeId id, SocketAddress destination) {
+        if (id.isWildcard(destination)) {
+            id.source = id.source.withGid(LOOPBACK_V6);
+            id.partitionKey = DEFAULT_PARTITION_KEY;
+            return;
+        }
+        id.source = id.source.withGid(id.device.gidTable().stream()
+                .filter(gid -> gid.subnetPrefix() == destination.gid().subnetPrefix())
+                .filter(gid -> (destination.partitionKey() | 0x8000) == DEFAULT_PARTITION_KEY)
+                .findFirst()
+                .orElseThrow(() -> new VerbsException(
+                        Errno.ENODEV, "rxe0 is in no InfiniBand subnet and partition with " + destination)));
+        id.partitionKey = id.source.partitionKey();
+    }
+
+    private static void requireRoutable(NativeId id) {
+        id.require(Phase.ADDRESS_RESOLVED);
+        id.channel.requireRoomForEvent();
+        if (id.peer == null || id.space == Space.IPOIB) {
+            throw new VerbsException(
+                    Errno.ENODEV, "AF_IB and RDMA_PS_IPOIB have routes only on InfiniBand links, and this is RoCE");
+        }
+    }
+
+    private static void requireOfDevice(NativeId id, SocketAddress address) {
+        NativeDevice device = id.device;
+        boolean listed = address.isIp() && device.gidTable().contains(address.gid());
+        if (id.space == Space.IPOIB && (listed || isLinkLocal(address))) {
+            throw new VerbsException(Errno.EINVAL, NO_IPOIB);
+        }
+        if (!listed) {
+            boolean elsewhere = address.family() == Family.INFINIBAND
+                    || isLinkLocal(address)
+                    || (address.isIp() && isOfThisMachine(address.gid().toInetAddress()));
+            throw new VerbsException(
+                    elsewhere ? Errno.ENODEV : Errno.EADDRNOTAVAIL,
+                    "rxe0 has the addresses "
+                            + device.gidTable().stream()
+                                    .map(gid -> SocketAddress.of(gid, 0))
+                                    .toList()
+                            + ", and not " + address + "; jrxe run's --interface and --bind give it others");
+        }
+        if (isLinkLocal(address) && !isInterface(address.scope(), device.placement.interfaceName())) {
+            throw new VerbsException(
+                    Errno.ENODEV,
+                    "sin6_scope_id " + address.scope() + " is not that of " + device.placement.interfaceName());
+        }
+    }
+
+    /** An InfiniBand address names its port space in its service id, as far as its mask says. */
+    private static Space spaceOfService(NativeId id, SocketAddress address) {
+        long mask = address.serviceMask() & SPACE_BITS;
+        return Stream.of(Space.IB, Space.TCP, Space.UDP)
+                .filter(space -> id.space == Space.IB || id.space == space)
+                .filter(space -> ((address.serviceId() ^ space.serviceId(0)) & mask) == 0)
+                .findFirst()
+                .orElseThrow(() -> new VerbsException(
+                        Errno.EPROTONOSUPPORT, "the service id is not in the port space RDMA_PS_" + id.space));
+    }
+
+    private static boolean isLinkLocal(SocketAddress address) {
+        return address.family() == Family.IPV6
+                && address.isIp()
+                && address.gid().toInetAddress().isLinkLocalAddress();
+    }
+
+    private static boolean isOfThisMachine(InetAddress address) {
+        try {
+            return NetworkInterface.getByInetAddress(address) != null;
+        } catch (SocketException e) {
+            return false;
+        }
+    }
+
+    private static boolean isInterface(int index, String name) {
+        try {
+            NetworkInterface found = NetworkInterface.getByName(name);
+            return found != null && found.getIndex() == index;
+        } catch (SocketException e) {
+            return false;
+        }
+    }
+
+    private static void requireZero(int reserved) {
+        if (reserved != 0) {
+            throw new VerbsException(Errno.EINVAL, "a reserved field is not 0");
+        }
     }
 }

@@ -1,5 +1,6 @@
 package io.jrxe.uverbs.cm;
 
+import io.jrxe.engine.provider.ForeignCmId.Call;
 import io.jrxe.uverbs.abi.Reply;
 import io.jrxe.uverbs.abi.Request;
 import io.jrxe.uverbs.abi.Struct;
@@ -9,122 +10,112 @@ import io.jrxe.uverbs.client.OpenFile;
 import io.jrxe.uverbs.client.Refusal;
 import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.VerbsException;
-import io.jrxe.verbs.cm.CmEvent;
-import io.jrxe.verbs.cm.CmId;
-import io.jrxe.verbs.cm.EventChannel;
-import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.BooleanSupplier;
-import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
 /** {@code rdma_event_channel}: one open of the device file. Its descriptor takes commands, and is readable for events. */
 public final class CmChannel implements OpenFile {
-    private static final int MOST_LOCAL_EVENTS = 65_536;
-
-    /** An event that the engine knows nothing of, as IP multicast needs no connection manager. */
-    record LocalEvent(NativeId id, NativeId.@Nullable Membership membership, Struct encoded) {}
+    /** A peer can cause only a few events for each id, but a program's own calls can cause any number. */
+    private static final int MOST_EVENTS = 1 << 20;
 
     public final EventSignal signal;
 
     final Client client;
-    final IdTable ids;
-    final EventChannel events;
+    final IdTable table;
     final Set<NativeId> members = new LinkedHashSet<>();
 
-    private final ArrayDeque<LocalEvent> localEvents = new ArrayDeque<>();
-    private final BooleanSupplier hasEngineEvent;
+    private final Set<UnreadEvent> events = new LinkedHashSet<>();
 
-    public CmChannel(Client client, IdTable ids) {
+    public CmChannel(Client client, IdTable table) {
         client.memory();
         this.client = client;
-        this.ids = ids;
-        this.events = client.device.verbs.createEventChannel();
+        this.table = table;
+        begin(Call.CREATE_EVENT_CHANNEL);
         this.signal = new EventSignal(client);
-        this.hasEngineEvent = client.device.provider.watch(events, signal::raise);
-        signal.follow(() -> !localEvents.isEmpty() || hasEngineEvent.getAsBoolean());
+        signal.follow(() -> !events.isEmpty());
     }
 
     @Override
     public void write(Request request, Reply reply) {
-        CmCommands.run(this, new CmCommand(request.body(), reply));
+        CmCommands.run(this, request.body(), reply);
     }
 
     @Override
     public void close() {
-        for (NativeId id : List.copyOf(members)) {
-            client.device.provider.discard(id.id);
-            ids.remove(id);
+        while (!members.isEmpty()) {
+            members.iterator().next().destroy();
         }
         signal.close();
-        client.device.provider.discard(events);
+    }
+
+    void begin(Call call) {
+        client.device.provider.beginCmCall(call);
     }
 
     NativeId id(int handle) {
-        NativeId id = ids.get(handle);
+        NativeId id = table.get(handle);
         if (id.channel != this) {
             throw new VerbsException(Errno.EINVAL, "id " + handle + " belongs to another event channel");
         }
         return id;
     }
 
-    void raise(LocalEvent event) {
-        if (localEvents.size() == MOST_LOCAL_EVENTS) {
-            throw new VerbsException(Errno.ENOMEM, "the channel has " + MOST_LOCAL_EVENTS + " unread events");
-        }
-        localEvents.addLast(event);
-        signal.raise();
-    }
-
-    List<LocalEvent> withdraw(Predicate<LocalEvent> which) {
-        List<LocalEvent> withdrawn = localEvents.stream().filter(which).toList();
-        localEvents.removeIf(which);
-        return withdrawn;
-    }
-
-    /** The next {@code rdma_ucm_event_resp}. The shim has done the waiting. */
-    Struct takeEvent() {
-        LocalEvent local = localEvents.pollFirst();
-        if (local != null) {
-            local.id.eventsRead++;
-            if (local.membership != null) {
-                local.membership.eventsRead++;
-            }
-            return local.encoded;
-        }
-        while (hasEngineEvent.getAsBoolean()) {
-            CmEvent event = events.getEvent(Duration.ZERO).orElseThrow();
-            NativeId reader = ids.of(event.listenId().orElse(event.id()));
-            // As in the kernel, an id that has not been accepted has no name in the program, and so no events.
-            if (reader.userHandle != 0 || event.listenId().isPresent()) {
-                reader.eventsRead++;
-                explain(event);
-                NativeId subject = event.listenId().isPresent() ? adoptRequest(event.id()) : reader;
-                return CmEvents.encode(event, reader.userHandle, subject);
-            }
-        }
-        throw Refusal.routine(Errno.EAGAIN);
-    }
-
-    private NativeId adoptRequest(CmId request) {
-        NativeId id = ids.add(this, request, 0);
-        id.face(request.peerAddress().orElseThrow());
-        id.hasRoute = true;
+    /** The id that a call is about, unless a fault rule refuses that call. */
+    NativeId id(int handle, Call call) {
+        NativeId id = id(handle);
+        begin(call);
         return id;
     }
 
-    private void explain(CmEvent event) {
-        int noListener = 8;
-        int refusedByProgram = 28;
-        boolean peerMissing = event.type() == CmEvent.Type.ADDR_ERROR
-                || event.type() == CmEvent.Type.UNREACHABLE
-                || (event.type() == CmEvent.Type.REJECTED && event.status() == noListener);
-        if (peerMissing || (event.status() != 0 && event.status() != refusedByProgram)) {
-            client.note("CM event " + event.type() + ": " + event.explanation()
-                    + (peerMissing ? client.device.adviceOnMissingPeer() : ""));
+    void requireRoomForEvent() {
+        if (events.size() >= MOST_EVENTS) {
+            throw new VerbsException(Errno.ENOMEM, "the channel has " + MOST_EVENTS + " unread events");
         }
+    }
+
+    void add(UnreadEvent event) {
+        events.add(event);
+        event.owner.unread.add(event);
+        signal.raise();
+    }
+
+    void withdraw(UnreadEvent event) {
+        events.remove(event);
+        event.owner.unread.remove(event);
+    }
+
+    /** Takes an id from its channel, with its unread events and the ids of its unread requests. */
+    void adopt(NativeId id) {
+        for (UnreadEvent event : List.copyOf(id.unread)) {
+            id.channel.withdraw(event);
+            add(event);
+            if (event.request != null) {
+                adopt(event.request);
+            }
+        }
+        id.channel.members.remove(id);
+        members.add(id);
+        id.channel = this;
+    }
+
+    /** The shim has done the waiting. */
+    Struct takeEvent() {
+        if (events.isEmpty()) {
+            throw Refusal.routine(Errno.EAGAIN);
+        }
+        UnreadEvent event = events.iterator().next();
+        withdraw(event);
+        event.owner.eventsRead++;
+        if (event.request != null) {
+            event.owner.backlogRoom++;
+        }
+        if (event.membership != null) {
+            event.membership.eventsRead++;
+        }
+        if (!event.note.isEmpty()) {
+            client.note(event.note);
+        }
+        return event.encode();
     }
 }

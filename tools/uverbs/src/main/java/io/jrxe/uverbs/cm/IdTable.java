@@ -1,42 +1,40 @@
 package io.jrxe.uverbs.cm;
 
 import io.jrxe.uverbs.client.Handles;
-import io.jrxe.verbs.cm.CmId;
-import java.util.IdentityHashMap;
-import java.util.Objects;
+import io.jrxe.uverbs.cm.NativeId.Phase;
+import io.jrxe.verbs.Errno;
+import io.jrxe.verbs.VerbsException;
 import java.util.stream.IntStream;
 
 /** A process's ids and multicast memberships. They are numbered across its channels, as an id can migrate. */
 public final class IdTable {
-    final Handles handles = new Handles();
-    final IdentityHashMap<CmId, NativeId> byEngineId = new IdentityHashMap<>();
+    private static final int MOST_IDS = 1 << 20;
 
-    public IntStream listeningPorts() {
-        return byEngineId.values().stream()
-                .filter(id -> id.listens)
-                .mapToInt(id -> id.id.localAddress().getPort());
+    final Handles ids = new Handles();
+    final Handles memberships = new Handles();
+    final PortTable ports;
+
+    public IdTable(PortTable ports) {
+        this.ports = ports;
     }
 
-    NativeId add(CmChannel channel, CmId id, long userHandle) {
-        NativeId added = new NativeId(channel, id, handles.next(), userHandle);
-        handles.add(added);
-        channel.members.add(added);
-        byEngineId.put(id, added);
-        return added;
+    public IntStream listeningPorts() {
+        return ids.all(NativeId.class).stream()
+                .filter(id -> id.phase == Phase.LISTENING)
+                .mapToInt(id -> id.source.port());
+    }
+
+    boolean hasRoom() {
+        return ids.size() < MOST_IDS;
+    }
+
+    void requireRoom() {
+        if (!hasRoom()) {
+            throw new VerbsException(Errno.ENOMEM, "the process has " + MOST_IDS + " ids");
+        }
     }
 
     NativeId get(int handle) {
-        return handles.get(handle, NativeId.class, "a CM id");
-    }
-
-    NativeId of(CmId id) {
-        return Objects.requireNonNull(byEngineId.get(id));
-    }
-
-    void remove(NativeId id) {
-        handles.remove(id.handle);
-        id.channel.members.remove(id);
-        byEngineId.remove(id.id);
-        id.memberships.forEach(handles::remove);
+        return ids.get(handle, NativeId.class, "a CM id");
     }
 }

@@ -1,137 +1,176 @@
 package io.jrxe.uverbs.cm;
 
-import io.jrxe.uverbs.abi.Codes;
-import io.jrxe.uverbs.abi.Struct;
+import io.jrxe.engine.provider.ForeignCmId;
+import io.jrxe.engine.provider.ForeignCmId.Statement;
+import io.jrxe.uverbs.cm.SocketAddress.Family;
 import io.jrxe.uverbs.device.NativeDevice;
 import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.Gid;
+import io.jrxe.verbs.QpType;
 import io.jrxe.verbs.VerbsException;
-import io.jrxe.verbs.cm.CmId;
-import io.jrxe.verbs.cm.ConnParam;
-import io.jrxe.verbs.cm.PortSpace;
-import java.net.Inet4Address;
-import java.net.Inet6Address;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
+import io.jrxe.verbs.cm.CmEvent;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
-/** An engine id, and what the kernel keeps beside one: its addresses as the program named them, and its options. */
+/** What Linux keeps for an {@code rdma_cm_id}: its addresses, route, options and unread events. */
 final class NativeId {
+    private static final int PSN_COUNT = 1 << 24;
+
+    enum Phase {
+        IDLE,
+        BOUND,
+        LISTENING,
+        ADDRESS_RESOLVED,
+        ROUTE_RESOLVED,
+        /** From the request on, for good. The engine's id knows the details. */
+        IN_EXCHANGE
+    }
+
     /** A multicast membership. */
     static final class Membership {
         final NativeId id;
+        final int handle;
         int eventsRead;
 
-        Membership(NativeId id) {
+        Membership(NativeId id, int handle) {
             this.id = id;
+            this.handle = handle;
         }
     }
 
-    final CmId id;
+    final NativeDevice device;
+    final ForeignCmId engineId;
+    final Space space;
+    final QpType type;
     final int handle;
-    /** The handles of its memberships. */
-    final Set<Integer> memberships = new HashSet<>();
+    final int startingPsn = ThreadLocalRandom.current().nextInt(PSN_COUNT);
+    final Set<Membership> memberships = new HashSet<>();
+
+    /** A listener's include its requests. */
+    final Set<UnreadEvent> unread = new LinkedHashSet<>();
 
     CmChannel channel;
+    Phase phase = Phase.IDLE;
+
     /** The library's pointer to its own id. One that a request has made gets it on being accepted. */
     long userHandle;
+
     /** Destroying reports this, and the library then waits for as many acknowledgements. */
     int eventsRead;
 
+    /** False if its port space or type of QP does not exist on RoCE. */
+    boolean takesRequests;
+
+    /** How many more requests a listener may have unread. */
+    int backlogRoom;
+
+    /** As the program named them, and reads them back. */
+    SocketAddress source = SocketAddress.NONE;
+
+    SocketAddress destination = SocketAddress.NONE;
+
+    /** Whether the source is one of the device's own, so that the program can use the device. */
+    boolean onDevice;
+
+    int partitionKey;
+    PortTable.@Nullable Port port;
+
+    /** Where packets go. */
     @Nullable
-    InetAddress local;
+    Gid peer;
 
     @Nullable
-    InetSocketAddress peer;
+    Route route;
 
-    boolean hasRoute;
-    boolean listens;
-    boolean oneFamilyOnly;
-    ConnParam options = ConnParam.defaults();
+    /** What this end has told its peer. */
+    @Nullable
+    Statement statement;
 
-    private final NativeDevice device;
+    boolean reusesAddress;
+    Optional<Boolean> oneFamilyOption = Optional.empty();
+    int trafficClass;
+    OptionalInt ackTimeout = OptionalInt.empty();
 
-    NativeId(CmChannel channel, CmId id, int handle, long userHandle) {
+    /** It enters the channel and its table. */
+    NativeId(CmChannel channel, ForeignCmId engineId, Space space, QpType type) {
         this.channel = channel;
         this.device = channel.client.device;
-        this.id = id;
-        this.handle = handle;
-        this.userHandle = userHandle;
+        this.engineId = engineId;
+        this.space = space;
+        this.type = type;
+        this.handle = channel.table.ids.add(this);
+        channel.members.add(this);
+        engineId.observe(this::onEvent);
     }
 
     boolean isDatagram() {
-        return id.portSpace() == PortSpace.UDP;
+        return type == QpType.UD;
     }
 
-    void bind(InetSocketAddress wanted) {
-        InetAddress address = wanted.getAddress();
-        Set<Gid> chosen =
-                device.gids().stream().filter(gid -> covers(address, gid)).collect(Collectors.toSet());
-        if (chosen.isEmpty()) {
-            List<String> all = device.gids().stream()
-                    .map(gid -> gid.toInetAddress().getHostAddress())
-                    .toList();
-            throw new VerbsException(
-                    address.isAnyLocalAddress() ? Errno.EADDRNOTAVAIL : Errno.ENODEV,
-                    "rxe0 has the addresses " + all + ", and not " + address.getHostAddress()
-                            + "; jrxe run's --interface and --bind give it others");
-        }
-        device.provider.bind(id, chosen, wanted.getPort());
-        local = address;
-    }
-
-    /** Notes the peer, and picks the address that faces it unless the program has chosen one. */
-    void face(InetSocketAddress other) {
-        peer = other;
-        if (local == null || local.isAnyLocalAddress()) {
-            local = device.provider.sourceFor(Gid.of(other.getAddress())).toInetAddress();
-        }
-    }
-
-    /** {@code rdma_ucm_query_route_resp}, up to the device index. Left alone, that makes the library go by the GUID. */
-    Struct route() {
-        InetAddress own = local;
-        boolean onDevice = own != null && !own.isAnyLocalAddress();
-        return new Struct()
-                .bigEndian(8, onDevice ? device.nodeGuid : 0)
-                .gid(peer != null ? Gid.of(peer.getAddress()) : new Gid(0, 0))
-                .gid(own != null && onDevice ? Gid.of(own) : new Gid(0, 0))
-                .zeros(12) // LIDs, raw_traffic, flow_label
-                .u32(1) // reversible
-                .u32(Codes.of(device.verbs.queryPort().activeMtu()))
-                .u16(0xFFFF) // pkey
-                .u8(64) // hop_limit
-                .u8(options.get(ConnParam.Field.TRAFFIC_CLASS).orElse(0))
-                .u8(1) // numb_path
-                .u8(0) // sl
-                .u8(2) // the MTU is exact
-                .u8(2) // and so is the rate,
-                .u8(2) // 2.5 Gbit/s,
-                .u8(2) // and the packet lifetime
-                .u8(16)
-                .zeros(1 + 64) // preference, the alternate path
-                .add(SocketAddresses.encode(
-                        own == null
-                                ? null
-                                : new InetSocketAddress(own, id.localAddress().getPort())))
-                .add(SocketAddresses.encode(peer))
-                .u32(hasRoute ? 1 : 0)
-                .flag(onDevice) // port_num
-                .zeros(3);
+    /** Whether a request made it. It then has no port of its own, but lives on its listener's. */
+    boolean isPassive() {
+        return phase == Phase.IN_EXCHANGE && port == null;
     }
 
     /** As with sockets, the IPv6 wildcard takes in IPv4 too unless an option says otherwise. */
-    private boolean covers(InetAddress bound, Gid gid) {
-        InetAddress address = gid.toInetAddress();
-        if (!bound.isAnyLocalAddress()) {
-            return bound.equals(address);
+    boolean keepsToFamily() {
+        return oneFamilyOption.orElse(source.family() == Family.IPV4);
+    }
+
+    /** To Linux a loopback address is a wildcard too. Here it can be the device's own. */
+    boolean isWildcard(SocketAddress address) {
+        return address.isUnspecified()
+                || (address.isLoopback()
+                        && !(address.isIp() && device.gidTable().contains(address.gid())));
+    }
+
+    void require(Phase... allowed) {
+        if (!List.of(allowed).contains(phase)) {
+            throw new VerbsException(
+                    Errno.EINVAL, "it needs an id that is in " + List.of(allowed) + ", but this one is " + phase);
         }
-        return bound instanceof Inet4Address
-                ? address instanceof Inet4Address
-                : address instanceof Inet6Address || !oneFamilyOnly;
+    }
+
+    NativeId requireDevice() {
+        if (!onDevice) {
+            throw new VerbsException(
+                    Errno.EINVAL, "the id has no device yet: resolve an address, or bind it to one of the device's");
+        }
+        return this;
+    }
+
+    /** An event that needs no peer. */
+    void raise(CmEvent.Type event, int status, String explanation) {
+        onEvent(event, status, new byte[0], explanation);
+    }
+
+    /** With no fault rule. The requests that were never read go too, as nobody else knows of them. */
+    void destroy() {
+        device.provider.discard(engineId);
+        for (UnreadEvent event : List.copyOf(unread)) {
+            channel.withdraw(event);
+            if (event.request != null) {
+                event.request.destroy();
+            }
+        }
+        memberships.forEach(membership -> channel.table.memberships.remove(membership.handle));
+        if (port != null) {
+            channel.table.ports.release(this, port);
+        }
+        channel.table.ids.remove(handle);
+        channel.members.remove(this);
+    }
+
+    /** As in Linux, an id that has not been accepted has no name in the program, and so no events. */
+    private void onEvent(CmEvent.Type event, int status, byte[] privateData, String explanation) {
+        if (userHandle != 0) {
+            channel.add(UnreadEvent.about(this, event, status, privateData, explanation));
+        }
     }
 }

@@ -11,6 +11,7 @@ import io.jrxe.uverbs.client.ProcessFiles;
 import io.jrxe.uverbs.client.Refusal;
 import io.jrxe.uverbs.cm.CmChannel;
 import io.jrxe.uverbs.cm.IdTable;
+import io.jrxe.uverbs.cm.PortTable;
 import io.jrxe.uverbs.device.NativeDevice;
 import io.jrxe.uverbs.device.Sysfs;
 import io.jrxe.uverbs.verbs.EventRouter;
@@ -35,6 +36,7 @@ final class Calls {
     private final Runs runs;
     private final ProcessFiles processFiles;
     private final EventRouter router;
+    private final PortTable ports = new PortTable();
     private final Map<Long, Caller> callers = new ConcurrentHashMap<>();
     private long lastTicket;
     private boolean closed;
@@ -52,7 +54,7 @@ final class Calls {
     Caller admit(long pid, long runId, int pageSize) {
         long ticket = ++lastTicket;
         Client client = new Client(device, deferred, runs.listenerFor(runId), processFiles, pid, ticket, pageSize);
-        Caller caller = new Caller(ticket, client, new IdTable());
+        Caller caller = new Caller(ticket, client, new IdTable(ports));
         if (!closed) {
             callers.put(ticket, caller);
         }

@@ -116,4 +116,101 @@ class CmCommandsTest {
                 .containsExactly(0L, 2L);
         assertThatThrownBy(() -> cm.run("destroy_id", id)).hasMessage("EINVAL");
     }
+
+    @Test
+    void aConnectorThatGivesUpBeforeTheAcceptLeavesTheChannelUnreadable() {
+        cm.listen(cm.createId(Cm.TCP, 1), PORT);
+        Cm connector = new Cm(process);
+        long id = connect(connector, 1234);
+        long request = cm.event().get("id");
+
+        connector.run("destroy_id", id);
+        host.settle();
+
+        assertThat(process.tokens).containsEntry(cm.descriptor, 0);
+        assertThatThrownBy(() -> accept(request)).hasMessage("EINVAL");
+    }
+
+    @Test
+    void eachEventBringsATokenAndTheNextCallTakesTheSpareOnes() {
+        cm.listen(cm.createId(Cm.TCP, 1), PORT);
+        Cm connector = new Cm(new StandIn(host, 2));
+        for (int qpNumber = 10; qpNumber < 13; qpNumber++) {
+            connect(connector, qpNumber);
+        }
+        assertThat(process.tokens).containsEntry(cm.descriptor, 3);
+
+        cm.event();
+
+        assertThat(process.tokens).containsEntry(cm.descriptor, 1);
+    }
+
+    @Test
+    void flowControlSrqAndTheVendorsOptionsTravel() {
+        cm.listen(cm.createId(Cm.TCP, 1), PORT);
+        Cm connector = new Cm(process);
+        long id = connector.createId(Cm.TCP, 2);
+        connector.resolve(id, PORT);
+        connector.run(
+                "connect",
+                Cm.terms("connect", id, 0)
+                        .set("conn_param.flow_control", 1)
+                        .set("conn_param.srq", 1)
+                        .set("conn_param.retry_count", 15)
+                        .set("ece.vendor_id", 0x15B3)
+                        .set("ece.attr_mod", 9));
+        host.settle();
+
+        assertThat(values(
+                        cm.event(),
+                        "param.conn.flow_control",
+                        "param.conn.srq",
+                        "param.conn.retry_count",
+                        "ece.vendor_id",
+                        "ece.attr_mod"))
+                .containsExactly(1L, 1L, 7L, 0x15B3L, 9L);
+    }
+
+    /** Linux does the same, but then takes 70 s to destroy the id, which is too long for the differential suite. */
+    @Test
+    void aSecondAcceptFailsAndRejectsTheConnection() {
+        cm.listen(cm.createId(Cm.TCP, 1), PORT);
+        Cm connector = new Cm(process);
+        connect(connector, 1234);
+        long request = cm.event().get("id");
+        accept(request);
+
+        assertThatThrownBy(() -> accept(request)).hasMessage("EINVAL");
+        host.settle();
+
+        assertThat(Stream.generate(connector::event).limit(4).map(event -> event.get("event")))
+                .as("ADDR_RESOLVED, ROUTE_RESOLVED, CONNECT_RESPONSE, REJECTED")
+                .containsExactly(0L, 2L, 5L, 8L);
+    }
+
+    @Test
+    void aPortIsHeldAcrossProcessesUntilItsHolderEnds() {
+        StandIn holder = new StandIn(host, 2);
+        Cm other = new Cm(holder);
+        other.listen(other.createId(Cm.TCP, 1), PORT);
+        long id = cm.createId(Cm.TCP, 1);
+        assertThatThrownBy(() -> cm.listen(id, PORT)).hasMessage("EADDRNOTAVAIL");
+
+        holder.close();
+        cm.listen(id, PORT);
+
+        assertThat(cm.run("query_route", id).array("src_addr")).startsWith(Cm.address(0, PORT));
+    }
+
+    private long connect(Cm connector, int qpNumber) {
+        long id = connector.createId(Cm.TCP, 66);
+        connector.resolve(id, PORT);
+        connector.run("connect", Cm.terms("connect", id, qpNumber));
+        host.settle();
+        return id;
+    }
+
+    private void accept(long request) {
+        cm.run("accept", Cm.terms("accept", request, 4321).set("uid", 77));
+    }
 }

@@ -88,7 +88,7 @@ public final class Cm {
 
     public void resolve(long id, int port) {
         run("resolve_ip", command("resolve_ip").set("id", id).set("dst_addr", address(0x7F00_0001, port)));
-        run("resolve_route", id);
+        run("resolve_route", command("resolve_route").set("id", id).set("timeout_ms", 2000));
     }
 
     /** For "connect" or "accept". */

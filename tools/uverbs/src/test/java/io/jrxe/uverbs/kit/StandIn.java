@@ -149,8 +149,8 @@ public final class StandIn implements AutoCloseable {
             line.attachEvents(ticket, descriptor, () -> tokens.merge(descriptor, 1, Integer::sum));
             data = buffer(Integer.BYTES).putInt(descriptor).array();
         } else if (effect != STORE) {
-            if (tokens.merge((int) address, -1, Integer::sum) != 0) {
-                throw new AssertionError("descriptor " + address + " did not hold exactly one token");
+            if (tokens.merge((int) address, -1, Integer::sum) < 0) {
+                throw new AssertionError("descriptor " + address + " held no token");
             }
             return;
         }

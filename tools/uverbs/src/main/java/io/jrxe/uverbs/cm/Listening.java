@@ -1,0 +1,68 @@
+package io.jrxe.uverbs.cm;
+
+import io.jrxe.engine.provider.ForeignCmId;
+import io.jrxe.engine.provider.ForeignCmId.Call;
+import io.jrxe.uverbs.cm.NativeId.Phase;
+import io.jrxe.uverbs.cm.SocketAddress.Family;
+import io.jrxe.verbs.Gid;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** {@code rdma_listen}, and the ids that requests make. */
+final class Listening implements ForeignCmId.Listener {
+    private static final int MOST_BACKLOG = 1024;
+
+    private final NativeId listener;
+
+    private Listening(NativeId listener) {
+        this.listener = listener;
+    }
+
+    static void listen(CmChannel channel, CmCommand command) {
+        NativeId id = channel.id(command.in.u32(), Call.LISTEN);
+        int backlog = command.in.count();
+        // Linux takes the backlog even from a call that fails, so a listener can change it by listening again.
+        id.backlogRoom = backlog == 0 ? MOST_BACKLOG : Math.min(backlog, MOST_BACKLOG);
+        id.require(Phase.IDLE, Phase.BOUND);
+        if (id.phase == Phase.IDLE) {
+            AddressCommands.bind(id, SocketAddress.NONE.withFamily(Family.IPV4));
+        }
+        channel.table.ports.requireNoRival(id, Objects.requireNonNull(id.port), false);
+        id.reusesAddress = false;
+        id.phase = Phase.LISTENING;
+        id.engineId.listen(addressesOf(id), id.source.port(), new Listening(id));
+    }
+
+    @Override
+    public boolean hasRoom() {
+        return listener.backlogRoom > 0 && listener.channel.table.hasRoom();
+    }
+
+    @Override
+    public void onRequest(ForeignCmId request, byte[] privateData) {
+        ForeignCmId.Path path = request.path().orElseThrow();
+        Gid own = listener.device.provider.sourceFor(path.peer().gid());
+        int port = listener.source.port();
+        NativeId id = new NativeId(listener.channel, request, listener.space, listener.type);
+        id.source = SocketAddress.of(own, port);
+        id.destination = SocketAddress.of(path.peer().gid(), path.peerPort());
+        id.route = id.isDatagram() ? null : Route.reversing(path, id.space.serviceId(port), own);
+        id.onDevice = true;
+        id.phase = Phase.IN_EXCHANGE;
+        listener.backlogRoom--;
+        listener.channel.add(UnreadEvent.request(listener, id, privateData));
+    }
+
+    private static Set<Gid> addressesOf(NativeId id) {
+        if (!id.takesRequests || id.source.family() == Family.INFINIBAND) {
+            return Set.of();
+        }
+        if (!id.isWildcard(id.source)) {
+            return Set.of(id.source.gid());
+        }
+        return id.device.gids().stream()
+                .filter(gid -> !id.keepsToFamily() || Family.of(gid) == id.source.family())
+                .collect(Collectors.toSet());
+    }
+}
