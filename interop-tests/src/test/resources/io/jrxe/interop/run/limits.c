@@ -1,4 +1,5 @@
-/* limits NAME: uses as much as the device advertises of one limit, and prints "reached" and what asking for more gives. */
+/* limits NAME: uses as much as the device advertises of one limit, and prints "reached" and what asking for more gives.
+ */
 #define _GNU_SOURCE
 #include <errno.h>
 #include <infiniband/verbs.h>
