@@ -29,8 +29,8 @@ final class CmCommands {
         new Entry("rdma_init_qp_attr", QpSteps::query),
         new Entry("rdma_get_cm_event", IdCommands::getEvent),
         new Entry("getting an option", (channel, command) -> {
-                throw new VerbsException(Errno.ENOSYS, "options can only be set");
-            }),
+            throw new VerbsException(Errno.ENOSYS, "options can only be set");
+        }),
         new Entry("rdma_set_option", OptionCommands::set),
         new Entry("rdma_notify", ConnectionCommands::passOnEvent),
         new Entry("rdma_join_multicast", MulticastCommands::joinIp),
