@@ -1,4 +1,4 @@
-/* The process's one connection to the daemon. Request.java and Reply.java have the same layouts and numbers. */
+/* The process's one connection to the daemon. ShimRequest.java and ShimReply.java have the same layouts and numbers. */
 #ifndef JRXE_LINK_H
 #define JRXE_LINK_H
 

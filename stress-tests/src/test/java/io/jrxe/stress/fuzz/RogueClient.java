@@ -2,7 +2,7 @@ package io.jrxe.stress.fuzz;
 
 import static io.jrxe.uverbs.kit.Verbs.command;
 
-import io.jrxe.uverbs.abi.Request;
+import io.jrxe.uverbs.abi.ShimRequest;
 import io.jrxe.uverbs.abi.XrcNote;
 import io.jrxe.uverbs.daemon.StandInHost;
 import io.jrxe.uverbs.kit.CStruct;
@@ -21,10 +21,10 @@ import java.util.List;
 
 /** Makes calls that are nearly right, from a process that has a working connection to start with. */
 final class RogueClient {
-    private static final int BODY = Request.HEADER_BYTES - Integer.BYTES;
+    private static final int BODY = ShimRequest.HEADER_BYTES - Integer.BYTES;
     private static final int PORT = 7471;
     private static final int XRC_SEND = 9;
-    private static final List<Request.Kind> KINDS = List.of(Request.Kind.values());
+    private static final List<ShimRequest.Kind> KINDS = List.of(ShimRequest.Kind.values());
     private static final List<Integer> TYPES = List.of(Verbs.RC, Verbs.UC, Verbs.UD);
     private static final byte[] GROUP =
             ByteBuffer.allocate(16).putLong(8, 0xFFFF_E000_0001L).array();
@@ -77,7 +77,7 @@ final class RogueClient {
     private long windowKey;
     private int xrcDomain;
     private long newestId;
-    private Request.Kind lastKind;
+    private ShimRequest.Kind lastKind;
 
     RogueClient(StandInHost host, Choices choices, Loopback bystander) {
         this.host = host;
@@ -116,7 +116,7 @@ final class RogueClient {
 
     /** Opening a descriptor that is no file is the one honest cause of EIO. */
     boolean hasOpened() {
-        return lastKind == Request.Kind.OPEN_VERBS;
+        return lastKind == ShimRequest.Kind.OPEN_VERBS;
     }
 
     void requireOnlyRegisteredMemoryChanged() {

@@ -11,7 +11,7 @@ import io.jrxe.uverbs.daemon.Runs;
 import io.jrxe.uverbs.device.NativeDevice;
 import io.jrxe.uverbs.device.NativeLimits;
 import io.jrxe.uverbs.device.Placement;
-import io.jrxe.uverbs.run.Host;
+import io.jrxe.uverbs.run.DeviceHost;
 import io.jrxe.wire.Flow;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -48,12 +48,12 @@ final class NativeFlags {
             description = "Also warn of a send buffer that changes before its completion. This costs time.")
     boolean checksPayloads;
 
-    Host.DeviceSource source(Session session, DeviceFlags flags) {
+    DeviceHost.DeviceSource source(Session session, DeviceFlags flags) {
         Placement placement = Placement.of(
                 flags.chosenAddress().map(InetSocketAddress::getAddress),
                 Optional.ofNullable(interfaceName),
                 Syntax.within("--peer-port", peerPort, 1, 0xFFFF));
-        return new Host.DeviceSource() {
+        return new DeviceHost.DeviceSource() {
             @Override
             public NativeDevice open(Runs runs) {
                 session.traceTo(runs::trace);

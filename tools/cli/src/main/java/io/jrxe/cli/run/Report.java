@@ -3,7 +3,7 @@ package io.jrxe.cli.run;
 import io.jrxe.cli.device.Session;
 import io.jrxe.cli.support.JsonLine;
 import io.jrxe.text.Words;
-import io.jrxe.uverbs.daemon.Summary;
+import io.jrxe.uverbs.daemon.RunSummary;
 import io.jrxe.uverbs.run.RunLink;
 import java.io.PrintWriter;
 import java.util.List;
@@ -31,7 +31,7 @@ record Report(Session session, PrintWriter err, boolean quiet, boolean json) imp
         }
     }
 
-    void summary(Summary summary, int status) {
+    void summary(RunSummary summary, int status) {
         if (status != 0) {
             summary.lastProbes().forEach(text -> onNote(text + " (the program carried on after this)"));
         }

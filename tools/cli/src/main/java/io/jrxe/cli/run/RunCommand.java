@@ -7,15 +7,15 @@ import io.jrxe.cli.support.ExitStatus;
 import io.jrxe.cli.support.NewProcess;
 import io.jrxe.cli.support.StopSignal;
 import io.jrxe.text.Words;
-import io.jrxe.uverbs.daemon.Summary;
+import io.jrxe.uverbs.daemon.RunSummary;
 import io.jrxe.uverbs.run.CannotRun;
-import io.jrxe.uverbs.run.Host;
+import io.jrxe.uverbs.run.DeviceHost;
 import io.jrxe.uverbs.run.Leftovers;
 import io.jrxe.uverbs.run.Platform;
-import io.jrxe.uverbs.run.Program;
 import io.jrxe.uverbs.run.RunDirectory;
 import io.jrxe.uverbs.run.RunLink;
-import io.jrxe.uverbs.run.Share;
+import io.jrxe.uverbs.run.SharedDevice;
+import io.jrxe.uverbs.run.UserProgram;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -111,8 +111,8 @@ public final class RunCommand extends DeviceCommand {
             throw CommandException.usage("name a program, as in: jrxe run -- ibv_devinfo");
         }
         Report report = new Report(session, spec.commandLine().getErr(), quiet, flags.printsJson());
-        Program toRun = new Program(program, mountsSysfs, report::onNote);
-        Optional<Summary> ended;
+        UserProgram toRun = new UserProgram(program, mountsSysfs, report::onNote);
+        Optional<RunSummary> ended;
         try (RunLink link = share == null ? hostPrivately(session, report) : joinShare(share, report)) {
             try {
                 StopSignal.check();
@@ -127,7 +127,7 @@ public final class RunCommand extends DeviceCommand {
                 throw CommandException.failure(reason);
             });
         }
-        Summary summary =
+        RunSummary summary =
                 ended.orElseThrow(() -> CommandException.failure("the device's process has not finished the run"));
         report.summary(summary, status);
         if (status == ExitStatus.FINE && requiresTraffic && (summary.sent() == 0 || summary.processes() == 0)) {
@@ -142,7 +142,7 @@ public final class RunCommand extends DeviceCommand {
 
     private RunLink hostPrivately(Session session, Report report) {
         RunDirectory directory = RunDirectory.createPrivate();
-        Host host = new Host(directory, "", nativeFlags.source(session, flags));
+        DeviceHost host = new DeviceHost(directory, "", nativeFlags.source(session, flags));
         new Thread(() -> host.serve(false), "jrxe-host").start();
         return RunLink.join(directory.path(), "", report)
                 .orElseThrow(() -> new CannotRun("cannot connect to the socket in " + directory.path()));
@@ -152,15 +152,16 @@ public final class RunCommand extends DeviceCommand {
         List<String> host = new ArrayList<>(NewProcess.command());
         host.addAll(List.of("run", "--host-share", "--share=" + name));
         host.addAll(deviceOptions());
-        return Share.join(name, String.join(" ", deviceOptions()), host, report);
+        return SharedDevice.join(name, String.join(" ", deviceOptions()), host, report);
     }
 
     private void hostShare(Session session, String name) {
         RunDirectory directory = RunDirectory.claim(RunDirectory.ofShare(name)).orElse(null);
         if (directory == null) {
-            status = Share.TAKEN;
+            status = SharedDevice.TAKEN;
         } else {
-            new Host(directory, String.join(" ", deviceOptions()), nativeFlags.source(session, flags)).serve(true);
+            new DeviceHost(directory, String.join(" ", deviceOptions()), nativeFlags.source(session, flags))
+                    .serve(true);
         }
     }
 

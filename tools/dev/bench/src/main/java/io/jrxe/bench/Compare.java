@@ -1,10 +1,10 @@
 package io.jrxe.bench;
 
-import io.jrxe.bench.probe.Lab;
-import io.jrxe.bench.report.Line;
-import io.jrxe.bench.report.Results;
+import io.jrxe.bench.probe.Testbed;
+import io.jrxe.bench.report.Measurements;
 import io.jrxe.bench.report.Table;
-import io.jrxe.bench.worker.Times;
+import io.jrxe.bench.report.Target;
+import io.jrxe.bench.worker.MeasuringTimes;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
@@ -76,7 +76,7 @@ public final class Compare implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        List<Line> lines = chosenLines();
+        List<Target> lines = chosenLines();
         PrintWriter out = spec.commandLine().getOut();
         if (list) {
             lines.stream()
@@ -89,10 +89,10 @@ public final class Compare implements Callable<Integer> {
         require(seconds >= 0.01 && seconds <= 3600, "--seconds must be from 0.01 to 3600");
         require(warmUp >= 0 && warmUp <= 3600, "--warmup must be from 0 to 3600");
         require(rounds > 0, "--rounds must be at least 1");
-        Lab lab = new Lab(new Times(warmUp, seconds), jrxe, javaOptions, recordingFolder());
+        Testbed lab = new Testbed(new MeasuringTimes(warmUp, seconds), jrxe, javaOptions, recordingFolder());
         String machine = Machine.describe();
         PrintWriter err = spec.commandLine().getErr();
-        Table table = new Table(lines, Results.collect(lines, rounds, lab::measure, err::println));
+        Table table = new Table(lines, Measurements.collect(lines, rounds, lab::measure, err::println));
         out.println(table.toMarkdown());
         out.println("Rounds: " + rounds + ", each with " + warmUp + " s of warm-up and " + seconds + " s measured"
                 + (javaOptions.isEmpty() ? "" : ", with `" + String.join(" ", javaOptions) + "`")
@@ -101,9 +101,9 @@ public final class Compare implements Callable<Integer> {
         return table.isAllMet() ? 0 : 1;
     }
 
-    private List<Line> chosenLines() {
-        List<Line> all = Targets.all();
-        List<String> names = all.stream().map(Line::row).distinct().toList();
+    private List<Target> chosenLines() {
+        List<Target> all = Targets.all();
+        List<String> names = all.stream().map(Target::row).distinct().toList();
         rows.forEach(row -> require(names.contains(row), "'" + row + "' is not one of " + names));
         return all.stream()
                 .filter(line -> rows.isEmpty() || rows.contains(line.row()))

@@ -21,7 +21,7 @@ import io.jrxe.bench.probe.NativeProbes;
 import io.jrxe.bench.probe.Probe;
 import io.jrxe.bench.report.Figure;
 import io.jrxe.bench.report.Goal;
-import io.jrxe.bench.report.Line;
+import io.jrxe.bench.report.Target;
 import io.jrxe.bench.scale.Allocation;
 import io.jrxe.bench.scale.DeviceRing;
 import io.jrxe.bench.scale.IdleDevice;
@@ -34,14 +34,14 @@ final class Targets {
     /** How much more each device of a ring may cost at ten times the size. A quadratic cost would give 10. */
     private static final Goal LINEAR = atMost(1.5);
 
-    private final List<Line> lines = new ArrayList<>();
+    private final List<Target> lines = new ArrayList<>();
     private final Probe udpWrite = JavaProbes.perf("write", "write-bw --size 64k");
     private final Probe inProcessWrite = JavaProbes.perfInProcess("in-process", "write-bw --size 64k");
     private final Figure ucx = bandwidth("UCX put", NativeProbes.ucxPut(65_536));
 
     private Targets() {}
 
-    static List<Line> all() {
+    static List<Target> all() {
         Targets targets = new Targets();
         targets.overUdp();
         targets.latency();
@@ -168,11 +168,11 @@ final class Targets {
     }
 
     private void add(String row, Figure subject, Figure reference, Goal goal) {
-        lines.add(new Line(row, subject, reference, goal));
+        lines.add(new Target(row, subject, reference, goal));
     }
 
     private void add(String row, Figure subject, Goal goal) {
-        lines.add(new Line(row, subject, null, goal));
+        lines.add(new Target(row, subject, null, goal));
     }
 
     private static Figure bandwidth(String label, Probe probe) {

@@ -1,6 +1,6 @@
 package io.jrxe.uverbs.client;
 
-import io.jrxe.uverbs.abi.Reply;
+import io.jrxe.uverbs.abi.ShimReply;
 import io.jrxe.uverbs.device.NativeDevice;
 import io.jrxe.uverbs.memory.ProcessMemory;
 import io.jrxe.verbs.Errno;
@@ -78,7 +78,7 @@ public final class Client implements ProcessMemory.Listener {
     }
 
     /** Explains the refusal, unless it turns out to be a probe; see {@link RefusalLog}. */
-    public void noteRefusal(Refusal refusal) {
+    public void noteRefusal(RefusedCall refusal) {
         if (!refusal.isRoutine()) {
             refusals.onRefusal(refusal.call(), refusal.errno(), String.valueOf(refusal.getMessage()));
             deferred.repeat(overdueRefusals);
@@ -124,7 +124,7 @@ public final class Client implements ProcessMemory.Listener {
     }
 
     /** Has the shim open a descriptor for this file, and store its number at the address. */
-    public void openEvents(OpenFile file, EventSignal signal, long address, Reply reply) {
+    public void openEvents(OpenFile file, EventSignal signal, long address, ShimReply reply) {
         abandonAwaited();
         awaited = new Awaited(file, signal);
         reply.openEvents(address, ticket);
@@ -153,7 +153,7 @@ public final class Client implements ProcessMemory.Listener {
     }
 
     /** Has the shim take back spare tokens, and so all those of a descriptor that has no event left. */
-    public void drainEmptied(Reply reply) {
+    public void drainEmptied(ShimReply reply) {
         for (Iterator<EventSignal> each = signalled.iterator(); each.hasNext() && !reply.isFull(); ) {
             EventSignal signal = each.next();
             while (!reply.isFull() && signal.dropSpareToken()) {

@@ -1,17 +1,17 @@
 package io.jrxe.uverbs.client;
 
-import io.jrxe.uverbs.abi.Reply;
-import io.jrxe.uverbs.abi.Request;
+import io.jrxe.uverbs.abi.ShimReply;
+import io.jrxe.uverbs.abi.ShimRequest;
 import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.VerbsException;
 
 /** What one of a program's descriptors stands for. */
 public interface OpenFile {
-    default void write(Request request, Reply reply) {
+    default void write(ShimRequest request, ShimReply reply) {
         throw new VerbsException(Errno.EINVAL, "descriptor " + request.descriptor() + " takes no commands");
     }
 
-    default void read(long address, int room, Reply reply) {
+    default void read(long address, int room, ShimReply reply) {
         throw new VerbsException(Errno.EINVAL, "the descriptor has no events to read");
     }
 

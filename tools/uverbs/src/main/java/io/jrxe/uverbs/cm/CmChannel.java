@@ -1,13 +1,13 @@
 package io.jrxe.uverbs.cm;
 
 import io.jrxe.engine.provider.ForeignCmId.Call;
-import io.jrxe.uverbs.abi.Reply;
-import io.jrxe.uverbs.abi.Request;
+import io.jrxe.uverbs.abi.ShimReply;
+import io.jrxe.uverbs.abi.ShimRequest;
 import io.jrxe.uverbs.abi.Struct;
 import io.jrxe.uverbs.client.Client;
 import io.jrxe.uverbs.client.EventSignal;
 import io.jrxe.uverbs.client.OpenFile;
-import io.jrxe.uverbs.client.Refusal;
+import io.jrxe.uverbs.client.RefusedCall;
 import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.VerbsException;
 import java.util.LinkedHashSet;
@@ -37,7 +37,7 @@ public final class CmChannel implements OpenFile {
     }
 
     @Override
-    public void write(Request request, Reply reply) {
+    public void write(ShimRequest request, ShimReply reply) {
         CmCommands.run(this, request.body(), reply);
     }
 
@@ -102,7 +102,7 @@ public final class CmChannel implements OpenFile {
     /** The shim has done the waiting. */
     Struct takeEvent() {
         if (events.isEmpty()) {
-            throw Refusal.routine(Errno.EAGAIN);
+            throw RefusedCall.routine(Errno.EAGAIN);
         }
         UnreadEvent event = events.iterator().next();
         withdraw(event);

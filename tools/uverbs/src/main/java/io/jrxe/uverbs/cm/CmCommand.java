@@ -1,7 +1,7 @@
 package io.jrxe.uverbs.cm;
 
 import io.jrxe.uverbs.abi.Fields;
-import io.jrxe.uverbs.abi.Reply;
+import io.jrxe.uverbs.abi.ShimReply;
 import io.jrxe.uverbs.abi.Struct;
 import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.VerbsException;
@@ -18,10 +18,10 @@ final class CmCommand {
 
     final int room;
 
-    private final Reply reply;
+    private final ShimReply reply;
 
     /** Reads the header after its first field. */
-    CmCommand(Fields in, Reply reply) {
+    CmCommand(Fields in, ShimReply reply) {
         this.length = in.u16();
         this.room = in.u16();
         this.in = in;

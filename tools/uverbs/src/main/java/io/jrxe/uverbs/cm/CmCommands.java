@@ -2,8 +2,8 @@ package io.jrxe.uverbs.cm;
 
 import io.jrxe.uverbs.abi.Codes;
 import io.jrxe.uverbs.abi.Fields;
-import io.jrxe.uverbs.abi.Reply;
-import io.jrxe.uverbs.client.Refusal;
+import io.jrxe.uverbs.abi.ShimReply;
+import io.jrxe.uverbs.client.RefusedCall;
 import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.VerbsException;
 import java.util.function.BiConsumer;
@@ -44,7 +44,7 @@ final class CmCommands {
 
     private CmCommands() {}
 
-    static void run(CmChannel channel, Fields in, Reply reply) {
+    static void run(CmChannel channel, Fields in, ShimReply reply) {
         int number = in.u32();
         if (number == DESTROY_ID) {
             channel.signal.release();
@@ -54,7 +54,7 @@ final class CmCommands {
             entry.handler.accept(channel, new CmCommand(in, reply));
             channel.client.noteSuccess(entry.call);
         } catch (VerbsException e) {
-            throw new Refusal(entry.call, e);
+            throw new RefusedCall(entry.call, e);
         }
     }
 }

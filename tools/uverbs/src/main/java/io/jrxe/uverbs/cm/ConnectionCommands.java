@@ -5,7 +5,7 @@ import io.jrxe.engine.provider.ForeignCmId.Call;
 import io.jrxe.engine.provider.ForeignCmId.Stage;
 import io.jrxe.engine.provider.ForeignCmId.Statement;
 import io.jrxe.uverbs.abi.Fields;
-import io.jrxe.uverbs.client.Refusal;
+import io.jrxe.uverbs.client.RefusedCall;
 import io.jrxe.uverbs.cm.NativeId.Phase;
 import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.QpType;
@@ -149,7 +149,7 @@ final class ConnectionCommands {
         } else if (event != EVENT_COMM_EST) {
             throw new VerbsException(Errno.EINVAL, "only IBV_EVENT_COMM_EST can be passed on, not event " + event);
         } else if (established) {
-            throw Refusal.routine(Errno.EISCONN); // the RTU has won the race, which the man page says to ignore
+            throw RefusedCall.routine(Errno.EISCONN); // the RTU has won the race, which the man page says to ignore
         } else {
             id.engineId.notifyEstablished();
         }

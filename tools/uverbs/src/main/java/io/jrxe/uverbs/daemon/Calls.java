@@ -1,14 +1,14 @@
 package io.jrxe.uverbs.daemon;
 
 import io.jrxe.uverbs.abi.Fields;
-import io.jrxe.uverbs.abi.Reply;
-import io.jrxe.uverbs.abi.Request;
+import io.jrxe.uverbs.abi.ShimReply;
+import io.jrxe.uverbs.abi.ShimRequest;
 import io.jrxe.uverbs.client.Client;
 import io.jrxe.uverbs.client.DeferredTasks;
 import io.jrxe.uverbs.client.Headroom;
 import io.jrxe.uverbs.client.OpenFile;
 import io.jrxe.uverbs.client.ProcessFiles;
-import io.jrxe.uverbs.client.Refusal;
+import io.jrxe.uverbs.client.RefusedCall;
 import io.jrxe.uverbs.cm.CmChannel;
 import io.jrxe.uverbs.cm.IdTable;
 import io.jrxe.uverbs.cm.PortTable;
@@ -78,7 +78,7 @@ final class Calls {
     }
 
     /** A doorbell has no reply. */
-    void serve(Caller caller, Request request, @Nullable Reply reply) {
+    void serve(Caller caller, ShimRequest request, @Nullable ShimReply reply) {
         Client client = caller.client;
         if (reply == null) {
             attempt(
@@ -106,7 +106,7 @@ final class Calls {
         try {
             call.run();
             return Optional.empty();
-        } catch (Refusal e) {
+        } catch (RefusedCall e) {
             client.noteRefusal(e);
             return Optional.of(e.errno());
         } catch (VerbsException e) {
@@ -118,7 +118,7 @@ final class Calls {
         }
     }
 
-    private void dispatch(Caller caller, Request request, Reply reply) {
+    private void dispatch(Caller caller, ShimRequest request, ShimReply reply) {
         Client client = caller.client;
         int descriptor = request.descriptor();
         Fields body = request.body();
@@ -168,16 +168,16 @@ final class Calls {
         try {
             opening.run();
         } catch (VerbsException e) {
-            throw new Refusal(call, e);
+            throw new RefusedCall(call, e);
         }
     }
 
-    private static OpenFile file(Client client, Request request) {
+    private static OpenFile file(Client client, ShimRequest request) {
         // One thread may close a descriptor while another waits on it.
-        return client.file(request.descriptor()).orElseThrow(() -> Refusal.routine(Errno.EBADF));
+        return client.file(request.descriptor()).orElseThrow(() -> RefusedCall.routine(Errno.EBADF));
     }
 
-    private static VerbsContext context(Client client, Request request) {
+    private static VerbsContext context(Client client, ShimRequest request) {
         return client.file(request.descriptor(), VerbsContext.class, "a uverbs descriptor");
     }
 }

@@ -1,7 +1,7 @@
 package io.jrxe.uverbs.daemon;
 
 import io.jrxe.engine.provider.Provider;
-import io.jrxe.uverbs.abi.Reply;
+import io.jrxe.uverbs.abi.ShimReply;
 import io.jrxe.uverbs.client.DeferredTasks;
 import io.jrxe.uverbs.client.Headroom;
 import io.jrxe.uverbs.client.ProcessFiles;
@@ -132,10 +132,10 @@ public final class Daemon implements AutoCloseable {
     /** Answers a connection's first message with an error, whether or not it has come yet. */
     void refuse(Channel channel, long pid, VerbsException reason) {
         runs.note(Runs.EVERY_RUN, "refused process " + pid + ": " + reason.getMessage());
-        Reply reply = new Reply();
+        ShimReply reply = new ShimReply();
         reply.fail(reason.errno());
-        Connection.ignore(channel.writeAndFlush(Unpooled.wrappedBuffer(reply.encode())));
-        Connection.ignore(channel.close());
+        DaemonSocket.ignore(channel.writeAndFlush(Unpooled.wrappedBuffer(reply.encode())));
+        DaemonSocket.ignore(channel.close());
     }
 
     void forget(Channel channel) {
@@ -158,7 +158,7 @@ public final class Daemon implements AutoCloseable {
             return;
         }
         connections.add(channel);
-        channel.pipeline().addLast(new Connection(this, channel, peer, peer.uid() == userId));
+        channel.pipeline().addLast(new DaemonSocket(this, channel, peer, peer.uid() == userId));
     }
 
     private void serve() {
@@ -171,7 +171,7 @@ public final class Daemon implements AutoCloseable {
             }
         }
         loop.runNow();
-        Connection.ignore(loop.shutdownGracefully(0, 0, TimeUnit.SECONDS));
+        DaemonSocket.ignore(loop.shutdownGracefully(0, 0, TimeUnit.SECONDS));
         while (!loop.isTerminated()) {
             loop.runNow();
         }

@@ -100,7 +100,7 @@ public final class Run {
     }
 
     void conclude(long sent, long received) {
-        Summary summary = new Summary(
+        RunSummary summary = new RunSummary(
                 processes.size(),
                 queuePairs,
                 sent - sentBefore,

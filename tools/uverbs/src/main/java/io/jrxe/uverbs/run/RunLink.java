@@ -1,9 +1,9 @@
 package io.jrxe.uverbs.run;
 
-import io.jrxe.uverbs.abi.Request;
+import io.jrxe.uverbs.abi.ShimRequest;
 import io.jrxe.uverbs.daemon.Run;
+import io.jrxe.uverbs.daemon.RunSummary;
 import io.jrxe.uverbs.daemon.Runs;
-import io.jrxe.uverbs.daemon.Summary;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -36,7 +36,7 @@ public final class RunLink implements AutoCloseable {
     private final long id;
     private final SocketChannel socket;
     private final long daemonPid;
-    private final CompletableFuture<Optional<Summary>> summary = new CompletableFuture<>();
+    private final CompletableFuture<Optional<RunSummary>> summary = new CompletableFuture<>();
     private final CompletableFuture<String> failure = new CompletableFuture<>();
 
     private RunLink(Path directory, long id, SocketChannel socket, long daemonPid) {
@@ -50,7 +50,7 @@ public final class RunLink implements AutoCloseable {
     public static Optional<RunLink> join(Path directory, String deviceFlags, Listener listener) {
         long id = new SecureRandom().nextLong() >>> 1 | 1;
         byte[] flags = deviceFlags.getBytes(StandardCharsets.UTF_8);
-        if (Long.BYTES + flags.length > Request.MOST_BODY_BYTES) {
+        if (Long.BYTES + flags.length > ShimRequest.MOST_BODY_BYTES) {
             throw new CannotRun("the options of a shared device must fit in 4,000 bytes");
         }
         ByteBuffer body = ByteBuffer.allocate(Long.BYTES + flags.length).order(ByteOrder.nativeOrder());
@@ -59,8 +59,8 @@ public final class RunLink implements AutoCloseable {
             RunLink link = null;
             try {
                 RunDirectory.requirePrivateOrAbsent(directory);
-                socket.write(Request.encode(
-                        Request.Kind.JOIN_RUN, body.putLong(id).put(flags).array()));
+                socket.write(ShimRequest.encode(
+                        ShimRequest.Kind.JOIN_RUN, body.putLong(id).put(flags).array()));
                 BufferedReader lines = new BufferedReader(Channels.newReader(socket, StandardCharsets.UTF_8));
                 String answer = Objects.requireNonNullElse(lines.readLine(), "");
                 if (answer.startsWith(Run.REFUSED)) {
@@ -100,13 +100,13 @@ public final class RunLink implements AutoCloseable {
     }
 
     /** Tells the daemon that the program has ended. Empty if the daemon has died. */
-    public Optional<Summary> finish() {
+    public Optional<RunSummary> finish() {
         try {
-            socket.write(Request.encode(Request.Kind.FINISH_RUN, new byte[0]));
+            socket.write(ShimRequest.encode(ShimRequest.Kind.FINISH_RUN, new byte[0]));
         } catch (IOException e) {
             // The listening thread finds that out too.
         }
-        Optional<Summary> result =
+        Optional<RunSummary> result =
                 summary.completeOnTimeout(Optional.empty(), 1, TimeUnit.MINUTES).join();
         if (!Files.exists(directory)) {
             // This was the last run, and it leaves no process behind.
@@ -143,7 +143,7 @@ public final class RunLink implements AutoCloseable {
                 } else if (line.startsWith(Runs.FAILED)) {
                     failure.complete(text);
                 } else if (line.startsWith(Run.SUMMARY)) {
-                    summary.complete(Optional.of(Summary.parse(text)));
+                    summary.complete(Optional.of(RunSummary.parse(text)));
                 }
             }
         } catch (IOException e) {

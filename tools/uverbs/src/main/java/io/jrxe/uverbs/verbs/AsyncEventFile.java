@@ -2,12 +2,12 @@ package io.jrxe.uverbs.verbs;
 
 import io.jrxe.engine.provider.EventQueue;
 import io.jrxe.uverbs.abi.Codes;
-import io.jrxe.uverbs.abi.Reply;
+import io.jrxe.uverbs.abi.ShimReply;
 import io.jrxe.uverbs.abi.Struct;
 import io.jrxe.uverbs.client.Client;
 import io.jrxe.uverbs.client.EventSignal;
 import io.jrxe.uverbs.client.OpenFile;
-import io.jrxe.uverbs.client.Refusal;
+import io.jrxe.uverbs.client.RefusedCall;
 import io.jrxe.verbs.AsyncEvent;
 import io.jrxe.verbs.Errno;
 import org.jspecify.annotations.Nullable;
@@ -40,9 +40,9 @@ final class AsyncEventFile implements OpenFile {
     }
 
     @Override
-    public void read(long address, int room, Reply reply) {
+    public void read(long address, int room, ShimReply reply) {
         if (!signal.hasEvent() || room < 16) {
-            throw Refusal.routine(signal.hasEvent() ? Errno.EINVAL : Errno.EAGAIN);
+            throw RefusedCall.routine(signal.hasEvent() ? Errno.EINVAL : Errno.EAGAIN);
         }
         Unread event = events.removeOldest();
         long element = event.type == AsyncEvent.Type.DEVICE_FATAL ? 0 : 1; // the port's number

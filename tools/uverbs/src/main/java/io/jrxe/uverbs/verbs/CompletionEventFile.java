@@ -1,10 +1,10 @@
 package io.jrxe.uverbs.verbs;
 
-import io.jrxe.uverbs.abi.Reply;
+import io.jrxe.uverbs.abi.ShimReply;
 import io.jrxe.uverbs.abi.Struct;
 import io.jrxe.uverbs.client.EventSignal;
 import io.jrxe.uverbs.client.OpenFile;
-import io.jrxe.uverbs.client.Refusal;
+import io.jrxe.uverbs.client.RefusedCall;
 import io.jrxe.verbs.CompletionChannel;
 import io.jrxe.verbs.CompletionQueue;
 import io.jrxe.verbs.Errno;
@@ -29,9 +29,9 @@ final class CompletionEventFile implements OpenFile {
     }
 
     @Override
-    public void read(long address, int room, Reply reply) {
+    public void read(long address, int room, ShimReply reply) {
         if (!signal.hasEvent() || room < Long.BYTES) {
-            throw Refusal.routine(signal.hasEvent() ? Errno.EINVAL : Errno.EAGAIN);
+            throw RefusedCall.routine(signal.hasEvent() ? Errno.EINVAL : Errno.EAGAIN);
         }
         CompletionQueue raised = channel.getCqEvent(Duration.ZERO).orElseThrow();
         NativeCq cq = (NativeCq) Objects.requireNonNull(context.router.queues.get(raised));

@@ -12,13 +12,13 @@ import io.jrxe.verbs.VerbsException;
 final class CqCommands {
     private CqCommands() {}
 
-    static void createChannel(VerbsContext context, Command command) {
+    static void createChannel(VerbsContext context, VerbsCommand command) {
         Headroom.requireDescriptors(1);
         CompletionEventFile file = new CompletionEventFile(context);
         context.client.openEvents(file, file.signal, command.responseAddress, command.reply);
     }
 
-    static void create(VerbsContext context, Command command) {
+    static void create(VerbsContext context, VerbsCommand command) {
         long userHandle = command.in.u64();
         int entries = command.in.count();
         int vector = command.in.count();
@@ -39,7 +39,7 @@ final class CqCommands {
         command.respond(new Struct().u32(cq.handle).u32(ring.capacity()), ring.location());
     }
 
-    static void resize(VerbsContext context, Command command) {
+    static void resize(VerbsContext context, VerbsCommand command) {
         NativeCq cq = context.cq(command.in.u32());
         int entries = command.in.count();
         int unread = cq.completions.unread();
@@ -53,14 +53,14 @@ final class CqCommands {
         command.respond(new Struct().u32(ring.capacity()).zeros(4), ring.location());
     }
 
-    static void requestNotify(VerbsContext context, Command command) {
+    static void requestNotify(VerbsContext context, VerbsCommand command) {
         NativeCq cq = context.cq(command.in.u32());
         if (cq.channel != null) { // the kernel lets a program arm a queue that can tell no one
             cq.cq.requestNotify(command.in.u32() != 0);
         }
     }
 
-    static void destroy(VerbsContext context, Command command) {
+    static void destroy(VerbsContext context, VerbsCommand command) {
         NativeCq cq = context.cq(command.in.u32());
         cq.cq.close();
         cq.release();

@@ -45,7 +45,7 @@ final class DeviceCommands {
 
     private DeviceCommands() {}
 
-    static void getContext(VerbsContext context, Command command) {
+    static void getContext(VerbsContext context, VerbsCommand command) {
         if (context.started) {
             throw new VerbsException(Errno.EINVAL, "the descriptor has a context already");
         }
@@ -56,7 +56,7 @@ final class DeviceCommands {
                 context.asyncEvents, context.asyncEvents.signal, command.responseAddress, command.reply);
     }
 
-    static void queryDevice(VerbsContext context, Command command) {
+    static void queryDevice(VerbsContext context, VerbsCommand command) {
         long capabilities = CAPABILITIES | (context.device.followsLinux ? AUTO_PATH_MIG : 0);
         Struct response = attributes(context.device, capabilities);
         if (command.extended) {
@@ -72,7 +72,7 @@ final class DeviceCommands {
         command.respond(response);
     }
 
-    static void queryPort(VerbsContext context, Command command) {
+    static void queryPort(VerbsContext context, VerbsCommand command) {
         int number = command.in.u8();
         if (number != 1) {
             throw new VerbsException(Errno.EINVAL, "the device has no port " + number + ", only port 1");

@@ -21,31 +21,31 @@ final class DomainCommands {
 
     private DomainCommands() {}
 
-    static void allocatePd(VerbsContext context, Command command) {
+    static void allocatePd(VerbsContext context, VerbsCommand command) {
         command.respond(new Struct().u32(context.handles.add(context.device.verbs.allocPd())));
     }
 
-    static void deallocatePd(VerbsContext context, Command command) {
+    static void deallocatePd(VerbsContext context, VerbsCommand command) {
         int handle = command.in.u32();
         context.pd(handle).close();
         context.handles.remove(handle);
     }
 
     /** Work requests name it by its handle too. That is never 0, which would send the provider down an older path. */
-    static void createAh(VerbsContext context, Command command) {
+    static void createAh(VerbsContext context, VerbsCommand command) {
         ProtectionDomain pd = context.pd(command.in.skip(8).u32());
         AddressVector peer = context.device.addressVector(AhAttributes.read(command.in.skip(4)));
         int handle = context.handles.add(pd.createAh(peer));
         command.respond(new Struct().u32(handle), new Struct().u32(handle).zeros(4));
     }
 
-    static void destroyAh(VerbsContext context, Command command) {
+    static void destroyAh(VerbsContext context, VerbsCommand command) {
         int handle = command.in.u32();
         context.addressHandle(handle).close();
         context.handles.remove(handle);
     }
 
-    static void openXrcd(VerbsContext context, Command command) {
+    static void openXrcd(VerbsContext context, VerbsCommand command) {
         int descriptor = command.in.u32();
         int flags = command.in.u32();
         XrcDomain.Open how = XrcDomain.Open.EXISTING;
@@ -62,7 +62,7 @@ final class DomainCommands {
         command.respond(new Struct().u32(handle));
     }
 
-    static void closeXrcd(VerbsContext context, Command command) {
+    static void closeXrcd(VerbsContext context, VerbsCommand command) {
         int handle = command.in.u32();
         context.xrcDomain(handle).close();
         context.domainFiles.release(handle);

@@ -24,7 +24,7 @@ final class MemoryCommands {
 
     private MemoryCommands() {}
 
-    static void register(VerbsContext context, Command command) {
+    static void register(VerbsContext context, VerbsCommand command) {
         long start = command.in.u64();
         long length = command.in.u64();
         long address = command.in.u64();
@@ -55,7 +55,7 @@ final class MemoryCommands {
                 new Struct().u32(context.handles.add(region)).u32(region.lkey()).u32(region.rkey()));
     }
 
-    static void deregister(VerbsContext context, Command command) {
+    static void deregister(VerbsContext context, VerbsCommand command) {
         int handle = command.in.u32();
         MemoryRegion region = context.handles.get(handle, MemoryRegion.class, "a memory region");
         try {
@@ -69,7 +69,7 @@ final class MemoryCommands {
         context.regionsByKey.remove(region.lkey());
     }
 
-    static void allocateWindow(VerbsContext context, Command command) {
+    static void allocateWindow(VerbsContext context, VerbsCommand command) {
         ProtectionDomain pd = context.pd(command.in.u32());
         int type = command.in.u8();
         if (type != 1 && type != 2) {
@@ -80,7 +80,7 @@ final class MemoryCommands {
         command.respond(new Struct().u32(context.handles.add(window)).u32(window.rkey()));
     }
 
-    static void deallocateWindow(VerbsContext context, Command command) {
+    static void deallocateWindow(VerbsContext context, VerbsCommand command) {
         int handle = command.in.u32();
         MemoryWindow window = context.handles.get(handle, MemoryWindow.class, "a memory window");
         window.close();

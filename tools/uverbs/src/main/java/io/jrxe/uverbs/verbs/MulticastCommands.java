@@ -14,7 +14,7 @@ final class MulticastCommands {
 
     private MulticastCommands() {}
 
-    static void attach(VerbsContext context, Command command) {
+    static void attach(VerbsContext context, VerbsCommand command) {
         Gid group = command.in.gid();
         NativeQp qp = context.qp(command.in.u32());
         Attachment attachment = new Attachment(group, command.in.u16());
@@ -26,7 +26,7 @@ final class MulticastCommands {
         qp.attachments.add(attachment);
     }
 
-    static void detach(VerbsContext context, Command command) {
+    static void detach(VerbsContext context, VerbsCommand command) {
         Gid group = command.in.gid();
         NativeQp qp = context.qp(command.in.u32());
         Attachment attachment = new Attachment(group, command.in.u16());

@@ -25,7 +25,7 @@ final class QpCommands {
 
     private QpCommands() {}
 
-    static void create(VerbsContext context, Command command) {
+    static void create(VerbsContext context, VerbsCommand command) {
         long userHandle = command.in.u64();
         XrcNote xrc = command.xrc;
         NativeQp qp;
@@ -57,7 +57,7 @@ final class QpCommands {
                 qp.receives.ring().location().add(qp.sends.ring().location()));
     }
 
-    static void destroy(VerbsContext context, Command command) {
+    static void destroy(VerbsContext context, VerbsCommand command) {
         NativeQp qp = context.qp(command.in.u32());
         qp.qp.close();
         qp.release();
@@ -65,7 +65,7 @@ final class QpCommands {
     }
 
     /** The provider sends no requests here. It has put them in the ring, and this is the doorbell. */
-    static void postSend(VerbsContext context, Command command) {
+    static void postSend(VerbsContext context, VerbsCommand command) {
         NativeQp qp = context.qp(command.in.u32());
         if (command.in.u32() != 0) {
             throw new VerbsException(Errno.EOPNOTSUPP, "work requests must be posted through the QP's ring");
@@ -82,7 +82,7 @@ final class QpCommands {
                 .u32(capabilities.maxInlineData());
     }
 
-    private static Wanted read(VerbsContext context, Command command) {
+    private static Wanted read(VerbsContext context, VerbsCommand command) {
         Fields in = command.in;
         int sendCq = in.u32();
         int receiveCq = in.u32();

@@ -50,7 +50,7 @@ final class QpModification {
         this.skipsStateTable = device.followsLinux && !values.has(QpMask.STATE);
     }
 
-    static void modify(VerbsContext context, Command command) {
+    static void modify(VerbsContext context, VerbsCommand command) {
         new QpModification(context, QpValues.read(command.in)).carryOut();
     }
 

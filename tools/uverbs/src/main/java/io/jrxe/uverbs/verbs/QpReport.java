@@ -39,7 +39,7 @@ final class QpReport {
         }
     }
 
-    static void query(VerbsContext context, Command command) {
+    static void query(VerbsContext context, VerbsCommand command) {
         NativeQp qp = context.qp(command.in.u32());
         command.respond(qp.report.encode(QpCommands.encode(qp.granted), qp.signalsAll));
     }

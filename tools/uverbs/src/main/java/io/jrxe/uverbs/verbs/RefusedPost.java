@@ -2,7 +2,7 @@ package io.jrxe.uverbs.verbs;
 
 import io.jrxe.uverbs.abi.Codes;
 import io.jrxe.uverbs.abi.Fields;
-import io.jrxe.uverbs.client.Refusal;
+import io.jrxe.uverbs.client.RefusedCall;
 import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.QpCapabilities;
 import io.jrxe.verbs.QpState;
@@ -54,7 +54,7 @@ public final class RefusedPost {
     }
 
     /** Empty for a bind that the device itself has refused, and so has explained already. */
-    public Optional<Refusal> explain() {
+    public Optional<RefusedCall> explain() {
         Optional<String> cause = switch (call) {
             case POST_SEND, WR_COMPLETE -> Optional.of(whyNoSend(context.qp(handle)));
             case POST_RECV -> Optional.of(whyNoReceive(context.qp(handle)));
@@ -64,7 +64,7 @@ public final class RefusedPost {
         // ibv_wr_complete has one errno, whichever limit was passed.
         Errno errno = call == Call.WR_COMPLETE ? Errno.ENOSPC : isFull() ? Errno.ENOMEM : Errno.EINVAL;
         String name = "ibv_" + call.name().toLowerCase(Locale.ROOT);
-        return cause.map(text -> new Refusal(name, new VerbsException(errno, text)));
+        return cause.map(text -> new RefusedCall(name, new VerbsException(errno, text)));
     }
 
     private boolean isFull() {

@@ -16,7 +16,7 @@ final class SrqCommands {
 
     private SrqCommands() {}
 
-    static void create(VerbsContext context, Command command) {
+    static void create(VerbsContext context, VerbsCommand command) {
         long userHandle = command.in.u64();
         ProtectionDomain pd = context.pd(command.in.u32());
         int maxWr = grantedSize(context, command.in.count());
@@ -40,7 +40,7 @@ final class SrqCommands {
                 ring.location().u32(number).zeros(4));
     }
 
-    static void modify(VerbsContext context, Command command) {
+    static void modify(VerbsContext context, VerbsCommand command) {
         NativeSrq srq = context.srq(command.in.u32());
         int mask = command.in.u32();
         int maxWr = command.in.count();
@@ -72,7 +72,7 @@ final class SrqCommands {
         }
     }
 
-    static void query(VerbsContext context, Command command) {
+    static void query(VerbsContext context, VerbsCommand command) {
         NativeSrq srq = context.srq(command.in.u32());
         command.respond(new Struct()
                 .u32(srq.receives.ring().capacity())
@@ -81,7 +81,7 @@ final class SrqCommands {
                 .zeros(4));
     }
 
-    static void destroy(VerbsContext context, Command command) {
+    static void destroy(VerbsContext context, VerbsCommand command) {
         NativeSrq srq = context.srq(command.in.u32());
         srq.srq.close();
         srq.release();

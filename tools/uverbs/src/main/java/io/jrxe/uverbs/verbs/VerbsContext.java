@@ -1,7 +1,7 @@
 package io.jrxe.uverbs.verbs;
 
-import io.jrxe.uverbs.abi.Reply;
-import io.jrxe.uverbs.abi.Request;
+import io.jrxe.uverbs.abi.ShimReply;
+import io.jrxe.uverbs.abi.ShimRequest;
 import io.jrxe.uverbs.client.Client;
 import io.jrxe.uverbs.client.Handles;
 import io.jrxe.uverbs.client.Headroom;
@@ -63,8 +63,8 @@ public final class VerbsContext implements OpenFile, SendSlot.Names {
     }
 
     @Override
-    public void write(Request request, Reply reply) {
-        Commands.run(this, new Command(request, reply));
+    public void write(ShimRequest request, ShimReply reply) {
+        VerbsCommands.run(this, new VerbsCommand(request, reply));
     }
 
     /** A post whose caller has not waited. */

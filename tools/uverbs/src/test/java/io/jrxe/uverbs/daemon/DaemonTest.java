@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.jrxe.engine.InProcessFabric;
-import io.jrxe.uverbs.abi.Request;
+import io.jrxe.uverbs.abi.ShimRequest;
 import io.jrxe.uverbs.device.NativeDevice;
 import io.jrxe.uverbs.device.Placement;
 import io.jrxe.uverbs.device.Sysfs;
@@ -32,8 +32,8 @@ class DaemonTest {
     private static final int REPLY_BYTES = 8;
 
     private static ByteBuffer hello(int pageSize) {
-        return Request.encode(
-                Request.Kind.HELLO,
+        return ShimRequest.encode(
+                ShimRequest.Kind.HELLO,
                 StandIn.buffer(12).putLong(1).putInt(pageSize).array());
     }
 
@@ -43,10 +43,10 @@ class DaemonTest {
                 Named.of("a huge length", StandIn.buffer(4).putInt(0, Integer.MAX_VALUE)),
                 Named.of("a negative length", StandIn.buffer(4).putInt(0, -1)),
                 Named.of("an unknown kind", hello(4096).putInt(4, 999)),
-                Named.of("a HELLO without a body", Request.encode(Request.Kind.HELLO, new byte[0])),
+                Named.of("a HELLO without a body", ShimRequest.encode(ShimRequest.Kind.HELLO, new byte[0])),
                 Named.of("an odd page size", hello(4097)),
-                Named.of("a call before HELLO", Request.encode(Request.Kind.CLOSE, new byte[0])),
-                Named.of("a guessed ticket", Request.encode(Request.Kind.ATTACH_EVENTS, new byte[Long.BYTES])));
+                Named.of("a call before HELLO", ShimRequest.encode(ShimRequest.Kind.CLOSE, new byte[0])),
+                Named.of("a guessed ticket", ShimRequest.encode(ShimRequest.Kind.ATTACH_EVENTS, new byte[Long.BYTES])));
     }
 
     @ParameterizedTest
@@ -69,7 +69,7 @@ class DaemonTest {
                 assertThat(Channels.newInputStream(bad).readAllBytes()).hasSizeLessThan(REPLY_BYTES);
 
                 assertThat(lines).last().asString().contains("broke the shim's protocol, and is cut off: ");
-                assertThat(call(good, Request.encode(Request.Kind.CLOSE, new byte[0])))
+                assertThat(call(good, ShimRequest.encode(ShimRequest.Kind.CLOSE, new byte[0])))
                         .containsOnly(0);
                 assertThat(daemon.hasClients()).isTrue();
             }

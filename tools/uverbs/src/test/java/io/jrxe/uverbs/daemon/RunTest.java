@@ -13,9 +13,9 @@ class RunTest {
     private final List<String> lines = new ArrayList<>();
     private final Run run = new Run(1, new RecordedOutput(lines), 0, 0);
 
-    private Summary summary() {
+    private RunSummary summary() {
         run.conclude(0, 0);
-        return Summary.parse(lines.remove(lines.size() - 1).substring(Run.SUMMARY.length()));
+        return RunSummary.parse(lines.remove(lines.size() - 1).substring(Run.SUMMARY.length()));
     }
 
     @Test
@@ -47,7 +47,9 @@ class RunTest {
             run.warn(new Warning(Warning.Kind.CQ_TOO_SMALL, "rxe0", "CQ " + i));
             run.warn(new Warning(Warning.Kind.SLOW_PATH, "rxe0", "socket " + i));
         }
-        assertThat(summary()).extracting(Summary::misuses, Summary::omitted).containsExactly(10L, 14L);
+        assertThat(summary())
+                .extracting(RunSummary::misuses, RunSummary::omitted)
+                .containsExactly(10L, 14L);
         assertThat(lines).hasSize(6);
     }
 }

@@ -5,8 +5,8 @@ import io.jrxe.engine.LinkOptions;
 import io.jrxe.engine.Profile;
 import io.jrxe.engine.RxeDevice;
 import io.jrxe.engine.Warning;
-import io.jrxe.uverbs.abi.Reply;
-import io.jrxe.uverbs.abi.Request;
+import io.jrxe.uverbs.abi.ShimReply;
+import io.jrxe.uverbs.abi.ShimRequest;
 import io.jrxe.uverbs.client.DeferredTasks;
 import io.jrxe.uverbs.client.EventSignal;
 import io.jrxe.uverbs.client.ProcessFiles;
@@ -50,9 +50,9 @@ public final class StandInHost implements ProcessFiles {
 
         /** Takes a message without its length. A doorbell's reply is empty. */
         public ByteBuffer call(byte[] message) {
-            Request request = Request.parse(ByteBuffer.wrap(message));
-            Reply reply = new Reply();
-            exclusively(() -> calls.serve(caller, request, request.kind() == Request.Kind.DOORBELL ? null : reply));
+            ShimRequest request = ShimRequest.parse(ByteBuffer.wrap(message));
+            ShimReply reply = new ShimReply();
+            exclusively(() -> calls.serve(caller, request, request.kind() == ShimRequest.Kind.DOORBELL ? null : reply));
             return reply.encode();
         }
 

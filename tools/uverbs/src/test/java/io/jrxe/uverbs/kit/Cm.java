@@ -1,6 +1,6 @@
 package io.jrxe.uverbs.kit;
 
-import io.jrxe.uverbs.abi.Request;
+import io.jrxe.uverbs.abi.ShimRequest;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Locale;
@@ -31,7 +31,7 @@ public final class Cm {
 
     public Cm(StandIn process) {
         this.process = process;
-        descriptor = process.call(Request.Kind.OPEN_CM, -1, StandIn.buffer(8).putLong(StandIn.RESPONSE), 4)
+        descriptor = process.call(ShimRequest.Kind.OPEN_CM, -1, StandIn.buffer(8).putLong(StandIn.RESPONSE), 4)
                 .getInt(0);
     }
 
@@ -63,7 +63,7 @@ public final class Cm {
                 .set("in", command.bytes.capacity())
                 .set("out", room);
         ByteBuffer answer =
-                process.call(Request.Kind.WRITE, descriptor, body.position(8).put(command.bytes.duplicate()), room);
+                process.call(ShimRequest.Kind.WRITE, descriptor, body.position(8).put(command.bytes.duplicate()), room);
         return response == null ? command : new CStruct(response, answer);
     }
 

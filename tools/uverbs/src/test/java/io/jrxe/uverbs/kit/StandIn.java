@@ -1,6 +1,6 @@
 package io.jrxe.uverbs.kit;
 
-import io.jrxe.uverbs.abi.Request;
+import io.jrxe.uverbs.abi.ShimRequest;
 import io.jrxe.uverbs.abi.XrcNote;
 import io.jrxe.uverbs.daemon.StandInHost;
 import java.io.IOException;
@@ -68,8 +68,8 @@ public final class StandIn implements AutoCloseable {
 
     /** Sends one message, and returns the room for its response. */
     @SuppressWarnings("EnumOrdinal") // the order is the shim's
-    public ByteBuffer call(Request.Kind kind, int descriptor, XrcNote note, ByteBuffer body, int room) {
-        byte[] message = new byte[Request.HEADER_BYTES - Integer.BYTES + body.capacity()];
+    public ByteBuffer call(ShimRequest.Kind kind, int descriptor, XrcNote note, ByteBuffer body, int room) {
+        byte[] message = new byte[ShimRequest.HEADER_BYTES - Integer.BYTES + body.capacity()];
         ByteBuffer.wrap(message)
                 .order(ByteOrder.nativeOrder())
                 .putInt(kind.ordinal())
@@ -94,7 +94,7 @@ public final class StandIn implements AutoCloseable {
         return response;
     }
 
-    public ByteBuffer call(Request.Kind kind, int descriptor, ByteBuffer body, int room) {
+    public ByteBuffer call(ShimRequest.Kind kind, int descriptor, ByteBuffer body, int room) {
         return call(kind, descriptor, NO_NOTE, body, room);
     }
 
@@ -103,11 +103,11 @@ public final class StandIn implements AutoCloseable {
         int room = CStruct.figure(type);
         return new CStruct(
                 type,
-                call(Request.Kind.READ, descriptor, buffer(12).putLong(RESPONSE).putInt(room), room));
+                call(ShimRequest.Kind.READ, descriptor, buffer(12).putLong(RESPONSE).putInt(room), room));
     }
 
     public void close(int descriptor) {
-        call(Request.Kind.CLOSE, descriptor, buffer(0), 0);
+        call(ShimRequest.Kind.CLOSE, descriptor, buffer(0), 0);
     }
 
     /** The process ends. */

@@ -1,6 +1,6 @@
 package io.jrxe.uverbs.kit;
 
-import io.jrxe.uverbs.abi.Request;
+import io.jrxe.uverbs.abi.ShimRequest;
 import io.jrxe.uverbs.abi.XrcNote;
 import java.nio.ByteBuffer;
 import java.util.Locale;
@@ -35,7 +35,7 @@ public final class Verbs {
     public Verbs(StandIn process) {
         this.process = process;
         descriptor = process.createMemoryFile();
-        process.call(Request.Kind.OPEN_VERBS, descriptor, StandIn.buffer(0), 0);
+        process.call(ShimRequest.Kind.OPEN_VERBS, descriptor, StandIn.buffer(0), 0);
         asyncDescriptor = (int) run(command("get_context")).get("async_fd");
     }
 
@@ -69,7 +69,7 @@ public final class Verbs {
         if (movesRing) {
             body.putLong(StandIn.RESPONSE);
         }
-        ByteBuffer answer = process.call(Request.Kind.WRITE, descriptor, note, body, room);
+        ByteBuffer answer = process.call(ShimRequest.Kind.WRITE, descriptor, note, body, room);
         return CStruct.exists(response) ? new CStruct(response, answer) : command;
     }
 
@@ -201,7 +201,7 @@ public final class Verbs {
     }
 
     public void ringDoorbell(Qp qp) {
-        process.call(Request.Kind.DOORBELL, descriptor, StandIn.buffer(4).putInt((int) qp.handle), 0);
+        process.call(ShimRequest.Kind.DOORBELL, descriptor, StandIn.buffer(4).putInt((int) qp.handle), 0);
     }
 
     private static CStruct withSge(CStruct entry, Region region, int length) {

@@ -1,6 +1,6 @@
 package io.jrxe.bench.baseline;
 
-import io.jrxe.bench.worker.Times;
+import io.jrxe.bench.worker.MeasuringTimes;
 import io.jrxe.wire.Opcode;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.socket.DatagramPacket;
@@ -19,11 +19,11 @@ public final class BarePingPong {
             ping(
                     socket,
                     new DatagramPacket(bytes, BareSocket.loopback(Integer.parseInt(arguments[3]))),
-                    Times.parse(arguments));
+                    MeasuringTimes.parse(arguments));
         }
     }
 
-    private static void ping(BareSocket socket, DatagramPacket packet, Times times) {
+    private static void ping(BareSocket socket, DatagramPacket packet, MeasuringTimes times) {
         RoundTrips.measure(times, () -> {
             socket.write(packet);
             socket.flush();

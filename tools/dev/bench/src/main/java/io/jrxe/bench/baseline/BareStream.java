@@ -1,8 +1,8 @@
 package io.jrxe.bench.baseline;
 
+import io.jrxe.bench.worker.MeasuringTimes;
 import io.jrxe.bench.worker.Meter;
 import io.jrxe.bench.worker.ResultLine;
-import io.jrxe.bench.worker.Times;
 import io.jrxe.wire.Opcode;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.socket.DatagramPacket;
@@ -33,11 +33,15 @@ public final class BareStream {
             new BareStream().receive();
         } else {
             List<Batches.Batch> batches = Batches.of(Batches.Stream.valueOf(arguments[2]));
-            new BareStream().send(batches, BareSocket.loopback(Integer.parseInt(arguments[3])), Times.parse(arguments));
+            new BareStream()
+                    .send(
+                            batches,
+                            BareSocket.loopback(Integer.parseInt(arguments[3])),
+                            MeasuringTimes.parse(arguments));
         }
     }
 
-    private void send(List<Batches.Batch> batches, InetSocketAddress peer, Times times) {
+    private void send(List<Batches.Batch> batches, InetSocketAddress peer, MeasuringTimes times) {
         List<SegmentedDatagramPacket> datagrams = batches.stream()
                 .map(batch ->
                         new SegmentedDatagramPacket(BareSocket.buffer(batch.length()), batch.segmentLength(), peer))

@@ -1,8 +1,8 @@
 package io.jrxe.bench.baseline;
 
+import io.jrxe.bench.worker.MeasuringTimes;
 import io.jrxe.bench.worker.Meter;
 import io.jrxe.bench.worker.ResultLine;
-import io.jrxe.bench.worker.Times;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.Random;
@@ -35,7 +35,7 @@ public final class CopyLoop {
         int size = Integer.parseInt(arguments[2]);
         CopyLoop loop = new CopyLoop(size);
         int step = Math.max(SLOTS, BYTES_BETWEEN_CLOCK_READINGS / size);
-        Meter meter = new Meter(Times.parse(arguments), System.nanoTime());
+        Meter meter = new Meter(MeasuringTimes.parse(arguments), System.nanoTime());
         for (long messages = 0; meter.record(System.nanoTime(), messages); messages += step) {
             loop.move(step);
         }

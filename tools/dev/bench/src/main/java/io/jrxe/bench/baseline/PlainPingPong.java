@@ -1,7 +1,7 @@
 package io.jrxe.bench.baseline;
 
+import io.jrxe.bench.worker.MeasuringTimes;
 import io.jrxe.bench.worker.ResultLine;
-import io.jrxe.bench.worker.Times;
 import io.jrxe.wire.Opcode;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -32,7 +32,7 @@ public final class PlainPingPong {
             end.echo();
         } else {
             end.peer = BareSocket.loopback(Integer.parseInt(arguments[3]));
-            RoundTrips.measure(Times.parse(arguments), () -> {
+            RoundTrips.measure(MeasuringTimes.parse(arguments), () -> {
                 end.send();
                 Spin.until(end::receive);
             });

@@ -1,8 +1,8 @@
 package io.jrxe.bench.baseline;
 
+import io.jrxe.bench.worker.MeasuringTimes;
 import io.jrxe.bench.worker.Meter;
 import io.jrxe.bench.worker.ResultLine;
-import io.jrxe.bench.worker.Times;
 import java.util.Map;
 import org.HdrHistogram.Histogram;
 
@@ -10,7 +10,7 @@ import org.HdrHistogram.Histogram;
 final class RoundTrips {
     private RoundTrips() {}
 
-    static void measure(Times times, Runnable roundTrip) {
+    static void measure(MeasuringTimes times, Runnable roundTrip) {
         Histogram nanos = new Histogram(3);
         Meter meter = new Meter(times, System.nanoTime());
         boolean more = true;

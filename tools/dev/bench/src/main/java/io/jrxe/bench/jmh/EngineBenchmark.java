@@ -1,6 +1,6 @@
 package io.jrxe.bench.jmh;
 
-import io.jrxe.bench.scale.Traffic;
+import io.jrxe.bench.scale.RepeatedRequests;
 import io.jrxe.bench.scale.TwoDevices;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.OperationsPerInvocation;
@@ -12,13 +12,13 @@ import org.openjdk.jmh.annotations.TearDown;
 @SuppressWarnings("NullAway.Init") // JMH sets the parameters, and then calls connect
 public class EngineBenchmark extends Microbenchmark {
     @Param({"WRITE", "READ", "SEND"})
-    public Traffic.Kind kind;
+    public RepeatedRequests.Kind kind;
 
     @Param({"64", "65536"})
     public int size;
 
     private TwoDevices devices;
-    private Traffic traffic;
+    private RepeatedRequests traffic;
 
     @Setup
     public void connect() {
@@ -27,7 +27,7 @@ public class EngineBenchmark extends Microbenchmark {
     }
 
     @Benchmark
-    @OperationsPerInvocation(Traffic.LIST_LENGTH)
+    @OperationsPerInvocation(RepeatedRequests.LIST_LENGTH)
     public void message() {
         traffic.step();
     }

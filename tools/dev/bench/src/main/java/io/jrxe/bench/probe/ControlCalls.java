@@ -63,11 +63,11 @@ public final class ControlCalls {
         return figures;
     }
 
-    private static Path compile(Lab lab) {
+    private static Path compile(Testbed lab) {
         try {
             Path folder = temporary(Files.createTempDirectory("jrxe-bench"));
             Path program = temporary(folder.resolve("control"));
-            Launch compiler = Launch.of("cc", "-O2", "-o", program);
+            Invocation compiler = Invocation.of("cc", "-O2", "-o", program);
             for (String name : SOURCES) {
                 Path file = temporary(Files.writeString(folder.resolve(name), source(name)));
                 compiler = name.endsWith(".c") ? compiler.with(file) : compiler;

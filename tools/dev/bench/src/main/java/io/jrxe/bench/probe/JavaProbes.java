@@ -18,40 +18,42 @@ public final class JavaProbes {
     public static Probe perf(String name, String words, String... extra) {
         return new Probe(
                 name,
-                lab -> Outputs.perfResult(lab.runPair(
+                lab -> ProgramOutputs.perfResult(lab.runPair(
                         port -> perfEnd(lab, name + "-server", words, port).withAll(List.of(extra)),
                         port -> perfEnd(lab, name + "-client", words, port)
                                 .withAll(List.of(extra))
-                                .with(Lab.LOOPBACK))));
+                                .with(Testbed.LOOPBACK))));
     }
 
     public static Probe perfInProcess(String name, String words) {
         return new Probe(
                 name,
-                lab -> Outputs.result(lab.run(perfCommand(lab, name, words).with("--in-process"))));
+                lab -> ProgramOutputs.result(
+                        lab.run(perfCommand(lab, name, words).with("--in-process"))));
     }
 
     /** A program that uses jrxe. */
     public static Probe program(String name, Class<?> main, String... arguments) {
-        return new Probe(name, lab -> Outputs.result(lab.run(timed(lab, lab.recordedJava(name, main), arguments))));
+        return new Probe(
+                name, lab -> ProgramOutputs.result(lab.run(timed(lab, lab.recordedJava(name, main), arguments))));
     }
 
     /** A baseline of one process. */
     public static Probe bare(String name, Class<?> main, String argument) {
-        return new Probe(name, lab -> Outputs.result(lab.run(timed(lab, lab.baseline(main), argument))));
+        return new Probe(name, lab -> ProgramOutputs.result(lab.run(timed(lab, lab.baseline(main), argument))));
     }
 
     /** A baseline of two. The server prints its port, which is the client's last argument. */
     public static Probe barePair(String name, Class<?> main, String argument) {
         return new Probe(name, lab -> {
-            Launch launch = timed(lab, lab.baseline(main), argument);
-            try (Child server = lab.start(launch)) {
+            Invocation launch = timed(lab, lab.baseline(main), argument);
+            try (ChildProcess server = lab.start(launch)) {
                 server.awaitReady(() ->
                         server.output().contains("\"port\"") && server.output().endsWith("\n"));
-                int port = Outputs.result(server.output())
+                int port = ProgramOutputs.result(server.output())
                         .getOrDefault("port", 0.0)
                         .intValue();
-                return Outputs.result(lab.run(launch.with(port)));
+                return ProgramOutputs.result(lab.run(launch.with(port)));
             }
         });
     }
@@ -69,24 +71,24 @@ public final class JavaProbes {
         });
     }
 
-    private static double milliseconds(Lab lab, Class<?> main) {
+    private static double milliseconds(Testbed lab, Class<?> main) {
         // The clock starts once the process exists, as starting one from Java is slow and would flatter the ratio.
-        try (Child child = lab.start(lab.java(main))) {
+        try (ChildProcess child = lab.start(lab.java(main))) {
             long start = System.nanoTime();
             child.finish();
             return (System.nanoTime() - start) / 1e6;
         }
     }
 
-    private static Launch timed(Lab lab, Launch launch, String... arguments) {
+    private static Invocation timed(Testbed lab, Invocation launch, String... arguments) {
         return launch.withAll(lab.times.toArguments()).withAll(List.of(arguments));
     }
 
-    private static Launch perfEnd(Lab lab, String name, String words, int port) {
-        return perfCommand(lab, name, words).with("--bind", Lab.LOOPBACK + ":0", "--port", port);
+    private static Invocation perfEnd(Testbed lab, String name, String words, int port) {
+        return perfCommand(lab, name, words).with("--bind", Testbed.LOOPBACK + ":0", "--port", port);
     }
 
-    private static Launch perfCommand(Lab lab, String name, String words) {
+    private static Invocation perfCommand(Testbed lab, String name, String words) {
         return lab.jrxe(name)
                 .with("perf")
                 .withAll(List.of(words.split(" ", -1)))

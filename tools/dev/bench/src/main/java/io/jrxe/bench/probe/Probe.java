@@ -8,4 +8,4 @@ import java.util.function.Function;
  *
  * @param body gives figures by name, or throws {@link NotMeasured}
  */
-public record Probe(String name, Function<Lab, Map<String, Double>> body) {}
+public record Probe(String name, Function<Testbed, Map<String, Double>> body) {}

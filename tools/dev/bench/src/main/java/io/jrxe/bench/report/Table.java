@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** The lines with their figures and verdicts. */
-public record Table(List<Line> lines, Results results) {
+public record Table(List<Target> lines, Measurements results) {
     public boolean isAllMet() {
         return lines.stream().map(this::verdict).allMatch(one -> one == Verdict.MET || one == Verdict.REPORTED);
     }
@@ -12,7 +12,7 @@ public record Table(List<Line> lines, Results results) {
     public String toMarkdown() {
         StringBuilder text = new StringBuilder("| Row | Case | jrxe | Compared with | Ratio | Target | Result |\n");
         text.append("|---|---|---|---|---|---|---|\n");
-        for (Line line : lines) {
+        for (Target line : lines) {
             Figure reference = line.reference();
             List<String> cells = List.of(
                     "`" + line.row() + "`",
@@ -30,11 +30,11 @@ public record Table(List<Line> lines, Results results) {
         return text.toString();
     }
 
-    Verdict verdict(Line line) {
+    Verdict verdict(Target line) {
         return judged(line).map(sample -> line.goal().judge(sample.median())).orElse(Verdict.NOT_MEASURED);
     }
 
-    private Optional<Sample> judged(Line line) {
+    private Optional<Sample> judged(Target line) {
         Optional<Sample> subject = results.sample(line.subject());
         Figure reference = line.reference();
         if (reference == null) {

@@ -1,7 +1,7 @@
 package io.jrxe.bench.scale;
 
+import io.jrxe.bench.worker.MeasuringTimes;
 import io.jrxe.bench.worker.ResultLine;
-import io.jrxe.bench.worker.Times;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -13,11 +13,11 @@ public final class Allocation {
     private static final int SLICES = 5;
 
     private final TwoDevices devices;
-    private final List<Traffic> mix = new ArrayList<>();
+    private final List<RepeatedRequests> mix = new ArrayList<>();
 
     Allocation(TwoDevices devices) {
         this.devices = devices;
-        for (Traffic.Kind kind : Traffic.Kind.values()) {
+        for (RepeatedRequests.Kind kind : RepeatedRequests.Kind.values()) {
             mix.add(devices.traffic(kind, 64));
             mix.add(devices.traffic(kind, 65_536));
         }
@@ -25,7 +25,7 @@ public final class Allocation {
 
     /** After the times comes the network. */
     public static void main(String[] arguments) {
-        Times times = Times.parse(arguments);
+        MeasuringTimes times = MeasuringTimes.parse(arguments);
         try (TwoDevices devices = TwoDevices.on(TwoDevices.Network.valueOf(arguments[2]))) {
             Allocation allocation = new Allocation(devices);
             allocation.bytesPerPacket(times.warmUpNanos());
@@ -33,7 +33,7 @@ public final class Allocation {
             for (int i = 0; i < SLICES; i++) {
                 slices.add(allocation.bytesPerPacket(times.nanos() / SLICES));
             }
-            allocation.mix.forEach(Traffic::check);
+            allocation.mix.forEach(RepeatedRequests::check);
             ResultLine.print(Map.of("bytes", Collections.min(slices)));
         }
     }
@@ -41,14 +41,14 @@ public final class Allocation {
     /** Runs the mix at least once. */
     double bytesPerPacket(long nanos) {
         long packets = devices.packetsSent();
-        long before = Usage.allocatedByFabricThreads() + Usage.allocatedByThisThread();
+        long before = JvmUsage.allocatedByFabricThreads() + JvmUsage.allocatedByThisThread();
         long start = System.nanoTime();
         do {
             for (int i = 0; i < mix.size(); i++) {
                 mix.get(i).step();
             }
         } while (System.nanoTime() - start < nanos);
-        long after = Usage.allocatedByThisThread() + Usage.allocatedByFabricThreads();
+        long after = JvmUsage.allocatedByThisThread() + JvmUsage.allocatedByFabricThreads();
         return (double) (after - before) / (devices.packetsSent() - packets);
     }
 }

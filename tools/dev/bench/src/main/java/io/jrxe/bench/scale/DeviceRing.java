@@ -1,8 +1,8 @@
 package io.jrxe.bench.scale;
 
 import io.jrxe.bench.report.Sample;
+import io.jrxe.bench.worker.MeasuringTimes;
 import io.jrxe.bench.worker.ResultLine;
-import io.jrxe.bench.worker.Times;
 import io.jrxe.engine.InProcessFabric;
 import io.jrxe.verbs.Device;
 import java.util.ArrayList;
@@ -29,7 +29,7 @@ public final class DeviceRing {
     private DeviceRing() {}
 
     public static void main(String[] arguments) {
-        Times times = Times.parse(arguments);
+        MeasuringTimes times = MeasuringTimes.parse(arguments);
         timeBothSizes(times.warmUpNanos());
         Map<String, Double> figures = timeBothSizes(times.nanos());
         figures.put("small_bytes", bytesEach(SMALL));
@@ -54,7 +54,7 @@ public final class DeviceRing {
     }
 
     /** Always for the same number of devices in all, so that both sizes meet as many garbage collections. */
-    private static double microsecondsEach(int size, Consumer<List<Traffic>> lap) {
+    private static double microsecondsEach(int size, Consumer<List<RepeatedRequests>> lap) {
         long start = System.nanoTime();
         for (int i = 0; i < LARGE / size; i++) {
             try (InProcessFabric fabric = InProcessFabric.virtualTime()) {
@@ -65,31 +65,32 @@ public final class DeviceRing {
     }
 
     private static double bytesEach(int size) {
-        long before = Usage.liveBytes();
+        long before = JvmUsage.liveBytes();
         try (InProcessFabric fabric = InProcessFabric.virtualTime()) {
             run(fabric, size, DeviceRing::atOnce);
-            return (double) (Usage.liveBytes() - before) / size;
+            return (double) (JvmUsage.liveBytes() - before) / size;
         }
     }
 
-    private static void run(InProcessFabric fabric, int size, Consumer<List<Traffic>> lap) {
+    private static void run(InProcessFabric fabric, int size, Consumer<List<RepeatedRequests>> lap) {
         List<Device> devices =
                 Stream.<Device>generate(fabric::openDevice).limit(size).toList();
-        List<Traffic> links = IntStream.range(0, size)
-                .mapToObj(i -> new Traffic(devices.get(i), devices.get((i + 1) % size), Traffic.Kind.SEND, 64))
+        List<RepeatedRequests> links = IntStream.range(0, size)
+                .mapToObj(i -> new RepeatedRequests(
+                        devices.get(i), devices.get((i + 1) % size), RepeatedRequests.Kind.SEND, 64))
                 .toList();
         for (int i = 0; i < LAPS; i++) {
             lap.accept(links);
         }
-        links.forEach(Traffic::check);
+        links.forEach(RepeatedRequests::check);
     }
 
-    private static void atOnce(List<Traffic> links) {
-        links.forEach(Traffic::post);
-        links.forEach(Traffic::await);
+    private static void atOnce(List<RepeatedRequests> links) {
+        links.forEach(RepeatedRequests::post);
+        links.forEach(RepeatedRequests::await);
     }
 
-    private static void inTurn(List<Traffic> links) {
-        links.forEach(Traffic::step);
+    private static void inTurn(List<RepeatedRequests> links) {
+        links.forEach(RepeatedRequests::step);
     }
 }

@@ -1,8 +1,8 @@
 package io.jrxe.bench.scale;
 
 import io.jrxe.bench.report.Sample;
+import io.jrxe.bench.worker.MeasuringTimes;
 import io.jrxe.bench.worker.ResultLine;
-import io.jrxe.bench.worker.Times;
 import io.jrxe.verbs.Access;
 import io.jrxe.verbs.CompletionQueue;
 import io.jrxe.verbs.Device;
@@ -27,12 +27,12 @@ public final class IdleQueuePairs {
     private IdleQueuePairs() {}
 
     public static void main(String[] arguments) {
-        Times times = Times.parse(arguments);
+        MeasuringTimes times = MeasuringTimes.parse(arguments);
         try (TwoDevices empty = TwoDevices.on(TwoDevices.Network.IN_PROCESS);
                 TwoDevices full = TwoDevices.on(TwoDevices.Network.IN_PROCESS)) {
-            Traffic alone = empty.traffic(Traffic.Kind.WRITE, 64);
+            RepeatedRequests alone = empty.traffic(RepeatedRequests.Kind.WRITE, 64);
             double bytes = crowd(full, CONNECTIONS);
-            Traffic crowded = full.traffic(Traffic.Kind.WRITE, 64);
+            RepeatedRequests crowded = full.traffic(RepeatedRequests.Kind.WRITE, 64);
             rate(alone, times.warmUpNanos() / 4);
             rate(crowded, times.warmUpNanos() / 4);
             List<Double> aloneRates = new ArrayList<>();
@@ -54,7 +54,7 @@ public final class IdleQueuePairs {
     private static double crowd(TwoDevices devices, int connections) {
         Side first = new Side(devices.first());
         Side second = new Side(devices.second());
-        long before = Usage.liveBytes();
+        long before = JvmUsage.liveBytes();
         for (int i = 0; i < connections; i++) {
             QueuePair one = first.newQp();
             QueuePair other = second.newQp();
@@ -63,15 +63,15 @@ public final class IdleQueuePairs {
             first.useEveryEntry(one, second);
             second.useEveryEntry(other, first);
         }
-        return (Usage.liveBytes() - before) / (2.0 * connections);
+        return (JvmUsage.liveBytes() - before) / (2.0 * connections);
     }
 
-    private static double rate(Traffic traffic, long nanos) {
+    private static double rate(RepeatedRequests traffic, long nanos) {
         long start = System.nanoTime();
         long messages = 0;
         do {
             traffic.step();
-            messages += Traffic.LIST_LENGTH;
+            messages += RepeatedRequests.LIST_LENGTH;
         } while (System.nanoTime() - start < nanos);
         return messages * 1e9 / (System.nanoTime() - start);
     }

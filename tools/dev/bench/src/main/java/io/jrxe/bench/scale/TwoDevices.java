@@ -29,8 +29,8 @@ public record TwoDevices(Device first, Device second, List<Fabric> fabrics) impl
         return new TwoDevices(fabric.openDevice(), fabric.openDevice(), List.of(fabric));
     }
 
-    public Traffic traffic(Traffic.Kind kind, int size) {
-        return new Traffic(first, second, kind, size);
+    public RepeatedRequests traffic(RepeatedRequests.Kind kind, int size) {
+        return new RepeatedRequests(first, second, kind, size);
     }
 
     long packetsSent() {

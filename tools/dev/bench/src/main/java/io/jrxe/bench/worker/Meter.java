@@ -9,7 +9,7 @@ public final class Meter {
     private long startCount;
     private double perSecond;
 
-    public Meter(Times times, long now) {
+    public Meter(MeasuringTimes times, long now) {
         this.opensAt = now + times.warmUpNanos();
         this.length = times.nanos();
     }

@@ -16,8 +16,8 @@ class TableTest {
 
     @Test
     void theRatioIsTheMedianOfEachRoundsOwn() {
-        Table table =
-                table(3, new Line("write", figure("ours", 10, 30, 12), figure("bare", 40, 40, 15), Goal.atLeast(0.7)));
+        Table table = table(
+                3, new Target("write", figure("ours", 10, 30, 12), figure("bare", 40, 40, 15), Goal.atLeast(0.7)));
 
         assertThat(table.toMarkdown())
                 .endsWith("| `write` | ours | 12 Gbit/s (10 to 30) | bare: 40 Gbit/s (15 to 40)"
@@ -28,7 +28,7 @@ class TableTest {
     @Test
     void aSharedProbeRunsOnceInEachRound() {
         Figure ours = figure("ours", 1, 1);
-        table(2, new Line("a", ours, figure("bare", 1, 1), Goal.NONE), new Line("b", ours, null, Goal.NONE));
+        table(2, new Target("a", ours, figure("bare", 1, 1), Goal.NONE), new Target("b", ours, null, Goal.NONE));
 
         assertThat(runs).containsExactly("ours", "bare", "ours", "bare");
     }
@@ -37,7 +37,7 @@ class TableTest {
     void oneMissFailsTheTable() {
         Figure ours = figure("ours", 1, 4);
         Table table =
-                table(2, new Line("a", ours, null, Goal.atLeast(2.5)), new Line("b", ours, null, Goal.below(2.5)));
+                table(2, new Target("a", ours, null, Goal.atLeast(2.5)), new Target("b", ours, null, Goal.below(2.5)));
 
         assertThat(table.lines()).map(table::verdict).containsExactly(Verdict.MET, Verdict.MISSED);
         assertThat(table.isAllMet()).isFalse();
@@ -45,7 +45,7 @@ class TableTest {
 
     @Test
     void aProbeThatFailsOnceGivesItsReasonAndNoFigures() {
-        Table table = table(3, new Line("a", figure("ours", 5), figure("bare", 1, 1, 1), Goal.atLeast(1)));
+        Table table = table(3, new Target("a", figure("ours", 5), figure("bare", 1, 1, 1), Goal.atLeast(1)));
 
         assertThat(table.toMarkdown())
                 .contains("| ours | not measured |", "**not measured**", "Not measured, ours: `wrong data`");
@@ -55,7 +55,7 @@ class TableTest {
 
     @Test
     void aReferenceOfZeroGivesNoVerdict() {
-        Line line = new Line("a", figure("ours", 1), figure("bare", 0), Goal.atLeast(1));
+        Target line = new Target("a", figure("ours", 1), figure("bare", 0), Goal.atLeast(1));
         assertThat(table(1, line).verdict(line)).isEqualTo(Verdict.NOT_MEASURED);
     }
 
@@ -66,9 +66,9 @@ class TableTest {
         assertThat(Unit.PERCENT.show(0.000588)).isEqualTo("0.0588%");
     }
 
-    private static Table table(int rounds, Line... lines) {
+    private static Table table(int rounds, Target... lines) {
         Function<Probe, Map<String, Double>> withoutALab = probe -> probe.body().apply(null);
-        return new Table(List.of(lines), Results.collect(List.of(lines), rounds, withoutALab, progress -> {}));
+        return new Table(List.of(lines), Measurements.collect(List.of(lines), rounds, withoutALab, progress -> {}));
     }
 
     /** Gives these values in turn, and then fails. */

@@ -7,7 +7,7 @@ import org.junit.jupiter.api.Test;
 class MeterTest {
     private static final long SECOND = 1_000_000_000;
 
-    private final Meter meter = new Meter(new Times(1, 2), 0);
+    private final Meter meter = new Meter(new MeasuringTimes(1, 2), 0);
 
     @Test
     void theWarmUpDoesNotCount() {

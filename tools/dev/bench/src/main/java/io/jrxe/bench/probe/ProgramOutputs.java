@@ -9,10 +9,10 @@ import java.util.Map;
 import java.util.stream.Collectors;
 
 /** Reads what programs print. Columns are found by their headings, and anything unexpected is no figure. */
-final class Outputs {
+final class ProgramOutputs {
     private static final int LONGEST_SUMMARY = 300;
 
-    private Outputs() {}
+    private ProgramOutputs() {}
 
     static Map<String, Double> result(String output) {
         Map<String, Double> figures = ResultLine.parse(output);

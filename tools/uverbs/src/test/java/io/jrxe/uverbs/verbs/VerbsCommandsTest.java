@@ -23,7 +23,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Commands are built, and responses read, by the sizes and offsets that a C compiler gave. */
-class CommandsTest {
+class VerbsCommandsTest {
     private StandInHost host;
     private Loopback client;
     private Verbs verbs;

@@ -11,7 +11,7 @@ import java.util.stream.Stream;
  * @param omitted notes that were not shown, as there were too many
  * @param lastProbes the last few refusals that were not shown, as their processes coped with them
  */
-public record Summary(
+public record RunSummary(
         long processes,
         long queuePairs,
         long sent,
@@ -20,11 +20,11 @@ public record Summary(
         long omitted,
         List<String> lastProbes) {
     /** The line has the numbers, and then each probe after a tab. */
-    public static Summary parse(String line) {
+    public static RunSummary parse(String line) {
         List<String> parts = List.of(line.split("\t", -1));
         long[] numbers =
                 Stream.of(parts.get(0).split(" ", 6)).mapToLong(Long::parseLong).toArray();
-        return new Summary(
+        return new RunSummary(
                 numbers[0], numbers[1], numbers[2], numbers[3], numbers[4], numbers[5], parts.subList(1, parts.size()));
     }
 

@@ -4,21 +4,21 @@ import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.VerbsException;
 
 /** A failed call, with the name by which the program's author knows it. */
-public final class Refusal extends RuntimeException {
+public final class RefusedCall extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
     private final String call;
     private final Errno errno;
     private final boolean routine;
 
-    public Refusal(String call, VerbsException cause) {
+    public RefusedCall(String call, VerbsException cause) {
         super(call + " failed: " + cause.getMessage(), cause);
         this.call = call;
         this.errno = cause.errno();
         this.routine = false;
     }
 
-    private Refusal(Errno errno) {
+    private RefusedCall(Errno errno) {
         super(errno.name(), null, false, false);
         this.call = "";
         this.errno = errno;
@@ -26,8 +26,8 @@ public final class Refusal extends RuntimeException {
     }
 
     /** One that the libraries expect and handle, and that is not worth a word. */
-    public static Refusal routine(Errno errno) {
-        return new Refusal(errno);
+    public static RefusedCall routine(Errno errno) {
+        return new RefusedCall(errno);
     }
 
     public Errno errno() {

@@ -11,13 +11,13 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 
 /** Joins a named device. Its daemon is a process of its own, so that any run can be the first to end. */
-public final class Share {
+public final class SharedDevice {
     /** How a daemon ends when another has the name, or is giving it up. */
     public static final int TAKEN = 75;
 
     private static final Duration DEADLINE = Duration.ofMinutes(5);
 
-    private Share() {}
+    private SharedDevice() {}
 
     /** Starts the daemon with {@code hostCommand} unless it is running. */
     public static RunLink join(String name, String deviceFlags, List<String> hostCommand, RunLink.Listener listener) {

@@ -19,7 +19,7 @@ import java.util.List;
 import java.util.Random;
 
 /** One RC connection that carries the same list of requests again and again. It allocates nothing while it does. */
-public final class Traffic {
+public final class RepeatedRequests {
     public static final int LIST_LENGTH = 16;
 
     private static final Duration PATIENCE = Duration.ofSeconds(30);
@@ -42,7 +42,7 @@ public final class Traffic {
     private final List<RecvWr> receives;
     private long completed;
 
-    public Traffic(Device from, Device to, Kind kind, int size) {
+    public RepeatedRequests(Device from, Device to, Kind kind, int size) {
         int bytes = kind == Kind.FETCH_ADD ? Long.BYTES : size;
         this.kind = kind;
         this.requester = new End(from, bytes);

@@ -8,7 +8,7 @@ import java.nio.ByteOrder;
  *
  * @param descriptor the program's file descriptor that it is about
  */
-public record Request(Kind kind, int descriptor, XrcNote note, Fields body) {
+public record ShimRequest(Kind kind, int descriptor, XrcNote note, Fields body) {
     public static final int HEADER_BYTES = 24;
     public static final int MOST_BODY_BYTES = 4096;
 
@@ -43,9 +43,9 @@ public record Request(Kind kind, int descriptor, XrcNote note, Fields body) {
     }
 
     /** Reads a message without its length. */
-    public static Request parse(ByteBuffer message) {
+    public static ShimRequest parse(ByteBuffer message) {
         Fields fields = new Fields(message);
-        return new Request(
+        return new ShimRequest(
                 Codes.numbered(Kind.values(), fields.u32(), "shim message"),
                 fields.u32(),
                 new XrcNote(

@@ -1,14 +1,14 @@
 package io.jrxe.uverbs.verbs;
 
-import io.jrxe.uverbs.client.Refusal;
+import io.jrxe.uverbs.client.RefusedCall;
 import io.jrxe.verbs.VerbsException;
 import java.util.function.BiConsumer;
 
 /** Hands each command to its handler. */
-final class Commands {
-    private Commands() {}
+final class VerbsCommands {
+    private VerbsCommands() {}
 
-    static void run(VerbsContext context, Command command) {
+    static void run(VerbsContext context, VerbsCommand command) {
         CommandType type = command.type;
         try {
             if (type.makesObject()) {
@@ -17,11 +17,11 @@ final class Commands {
             handlerOf(type).accept(context, command);
             context.client.noteSuccess(type.call);
         } catch (VerbsException e) {
-            throw new Refusal(type.call, e);
+            throw new RefusedCall(type.call, e);
         }
     }
 
-    private static BiConsumer<VerbsContext, Command> handlerOf(CommandType type) {
+    private static BiConsumer<VerbsContext, VerbsCommand> handlerOf(CommandType type) {
         return switch (type) {
             case GET_CONTEXT -> DeviceCommands::getContext;
             case QUERY_DEVICE -> DeviceCommands::queryDevice;

@@ -11,7 +11,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 
 /** A running program. It never outlives us, and its output goes to a file, so that nothing here competes with it. */
-final class Child implements AutoCloseable {
+final class ChildProcess implements AutoCloseable {
     private static final Duration GRACE = Duration.ofSeconds(3);
 
     private final String name;
@@ -20,7 +20,7 @@ final class Child implements AutoCloseable {
     private final Process process;
     private final Thread stopOnExit = new Thread(this::stop);
 
-    Child(Launch launch, Duration patience) {
+    ChildProcess(Invocation launch, Duration patience) {
         this.name = String.valueOf(Path.of(launch.words().get(0)).getFileName());
         this.patience = patience;
         try {
@@ -82,7 +82,8 @@ final class Child implements AutoCloseable {
     }
 
     private NotMeasured ended() {
-        return new NotMeasured(name + " ended with status " + process.exitValue() + ": " + Outputs.summary(output()));
+        return new NotMeasured(
+                name + " ended with status " + process.exitValue() + ": " + ProgramOutputs.summary(output()));
     }
 
     private void stop() {

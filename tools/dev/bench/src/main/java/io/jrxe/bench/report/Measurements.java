@@ -14,17 +14,17 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** What the probes gave, round by round. One that fails in any round has no figures at all. */
-public final class Results {
+public final class Measurements {
     private final Map<Probe, List<Map<String, Double>>> rounds = new HashMap<>();
     private final Map<Probe, String> failures = new LinkedHashMap<>();
 
-    private Results() {}
+    private Measurements() {}
 
     /** Runs each probe that the lines need once in every round, so that what is compared is measured close in time. */
-    public static Results collect(
-            List<Line> lines, int count, Function<Probe, Map<String, Double>> measure, Consumer<String> progress) {
-        Results results = new Results();
-        List<Probe> probes = lines.stream().flatMap(Line::probes).distinct().toList();
+    public static Measurements collect(
+            List<Target> lines, int count, Function<Probe, Map<String, Double>> measure, Consumer<String> progress) {
+        Measurements results = new Measurements();
+        List<Probe> probes = lines.stream().flatMap(Target::probes).distinct().toList();
         for (int round = 1; round <= count; round++) {
             for (Probe probe : probes) {
                 if (!results.failures.containsKey(probe)) {

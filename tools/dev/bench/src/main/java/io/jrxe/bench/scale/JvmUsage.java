@@ -5,10 +5,10 @@ import java.lang.management.ManagementFactory;
 import java.util.Arrays;
 
 /** What this JVM has used. */
-final class Usage {
+final class JvmUsage {
     private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
 
-    private Usage() {}
+    private JvmUsage() {}
 
     /** The heap that is still reachable. */
     static long liveBytes() {

@@ -1,8 +1,8 @@
 package io.jrxe.uverbs.daemon;
 
 import io.jrxe.uverbs.abi.Fields;
-import io.jrxe.uverbs.abi.Reply;
-import io.jrxe.uverbs.abi.Request;
+import io.jrxe.uverbs.abi.ShimReply;
+import io.jrxe.uverbs.abi.ShimRequest;
 import io.jrxe.uverbs.client.Client;
 import io.jrxe.uverbs.client.EventSignal;
 import io.jrxe.uverbs.client.ProcessFiles;
@@ -26,7 +26,7 @@ import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /** One socket. Its first message makes it a process's command line, an event descriptor or a run's link. */
-final class Connection extends LengthFieldBasedFrameDecoder implements EventSignal.Socket, Run.Output {
+final class DaemonSocket extends LengthFieldBasedFrameDecoder implements EventSignal.Socket, Run.Output {
     private final Daemon daemon;
     private final Channel channel;
     private final long pid;
@@ -36,8 +36,8 @@ final class Connection extends LengthFieldBasedFrameDecoder implements EventSign
     private Calls.@Nullable Caller caller;
     private @Nullable Run run;
 
-    Connection(Daemon daemon, Channel channel, PeerCredentials peer, boolean sameUser) {
-        super(ByteOrder.nativeOrder(), Request.HEADER_BYTES + Request.MOST_BODY_BYTES, 0, 4, 0, 4, true);
+    DaemonSocket(Daemon daemon, Channel channel, PeerCredentials peer, boolean sameUser) {
+        super(ByteOrder.nativeOrder(), ShimRequest.HEADER_BYTES + ShimRequest.MOST_BODY_BYTES, 0, 4, 0, 4, true);
         this.daemon = daemon;
         this.channel = channel;
         this.pid = peer.pid();
@@ -74,7 +74,7 @@ final class Connection extends LengthFieldBasedFrameDecoder implements EventSign
             byte[] message = ByteBufUtil.getBytes(frame);
             frame.release();
             if (channel.isActive()) {
-                serve(Request.parse(ByteBuffer.wrap(message)));
+                serve(ShimRequest.parse(ByteBuffer.wrap(message)));
             }
         }
         return null;
@@ -110,17 +110,17 @@ final class Connection extends LengthFieldBasedFrameDecoder implements EventSign
         ignore(channel.close());
     }
 
-    private void serve(Request request) {
+    private void serve(ShimRequest request) {
         Calls.Caller calling = caller;
         if (!greeted) {
             greeted = true;
             greet(request);
         } else if (calling != null && daemon.runs.hasFailed()) {
             ignore(channel.close());
-        } else if (calling != null && request.kind() == Request.Kind.HELLO && channel.isWritable()) {
+        } else if (calling != null && request.kind() == ShimRequest.Kind.HELLO && channel.isWritable()) {
             answerHello();
         } else if (calling != null && daemon.calls.isOpen(calling) && channel.isWritable()) {
-            Reply reply = request.kind() == Request.Kind.DOORBELL ? null : new Reply();
+            ShimReply reply = request.kind() == ShimRequest.Kind.DOORBELL ? null : new ShimReply();
             if (reply != null) {
                 daemon.catchUp();
             }
@@ -128,7 +128,7 @@ final class Connection extends LengthFieldBasedFrameDecoder implements EventSign
             if (reply != null) {
                 send(reply.encode());
             }
-        } else if (run != null && request.kind() == Request.Kind.FINISH_RUN) {
+        } else if (run != null && request.kind() == ShimRequest.Kind.FINISH_RUN) {
             daemon.runs.finish(run);
         } else if (calling != null && channel.isWritable()) {
             ignore(channel.close());
@@ -137,7 +137,7 @@ final class Connection extends LengthFieldBasedFrameDecoder implements EventSign
         }
     }
 
-    private void greet(Request request) {
+    private void greet(ShimRequest request) {
         Fields body = request.body();
         switch (request.kind()) {
             case HELLO -> {
@@ -152,7 +152,7 @@ final class Connection extends LengthFieldBasedFrameDecoder implements EventSign
             case ATTACH_EVENTS -> {
                 Client owner = daemon.calls.clientOf(pid, body.u64());
                 // The answer must come before the first token.
-                send(new Reply().encode());
+                send(new ShimReply().encode());
                 daemon.exclusively(() -> owner.attachEvents(request.descriptor(), this));
             }
             case JOIN_RUN -> {
@@ -175,7 +175,7 @@ final class Connection extends LengthFieldBasedFrameDecoder implements EventSign
 
     /** The result is 1 if the process must first let this one reach its memory, as Yama may require. */
     private void answerHello() {
-        Reply reply = new Reply();
+        ShimReply reply = new ShimReply();
         try {
             FileChannel.open(ProcessFiles.PROC.file(pid, "mem")).close();
         } catch (IOException e) {

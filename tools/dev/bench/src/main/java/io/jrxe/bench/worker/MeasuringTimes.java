@@ -3,9 +3,9 @@ package io.jrxe.bench.worker;
 import java.util.List;
 
 /** How long a program runs unmeasured, and then measured. These are its first two arguments. */
-public record Times(double warmUpSeconds, double seconds) {
-    public static Times parse(String[] arguments) {
-        return new Times(Double.parseDouble(arguments[0]), Double.parseDouble(arguments[1]));
+public record MeasuringTimes(double warmUpSeconds, double seconds) {
+    public static MeasuringTimes parse(String[] arguments) {
+        return new MeasuringTimes(Double.parseDouble(arguments[0]), Double.parseDouble(arguments[1]));
     }
 
     public List<String> toArguments() {

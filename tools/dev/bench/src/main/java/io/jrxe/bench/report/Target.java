@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param row the name by which it is chosen, which related lines share
  */
-public record Line(String row, Figure subject, @Nullable Figure reference, Goal goal) {
+public record Target(String row, Figure subject, @Nullable Figure reference, Goal goal) {
     Stream<Probe> probes() {
         return Stream.concat(Stream.of(subject), Stream.ofNullable(reference)).map(Figure::probe);
     }

@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
 /** Keeps a device and its daemon for as long as anyone uses them. */
-public final class Host {
+public final class DeviceHost {
     /** Opens the engine's device, and closes it with its capture. */
     public interface DeviceSource {
         NativeDevice open(Runs runs);
@@ -34,7 +34,7 @@ public final class Host {
     private final Daemon daemon;
 
     /** Runs may join once this returns. If it throws, it has closed the directory. */
-    public Host(RunDirectory directory, String deviceFlags, DeviceSource source) {
+    public DeviceHost(RunDirectory directory, String deviceFlags, DeviceSource source) {
         this.directory = directory;
         this.source = source;
         this.runs = new Runs(deviceFlags);

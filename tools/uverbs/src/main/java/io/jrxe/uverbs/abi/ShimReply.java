@@ -5,8 +5,8 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 
-/** The answer to a {@link Request}: a result, and what the shim must do inside the program before it returns. */
-public final class Reply {
+/** The answer to a {@link ShimRequest}: a result, and what the shim must do inside the program before it returns. */
+public final class ShimReply {
     private static final int MOST_BYTES = 4096;
     private static final int HEADER_BYTES = 8;
 

@@ -11,7 +11,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
 /** The user's program, with the shim preloaded. */
-public final class Program {
+public final class UserProgram {
     /** The JVM gets these only if it is the process that the caller knows, or if every process gets them. */
     private static final List<String> FORWARDED_SIGNALS = List.of("INT", "TERM", "HUP", "USR1");
 
@@ -28,7 +28,7 @@ public final class Program {
     private final Consumer<String> notes;
 
     /** Throws {@link CannotRun} if there is no such program. */
-    public Program(List<String> command, boolean mountsSysfs, Consumer<String> notes) {
+    public UserProgram(List<String> command, boolean mountsSysfs, Consumer<String> notes) {
         this.command = command;
         this.file = Executable.find(command.get(0));
         this.mountsSysfs = mountsSysfs;

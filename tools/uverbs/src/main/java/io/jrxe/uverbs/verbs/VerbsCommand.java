@@ -1,16 +1,16 @@
 package io.jrxe.uverbs.verbs;
 
 import io.jrxe.uverbs.abi.Fields;
-import io.jrxe.uverbs.abi.Reply;
-import io.jrxe.uverbs.abi.Request;
+import io.jrxe.uverbs.abi.ShimReply;
+import io.jrxe.uverbs.abi.ShimRequest;
 import io.jrxe.uverbs.abi.Struct;
 import io.jrxe.uverbs.abi.XrcNote;
-import io.jrxe.uverbs.client.Refusal;
+import io.jrxe.uverbs.client.RefusedCall;
 import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.VerbsException;
 
 /** One command whose header is sound: its fields, and where its response goes. */
-final class Command {
+final class VerbsCommand {
     private static final int EXTENDED = 0x8000_0000;
     private static final int HIGHEST_NUMBER = 0xFF;
     private static final int HEADER_BYTES = 8;
@@ -24,16 +24,16 @@ final class Command {
 
     final Fields in;
     final XrcNote xrc;
-    final Reply reply;
+    final ShimReply reply;
     final long responseAddress;
 
     private final int room;
     private final int providerRoom;
 
-    Command(Request request, Reply reply) {
+    VerbsCommand(ShimRequest request, ShimReply reply) {
         this.in = request.body();
         this.xrc = request.note();
-        this.pagesChecked = request.kind() == Request.Kind.WRITE_CHECKED;
+        this.pagesChecked = request.kind() == ShimRequest.Kind.WRITE_CHECKED;
         this.reply = reply;
         int word = in.u32();
         int inWords = in.u16();
@@ -79,19 +79,19 @@ final class Command {
 
     private void require(boolean sound, Errno errno, String fault) {
         if (!sound) {
-            throw new Refusal(type.call, new VerbsException(errno, "the command " + fault));
+            throw new RefusedCall(type.call, new VerbsException(errno, "the command " + fault));
         }
     }
 
     private static CommandType typeOf(int number, boolean extended) {
         CommandType type = CommandType.numbered(number)
-                .orElseThrow(() -> new Refusal(
+                .orElseThrow(() -> new RefusedCall(
                         "uverbs command " + number,
                         new VerbsException(
                                 number > HIGHEST_NUMBER ? Errno.EINVAL : Errno.EOPNOTSUPP,
                                 "the device does not offer it")));
         if (extended && !type.hasExtendedForm()) {
-            throw new Refusal(
+            throw new RefusedCall(
                     type.call, new VerbsException(Errno.EOPNOTSUPP, "the device does not offer its extensions"));
         }
         return type;

@@ -1,6 +1,6 @@
 package io.jrxe.bench.probe;
 
-import io.jrxe.bench.worker.Times;
+import io.jrxe.bench.worker.MeasuringTimes;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -16,14 +16,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The settings of a comparison, and the ways to start programs under them. */
-public final class Lab {
+public final class Testbed {
     static final String LOOPBACK = "127.0.0.1";
 
     private static final Path JAVA = Path.of(System.getProperty("java.home"), "bin", "java");
 
     private static final List<String> SMALL_HEAP = List.of("-XX:+UseSerialGC", "-Xmn16m");
 
-    final Times times;
+    final MeasuringTimes times;
 
     private final String jrxe;
     private final List<String> javaOptions;
@@ -31,7 +31,7 @@ public final class Lab {
     private final Duration patience;
 
     /** @param jrxe the launcher, or a jar */
-    public Lab(Times times, String jrxe, List<String> javaOptions, @Nullable Path recordings) {
+    public Testbed(MeasuringTimes times, String jrxe, List<String> javaOptions, @Nullable Path recordings) {
         this.times = times;
         this.jrxe = jrxe;
         this.javaOptions = List.copyOf(javaOptions);
@@ -45,19 +45,19 @@ public final class Lab {
     }
 
     /** The jrxe command. A recording of it gets this name. */
-    Launch jrxe(String name) {
+    Invocation jrxe(String name) {
         List<String> options = recordedOptions(name);
         return jrxe.endsWith(".jar")
-                ? Launch.of(JAVA).withAll(options).with("-jar", jrxe)
-                : Launch.of(jrxe).setting("JRXE_JAVA_OPTS", String.join(" ", options));
+                ? Invocation.of(JAVA).withAll(options).with("-jar", jrxe)
+                : Invocation.of(jrxe).setting("JRXE_JAVA_OPTS", String.join(" ", options));
     }
 
-    Launch java(Class<?> main) {
+    Invocation java(Class<?> main) {
         return java(main, javaOptions);
     }
 
     /** It gets the heap that the launcher gives {@code jrxe perf}, unless the user chooses one for both. */
-    Launch baseline(Class<?> main) {
+    Invocation baseline(Class<?> main) {
         boolean tunedByUser = javaOptions.stream().anyMatch(option -> option.matches("@.*|.*(Use.*GC|-Xmn|New[SR]).*"));
         return java(
                 main,
@@ -67,34 +67,34 @@ public final class Lab {
                                 .toList());
     }
 
-    Launch recordedJava(String name, Class<?> main) {
+    Invocation recordedJava(String name, Class<?> main) {
         return java(main, recordedOptions(name));
     }
 
-    Child start(Launch launch) {
-        return new Child(launch, patience);
+    ChildProcess start(Invocation launch) {
+        return new ChildProcess(launch, patience);
     }
 
-    String run(Launch launch) {
-        try (Child child = start(launch)) {
+    String run(Invocation launch) {
+        try (ChildProcess child = start(launch)) {
             return child.finish();
         }
     }
 
     /** Runs two programs that meet on a TCP port, and returns the client's output if both succeed. */
-    String runPair(IntFunction<Launch> server, IntFunction<Launch> client) {
+    String runPair(IntFunction<Invocation> server, IntFunction<Invocation> client) {
         int port = freePort();
-        try (Child listener = start(server.apply(port))) {
+        try (ChildProcess listener = start(server.apply(port))) {
             // Connecting in order to find out would use up the server's one client.
-            listener.awaitReady(() -> Outputs.isListening(tcpSockets(), port));
+            listener.awaitReady(() -> ProgramOutputs.isListening(tcpSockets(), port));
             String output = run(client.apply(port));
             listener.finish();
             return output;
         }
     }
 
-    private static Launch java(Class<?> main, List<String> options) {
-        return Launch.of(JAVA).withAll(options).with("-cp", System.getProperty("java.class.path"), main.getName());
+    private static Invocation java(Class<?> main, List<String> options) {
+        return Invocation.of(JAVA).withAll(options).with("-cp", System.getProperty("java.class.path"), main.getName());
     }
 
     private List<String> recordedOptions(String name) {

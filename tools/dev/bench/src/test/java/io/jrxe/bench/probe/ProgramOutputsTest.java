@@ -8,19 +8,20 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class OutputsTest {
+class ProgramOutputsTest {
     private static final String UCX_HEADINGS =
             "iterations,50.0_percentile_lat,avg_lat,overall_lat,avg_bw,overall_bw,avg_mr,overall_mr\n";
 
     @Test
     void readsTheOverallRateOfUcx() {
-        assertThat(Outputs.ucxMessagesPerSecond(UCX_HEADINGS + "20000,1.282,5.587,5.587,10.92,10.92,170000,178973\n"))
+        assertThat(ProgramOutputs.ucxMessagesPerSecond(
+                        UCX_HEADINGS + "20000,1.282,5.587,5.587,10.92,10.92,170000,178973\n"))
                 .isEqualTo(178_973);
     }
 
     @Test
     void readsTheTransferTimeOfLibfabric() {
-        assertThat(Outputs.libfabricMicroseconds("""
+        assertThat(ProgramOutputs.libfabricMicroseconds("""
                         bytes   #sent   #ack     total       time     MB/sec    usec/xfer   Mxfers/sec
                         64      1k      =1k      125k        0.03s      3.87      16.53       0.06
                         """)).isEqualTo(16.53);
@@ -28,7 +29,7 @@ class OutputsTest {
 
     @Test
     void readsTheAverageOfPerftestAndNotItsPeak() {
-        assertThat(Outputs.perftestGigabits("""
+        assertThat(ProgramOutputs.perftestGigabits("""
                          Mtu             : 4096[B]
                         ---------------------------------------------------------------------------------------
                          #bytes     #iterations    BW peak[Gb/sec]    BW average[Gb/sec]   MsgRate[Mpps]
@@ -40,7 +41,7 @@ class OutputsTest {
     @ParameterizedTest
     @ValueSource(strings = {"", "1,1,1,1,1,1,1,inf", "1,1,1,1,1,1,1,0", "1,1,1", "UCX ERROR no device"})
     void anythingElseIsNoFigure(String line) {
-        assertThatThrownBy(() -> Outputs.ucxMessagesPerSecond(UCX_HEADINGS + line))
+        assertThatThrownBy(() -> ProgramOutputs.ucxMessagesPerSecond(UCX_HEADINGS + line))
                 .isInstanceOf(NotMeasured.class)
                 .hasMessageContaining("overall_mr");
     }
@@ -52,7 +53,7 @@ class OutputsTest {
                 {"event":"served","messages":9}
                 {"event":"result","test":"write-bw","msg_s":1.5E6,"sent_packets":200,"retransmits":50}
                 """;
-        assertThat(Outputs.perfResult(output))
+        assertThat(ProgramOutputs.perfResult(output))
                 .containsEntry("msg_s", 1.5e6)
                 .containsEntry("resent_share", 0.25)
                 .doesNotContainKeys("messages", "test");
@@ -60,7 +61,7 @@ class OutputsTest {
 
     @Test
     void aMissingResultQuotesTheErrorWithoutItsStack() {
-        assertThatThrownBy(() -> Outputs.result("Exception: wrong data\n\tat Main.main(Main.java:1)\n"))
+        assertThatThrownBy(() -> ProgramOutputs.result("Exception: wrong data\n\tat Main.main(Main.java:1)\n"))
                 .hasMessage("no result in: Exception: wrong data");
     }
 
@@ -69,7 +70,7 @@ class OutputsTest {
         List<String> sockets = List.of(
                 "   0: 0100007F:48B3 00000000:0000 0A 00000000:00000000",
                 "   1: 0100007F:48B4 0100007F:9C40 06 00000000:00000000");
-        assertThat(Outputs.isListening(sockets, 0x48B3)).isTrue();
-        assertThat(Outputs.isListening(sockets, 0x48B4)).isFalse();
+        assertThat(ProgramOutputs.isListening(sockets, 0x48B3)).isTrue();
+        assertThat(ProgramOutputs.isListening(sockets, 0x48B4)).isFalse();
     }
 }
