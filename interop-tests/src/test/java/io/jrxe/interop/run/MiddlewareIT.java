@@ -1,6 +1,7 @@
 package io.jrxe.interop.run;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 
 import io.jrxe.interop.support.Command;
 import io.jrxe.interop.support.Result;
@@ -72,6 +73,10 @@ class MiddlewareIT {
                 .assertSuccess();
 
         assertThat(result.out()).contains("rank 0 of 2: 100000 sums are right", "rank 1 of 2: 100000 sums are right");
+        assertThat(result.err().lines().filter(line -> line.startsWith("jrxe run:")))
+                .as("only the summary")
+                .singleElement(STRING)
+                .contains("2 processes used rxe0");
         long carried = Tshark.fields(SANDBOX.file(capture), "infiniband.bth.opcode < 32", "udp.length").stream()
                 .mapToLong(frame -> frame.number("udp.length"))
                 .sum();

@@ -6,6 +6,7 @@ import io.jrxe.uverbs.abi.ShimRequest;
 import io.jrxe.uverbs.abi.Struct;
 import io.jrxe.uverbs.client.Client;
 import io.jrxe.uverbs.client.EventSignal;
+import io.jrxe.uverbs.client.Headroom;
 import io.jrxe.uverbs.client.OpenFile;
 import io.jrxe.uverbs.client.RefusedCall;
 import io.jrxe.verbs.Errno;
@@ -69,6 +70,7 @@ public final class CmChannel implements OpenFile {
     }
 
     void requireRoomForEvent() {
+        Headroom.requireHeap();
         if (events.size() >= MOST_EVENTS) {
             throw new VerbsException(Errno.ENOMEM, "the channel has " + MOST_EVENTS + " unread events");
         }

@@ -1,6 +1,7 @@
 package io.jrxe.uverbs.cm;
 
 import io.jrxe.uverbs.client.Handles;
+import io.jrxe.uverbs.client.Headroom;
 import io.jrxe.uverbs.cm.NativeId.Phase;
 import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.VerbsException;
@@ -29,6 +30,7 @@ public final class IdTable {
     }
 
     void requireRoom() {
+        Headroom.requireHeap();
         if (!hasRoom()) {
             throw new VerbsException(Errno.ENOMEM, "the process has " + MOST_IDS + " ids");
         }

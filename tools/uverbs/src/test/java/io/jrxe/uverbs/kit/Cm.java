@@ -31,7 +31,8 @@ public final class Cm {
 
     public Cm(StandIn process) {
         this.process = process;
-        descriptor = process.call(ShimRequest.Kind.OPEN_CM, -1, StandIn.buffer(8).putLong(StandIn.RESPONSE), 4)
+        descriptor = process.call(
+                        ShimRequest.Kind.OPEN_CM, -1, StandIn.buffer(8).putLong(StandIn.RESPONSE), 4)
                 .getInt(0);
     }
 
@@ -62,8 +63,8 @@ public final class Cm {
                 .set("cmd", CStruct.figure("RDMA_USER_CM_CMD_" + name.toUpperCase(Locale.ROOT)))
                 .set("in", command.bytes.capacity())
                 .set("out", room);
-        ByteBuffer answer =
-                process.call(ShimRequest.Kind.WRITE, descriptor, body.position(8).put(command.bytes.duplicate()), room);
+        ByteBuffer answer = process.call(
+                ShimRequest.Kind.WRITE, descriptor, body.position(8).put(command.bytes.duplicate()), room);
         return response == null ? command : new CStruct(response, answer);
     }
 

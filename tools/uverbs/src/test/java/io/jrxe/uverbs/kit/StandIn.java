@@ -103,7 +103,11 @@ public final class StandIn implements AutoCloseable {
         int room = CStruct.figure(type);
         return new CStruct(
                 type,
-                call(ShimRequest.Kind.READ, descriptor, buffer(12).putLong(RESPONSE).putInt(room), room));
+                call(
+                        ShimRequest.Kind.READ,
+                        descriptor,
+                        buffer(12).putLong(RESPONSE).putInt(room),
+                        room));
     }
 
     public void close(int descriptor) {
