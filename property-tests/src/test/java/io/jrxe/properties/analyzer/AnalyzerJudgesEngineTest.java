@@ -161,7 +161,7 @@ class AnalyzerJudgesEngineTest {
     /** Rare runs: delayed packets that look like early resends, copies out of order, damaged headers, and memory that changes under a resend. */
     @Example
     void theHardestKnownRunsAreJudgedRightly() {
-        LongStream.of(49, 225, 331, 430, 521, 527, 643, 841, 1726, 3458)
+        LongStream.of(49, 225, 331, 430, 521, 527, 643, 841, 1726, 3458, 11343, 11930)
                 .forEach(this::noFaultOfTheNetworkMakesTheEngineBreakARule);
         everyWaitForAReceiveIsNamedAndNothingElse(442);
     }

@@ -301,11 +301,11 @@ class FindingsTest extends AnalyzerTestBase {
     @Test
     void moreConnectionsThanAreFollowedEndWithAWarningAndKeepTheirFindings() throws IOException {
         StringBuilder script = new StringBuilder(OPENING + "> WRITE_ONLY psn=2\n< ACK psn=2 msn=1 syndrome=0x62\n");
-        IntStream.range(100, 9_100).forEach(qp -> script.append("> SEND_ONLY qp=" + qp + "\n"));
+        IntStream.range(100, 132_100).forEach(qp -> script.append("> SEND_ONLY qp=" + qp + "\n"));
         Report report = analyze(script.toString());
 
-        assertThat(report.connections()).hasSize(9_001);
-        assertThat(report.warnings()).singleElement().asString().contains("more than 8192 connections");
+        assertThat(report.connections()).hasSize(131_072);
+        assertThat(report.warnings()).first().asString().contains("more than 131072 connections");
         assertThat(Script.verdicts(report)).containsExactly("error remote-access-error 2");
     }
 }

@@ -76,8 +76,9 @@ public final class Script {
         PacketView packet = words.get(1).startsWith("CM_")
                 ? cm(words.get(1).substring(3), values)
                 : packet(words.get(1), values, forward);
-        IpAddress a = values.containsKey("ipv6") ? new IpAddress(0xFD00L << 48, 1) : A;
-        IpAddress b = values.containsKey("ipv6") ? new IpAddress(0xFD00L << 48, 2) : B;
+        // a=3 and b=4 name other hosts than A and B.
+        IpAddress a = host(get(values, "a", 1), values);
+        IpAddress b = host(get(values, "b", 2), values);
         Flow flow = new Flow(
                 forward ? a : b, get(values, "sport", 49152), forward ? b : a, get(values, "port", Flow.ROCE_PORT));
         int word = FragmentWord.of(get(values, "id", 0));
@@ -85,6 +86,10 @@ public final class Script {
                 ^ FragmentWord.icrcDifference(word, packet.length())
                 ^ get(values, "damage", 0));
         return new Datagram(flow, get(values, "tos", 0), word, packet.buffer(), 0, packet.length()).toEthernetFrame();
+    }
+
+    private static IpAddress host(int number, Map<String, Long> values) {
+        return values.containsKey("ipv6") ? new IpAddress(0xFD00L << 48, number) : IpAddress.ipv4(0xC000_0200 + number);
     }
 
     private static PacketView packet(String name, Map<String, Long> values, boolean forward) {
@@ -96,7 +101,7 @@ public final class Script {
                 .findFirst()
                 .orElseThrow(() -> new IllegalArgumentException(name));
         int payload = get(values, "payload", opcode.position().ends() ? 0 : 1024);
-        PacketView packet = new PacketView().begin(ByteBuffer.allocate(9000), 0, opcode, payload);
+        PacketView packet = new PacketView().begin(ByteBuffer.allocate(payload + 100), 0, opcode, payload);
         packet.bth().psn(get(values, "psn", 0)).destinationQp(get(values, "qp", forward ? 18 : 17));
         packet.bth()
                 .ackRequest(

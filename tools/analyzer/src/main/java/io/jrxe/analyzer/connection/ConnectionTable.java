@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The connections being followed, within a bound, and the summaries of those that are over. */
 final class ConnectionTable {
-    static final int MAX_FOLLOWED = 8_192;
-    static final int MAX_LISTED = 20_000;
+    static final int MAX_FOLLOWED = 1 << 17;
+    static final int MAX_LISTED = MAX_FOLLOWED;
 
     /**
      * What a packet is looked up by.
@@ -42,11 +42,13 @@ final class ConnectionTable {
     /** A direction and the connection that it is part of. */
     record Member(Connection connection, Direction direction) {}
 
+    final Unpaired unpaired = new Unpaired();
+
     private final AnalysisState context;
     private final Selection selection;
     private final Map<QpKey, Member> members = new HashMap<>();
     private final Set<Connection> followed = new LinkedHashSet<>();
-    private final Map<Route, Set<Connection>> unpaired = new HashMap<>();
+
     private final List<ConnectionSummary> summaries = new ArrayList<>();
     private long clock;
     private long evicted;
@@ -95,22 +97,12 @@ final class ConnectionTable {
         return member;
     }
 
-    void offerForPairing(Connection connection) {
-        unpaired.computeIfAbsent(connection.forward.route().hosts(), unused -> new LinkedHashSet<>())
-                .add(connection);
-    }
-
-    /** Oldest first. */
-    Set<Connection> unpaired(Route hosts) {
-        return unpaired.getOrDefault(hosts, Set.of());
-    }
-
     /** Makes one connection of two halves. */
     void pair(Connection one, Connection other) {
         Connection kept = Math.abs(one.first.frame()) <= Math.abs(other.first.frame()) ? one : other;
         Connection merged = kept == one ? other : one;
-        withdraw(kept);
-        withdraw(merged);
+        unpaired.remove(kept);
+        unpaired.remove(merged);
         followed.remove(merged);
         merged.retired = true;
         kept.forward.pairWith(merged.forward);
@@ -121,16 +113,10 @@ final class ConnectionTable {
         }
     }
 
-    void withdraw(Connection connection) {
-        unpaired.computeIfPresent(
-                connection.forward.route().hosts(),
-                (unused, set) -> set.remove(connection) && set.isEmpty() ? null : set);
-    }
-
     void retire(Connection connection) {
         connection.retired = true;
         followed.remove(connection);
-        withdraw(connection);
+        unpaired.remove(connection);
         connection.keys.forEach(members::remove);
         ConnectionSummary summary = connection.finish();
         if (!selection.admitsQp(summary.forward().sourceQp())
@@ -149,7 +135,10 @@ final class ConnectionTable {
 
     /** In the order of their first frames. */
     List<ConnectionSummary> finish(List<String> warnings) {
-        List.copyOf(followed).forEach(this::retire);
+        // One at a time, so that the room for a summary comes from the connections before it.
+        while (!followed.isEmpty()) {
+            retire(followed.iterator().next());
+        }
         if (evicted > 0) {
             warnings.add(
                     "more than " + MAX_FOLLOWED + " connections were open at once: " + evicted

@@ -1,9 +1,11 @@
 package io.jrxe.analyzer.connection;
 
 import io.jrxe.analyzer.decode.Packet;
+import io.jrxe.analyzer.stream.Allowance;
 import io.jrxe.analyzer.stream.Lookahead;
 import io.jrxe.analyzer.stream.Route;
 import io.jrxe.analyzer.transport.Direction;
+import io.jrxe.analyzer.transport.RequestStream;
 import io.jrxe.wire.Operation;
 import io.jrxe.wire.Syndrome;
 import java.util.Collections;
@@ -24,6 +26,8 @@ final class Pairing {
     private static final int MAX_CANDIDATES = 4_096;
     private static final int EAGER_ATTEMPTS = 32;
     private static final int RESPONSES_COMPARED = 64;
+
+    final Allowance allowance = new Allowance(1, 32, 300_000);
 
     private final ConnectionTable table;
     private final Lookahead ahead;
@@ -97,7 +101,9 @@ final class Pairing {
         if (candidates.isEmpty()) {
             return false;
         }
-        boolean moreResponses = compare(half.forward, response, candidates);
+        boolean certain =
+                candidates.size() == 1 && candidates.values().iterator().next().distance == 0;
+        boolean moreResponses = !certain && compare(half.forward, response, candidates);
         int port = response.envelope().sourcePort();
         Candidate best = Collections.min(
                 candidates.values(),
@@ -115,26 +121,23 @@ final class Pairing {
     /** Oldest first, which settles a tie: responders tend to answer in the order that they were asked. */
     private Map<ConnectionTable.QpKey, Candidate> candidates(Connection half, Packet response) {
         Map<ConnectionTable.QpKey, Candidate> candidates = new LinkedHashMap<>();
-        int scanned = 0;
-        for (Connection other : table.unpaired(half.forward.route().reversedHosts())) {
-            boolean sameDevice =
-                    other.forward.route().port() != 0 && other.forward.route().equals(half.forward.route());
-            if (other != half
-                    && other.service == half.service
-                    && other.forward.requests().hasRequests()) {
-                long distance = other.forward.requests().distanceOutside(response.psn());
-                if (Math.abs(distance) <= NEAR) {
-                    Candidate candidate = new Candidate(other, distance);
-                    candidate.misfits = sameDevice ? 1 : 0;
-                    candidates.put(
-                            new ConnectionTable.QpKey(other.forward.route(), other.forward.destinationQp(), -1),
-                            candidate);
-                }
+        int granted = allowance.grant(MAX_CANDIDATES);
+        int[] scanned = {0};
+        table.unpaired.visitNear(half.forward.route().reversedHosts(), half.service, response.psn(), NEAR, other -> {
+            RequestStream requests = other.forward.requests();
+            long distance = other == half || !requests.hasRequests()
+                    ? Long.MAX_VALUE
+                    : requests.distanceOutside(response.psn());
+            if (Math.abs(distance) <= NEAR) {
+                Route route = other.forward.route();
+                Candidate candidate = new Candidate(other, distance);
+                boolean sameDevice = route.port() != 0 && route.equals(half.forward.route());
+                candidate.misfits = sameDevice ? 1 : 0;
+                candidates.putIfAbsent(new ConnectionTable.QpKey(route, other.forward.destinationQp(), -1), candidate);
             }
-            if (!candidates.isEmpty() && ++scanned == MAX_CANDIDATES) {
-                break;
-            }
-        }
+            return ++scanned[0] < granted;
+        });
+        allowance.spend(scanned[0]);
         return candidates;
     }
 

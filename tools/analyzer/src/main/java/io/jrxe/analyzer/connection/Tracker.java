@@ -96,6 +96,10 @@ public final class Tracker {
                 context.surroundings.acceptStray(packet);
             }
         }
+        pairing.allowance.earn();
+        if (followable && !packet.isResponse() && !member.connection().paired) {
+            table.unpaired.noteRequest(member.connection(), packet.psn());
+        }
         Direction direction = member.direction();
         direction.count(packet);
         checkIcrc(packet, direction);
@@ -175,7 +179,7 @@ public final class Tracker {
             pairUnreliable(connection);
             return Objects.requireNonNull(table.find(key));
         } else {
-            table.offerForPairing(connection);
+            table.unpaired.add(connection);
         }
         return member;
     }
@@ -183,8 +187,7 @@ public final class Tracker {
     /** UC has no responses to go by, so its directions are joined only when no other pairing is in sight. */
     private void pairUnreliable(Connection connection) {
         Direction direction = connection.forward;
-        List<Connection> opposite = table.unpaired(direction.route().reversedHosts()).stream()
-                .filter(each -> each.service == Service.UC)
+        List<Connection> opposite = table.unpaired.between(direction.route().reversedHosts(), Service.UC).stream()
                 .limit(2)
                 .toList();
         boolean rivals = opposite.size() != 1
@@ -194,7 +197,7 @@ public final class Tracker {
                                 && !opposite.get(0).forward.carries(packet))
                         != null;
         if (rivals) {
-            table.offerForPairing(connection);
+            table.unpaired.add(connection);
         } else {
             table.pair(connection, opposite.get(0));
         }

@@ -9,6 +9,7 @@ final class Cursor extends FrameReader {
     final long nanos;
     int vlanTag = -1;
     int vantage;
+    long sourceMac;
     /** Not null once the cursor has reached a BTH. */
     @Nullable
     Envelope envelope;

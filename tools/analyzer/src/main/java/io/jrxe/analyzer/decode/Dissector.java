@@ -55,6 +55,7 @@ final class Dissector {
         } else {
             cursor.seenAt((int) header.destination());
             cursor.seenAt((int) header.source());
+            cursor.sourceMac = header.source();
             byEthertype(cursor, header.type());
         }
     }
@@ -162,7 +163,8 @@ final class Dissector {
 
     private static Envelope envelope(
             Cursor cursor, Encapsulation kind, IpAddress source, IpAddress destination, int trafficClass) {
-        return new Envelope(kind, source, destination, 0, 0, trafficClass, cursor.vlanTag, 0, cursor.vantage);
+        return new Envelope(
+                kind, source, destination, 0, 0, trafficClass, cursor.vlanTag, 0, cursor.sourceMac, cursor.vantage);
     }
 
     private void ip(Cursor cursor) {
@@ -201,6 +203,7 @@ final class Dissector {
                     ip.trafficClass(),
                     cursor.vlanTag,
                     ip.identification(),
+                    cursor.sourceMac,
                     cursor.vantage);
             cursor.arrive(envelope, ip.offset(), udp.payloadLength());
         } else if ((port == VXLAN_PORT || port == LINUX_VXLAN_PORT) && cursor.enter(8)) {

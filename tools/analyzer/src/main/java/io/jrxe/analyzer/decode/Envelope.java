@@ -8,6 +8,7 @@ import io.jrxe.wire.IpAddress;
  * @param source on native InfiniBand the LID, since only some packets carry a GID
  * @param vlanTag the innermost VLAN's priority and id, or -1
  * @param identification the IPv4 identification, or 0
+ * @param sourceMac of the innermost Ethernet header, or 0
  * @param vantage a digest of all that differs between two sightings of one packet: interface, MAC addresses, tags,
  *     tunnel and hop limit
  */
@@ -20,6 +21,7 @@ public record Envelope(
         int trafficClass,
         int vlanTag,
         int identification,
+        long sourceMac,
         int vantage) {
 
     public enum Encapsulation {
@@ -53,6 +55,11 @@ public record Envelope(
 
     public int vlanPriority() {
         return vlanTag >> 13;
+    }
+
+    /** The priority that PFC knows it by: the VLAN's, or else the DSCP's class, as adapters map it by default. */
+    public int priority() {
+        return vlanTag >= 0 && vlanPriority() > 0 ? vlanPriority() : dscp() >> 3;
     }
 
     public String sourceText() {

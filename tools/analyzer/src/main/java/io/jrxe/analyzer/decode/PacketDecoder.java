@@ -80,8 +80,8 @@ final class PacketDecoder {
             boolean samePartition = cursor.unsigned16(size + 2) == cursor.unsigned16(2);
             if (samePartition
                     && (cursor.unsigned8(size + 1) & 0xF) == 0
-                    && (isSegment(cursor, flow, word, 0, size, length)
-                            || isSegment(cursor, flow, word, 1, size, length))) {
+                    && (rise(cursor, flow, word, 0, size, length) >= 0
+                            || rise(cursor, flow, word, 1, size, length) >= 0)) {
                 emitBatch(cursor, envelope, flow, word, size, length);
                 return true;
             }
@@ -89,17 +89,25 @@ final class PacketDecoder {
         return false;
     }
 
-    /** Aims the view at a segment, and tells whether its ICRC is right. The kernel counts the identification up. */
-    private boolean isSegment(Cursor cursor, Flow flow, int word, int index, int size, int length) {
-        return view.wrap(cursor.buffer, cursor.position() + index * size, Math.min(size, length - index * size))
-                && checker.isRightInBatch(view, flow, word + (index << 16));
+    /**
+     * Aims the view at a segment, and tells how far its identification lies above the batch's, or -1 if no ICRC fits.
+     * Segmentation counts the identification up, and receive offload (GRO) also merges packets that all have the same.
+     */
+    private int rise(Cursor cursor, Flow flow, int word, int index, int size, int length) {
+        if (!view.wrap(cursor.buffer, cursor.position() + index * size, Math.min(size, length - index * size))) {
+            return -1;
+        }
+        if (checker.isRightInBatch(view, flow, word + (index << 16))) {
+            return index;
+        }
+        return checker.isRightInBatch(view, flow, word) ? 0 : -1;
     }
 
     private void emitBatch(Cursor cursor, Envelope batch, Flow flow, int word, int size, int length) {
         tally.batches++;
         for (int index = 0; length - index * size >= BthView.LENGTH + Icrc.LENGTH; index++) {
-            IcrcVerdict verdict =
-                    isSegment(cursor, flow, word, index, size, length) ? IcrcVerdict.OK : IcrcVerdict.DAMAGED;
+            int rise = rise(cursor, flow, word, index, size, length);
+            IcrcVerdict verdict = rise >= 0 ? IcrcVerdict.OK : IcrcVerdict.DAMAGED;
             Form form = view.wrap(cursor.buffer, view.offset(), view.length()) ? Form.WHOLE_HEADERS : Form.MALFORMED;
             Envelope envelope = new Envelope(
                     batch.encapsulation(),
@@ -109,7 +117,8 @@ final class PacketDecoder {
                     batch.destinationPort(),
                     batch.trafficClass(),
                     batch.vlanTag(),
-                    flow.isIpv4() ? (batch.identification() + index) & 0xFFFF : 0,
+                    flow.isIpv4() ? (batch.identification() + (rise >= 0 ? rise : index)) & 0xFFFF : 0,
+                    batch.sourceMac(),
                     batch.vantage());
             sink.accept(
                     new Packet(tally.frames, cursor.nanos, envelope, view, view.length(), index + 1, form, verdict));

@@ -216,7 +216,7 @@ final class ConnectionSection {
             }
             if (direction.work().peakOutstanding() > 0) {
                 html.add(Chart.ofCount(
-                        "Outstanding READs and atomics of " + direction.sender() + ", until a response passes them",
+                        "Outstanding READs and atomics of " + direction.sender(),
                         curves.get(side).outstanding,
                         direction.negotiatedDepth()));
             }

@@ -13,6 +13,7 @@ public final class Lookahead implements Events {
 
     private final Events source;
     private final @Nullable Event[] ring = new Event[DEPTH];
+    private final Allowance allowance = new Allowance(8, 32, 2_000_000);
     private long taken;
     private long filled;
     private boolean ended;
@@ -30,16 +31,20 @@ public final class Lookahead implements Events {
                 ring[(int) (filled++ % DEPTH)] = event;
             }
         }
+        allowance.earn();
         return taken == filled ? null : ring[(int) (taken++ % DEPTH)];
     }
 
     /** Offers the coming packets to a test, in order, and returns the first that passes. */
     public @Nullable Packet first(Predicate<Packet> test) {
-        for (long i = taken; i < filled; i++) {
+        long end = Math.min(filled, taken + allowance.grant(DEPTH));
+        for (long i = taken; i < end; i++) {
             if (ring[(int) (i % DEPTH)] instanceof Packet packet && test.test(packet)) {
+                allowance.spend(i - taken);
                 return packet;
             }
         }
+        allowance.spend(end - taken);
         return null;
     }
 }

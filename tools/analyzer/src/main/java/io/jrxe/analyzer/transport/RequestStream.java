@@ -12,6 +12,8 @@ import io.jrxe.analyzer.transport.recovery.StallTracker;
 import io.jrxe.analyzer.transport.rules.RequestRules;
 import io.jrxe.analyzer.transport.rules.ResponseRules;
 import io.jrxe.analyzer.transport.state.AnalysisState;
+import io.jrxe.analyzer.transport.state.AwaitedResponses;
+import io.jrxe.analyzer.transport.state.Breach;
 import io.jrxe.analyzer.transport.state.MessageLog;
 import io.jrxe.analyzer.transport.state.PacketSizes;
 import io.jrxe.analyzer.transport.state.Request;
@@ -40,6 +42,7 @@ public final class RequestStream {
     private final ProvenLosses losses;
     private final RnrTracker rnr;
     private final StallTracker stalls;
+    private final AwaitedResponses awaited = new AwaitedResponses();
     private @Nullable FatalNakReport refusal;
     private long highestResponse = Long.MIN_VALUE;
     private long failedAt = Long.MAX_VALUE;
@@ -88,6 +91,11 @@ public final class RequestStream {
             request = add(packet, sequence, damaged);
         }
         if (request != null) {
+            Breach breach = direction.latestBreach;
+            request.breach = breach != null && breach.packet() == packet ? breach : null;
+            if (resend && request.answer != null && packet.needsResource()) {
+                awaited.add(request, packet.nanos());
+            }
             request.resent |= resend;
             request.damaged = damaged;
             request.lastSentNanos = packet.nanos();
@@ -141,6 +149,15 @@ public final class RequestStream {
         boolean data = !packet.is(Operation.ACKNOWLEDGE);
         boolean firstPass = sequence > highestResponse;
         Request request = window.log.covering(sequence);
+        if (request != null
+                && !request.exact
+                && request.sequence < sequence
+                && !damaged
+                && packet.is(Operation.ATOMIC_ACKNOWLEDGE)) {
+            // The READ is shorter than was assumed, and the atomic after it has not been seen.
+            window.shorten(request, sequence);
+            request = null;
+        }
         losses.onResponse(packet, request);
         if (damaged && (request == null || kind != Syndrome.Kind.ACK)) {
             stalls.onDamagedResponse(packet);
@@ -198,6 +215,9 @@ public final class RequestStream {
         if (sequence + 1 == request.end) {
             request.lastResponse = packet;
         }
+        if (sequence + 1 == request.end && request.hasAllResponses()) {
+            awaited.remove(request);
+        }
     }
 
     /** Marks everything up to a sequence number as executed, and notes what of that the capture lacks. */
@@ -221,12 +241,20 @@ public final class RequestStream {
         if (expected <= covered && sawRequests) {
             gaps.missing(expected, restOfUnseenRead && expected == covered ? expected : covered + 1, response, true);
         }
+        if (response.is(Operation.ACKNOWLEDGE)) {
+            direction.host.longestRunDelivered =
+                    Math.max(direction.host.longestRunDelivered, covered - window.acknowledged);
+        }
         window.acknowledged = covered;
         window.next = Math.max(window.next, covered + 1);
     }
 
     private void answer(Request request, Packet response) {
         request.answer = response;
+        awaited.onAnswered(request);
+        if (request.packet.needsResource() && !request.hasAllResponses()) {
+            awaited.add(request, response.nanos());
+        }
         direction.host.largestDelivered = Math.max(direction.host.largestDelivered, request.packet.payloadLength());
         if (request.depth > 0) {
             if (request.lastResponse == response) {
@@ -248,7 +276,9 @@ public final class RequestStream {
         boolean overBudget = direction.context.rememberedRequests > AnalysisState.REQUEST_BUDGET;
         while (log.size() > (overBudget ? ALWAYS_REMEMBERED : USUALLY_REMEMBERED)) {
             boolean settled = log.get(0).answer != null || !reliable || highestResponse == Long.MIN_VALUE;
-            if (!overBudget && !settled && log.size() <= MAX_REMEMBERED) {
+            if (!settled
+                    && log.size() <= MAX_REMEMBERED
+                    && direction.context.rememberedRequests <= AnalysisState.MAX_REQUESTS) {
                 return;
             }
             retire(log.removeFirst());
@@ -259,6 +289,7 @@ public final class RequestStream {
     private void retire(Request request) {
         direction.context.rememberedRequests--;
         window.forgotten = request.end;
+        awaited.remove(request);
         if (request.depth > 0 && request.answer == null) {
             window.outstanding--;
         }
@@ -303,9 +334,9 @@ public final class RequestStream {
         return refusal != null;
     }
 
-    /** READs and atomics that no response has covered yet. */
+    /** READs and atomics that the requester still waits for. */
     public int outstanding() {
-        return window.outstanding;
+        return window.outstanding + awaited.size();
     }
 
     public boolean hasRequests() {

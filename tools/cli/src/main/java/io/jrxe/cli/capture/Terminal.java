@@ -50,6 +50,11 @@ final class Terminal {
         } catch (IOException e) {
             clearProgress();
             throw CommandException.usage(Words.printable(String.valueOf(e.getMessage())));
+        } catch (OutOfMemoryError e) {
+            clearProgress();
+            throw CommandException.usage(
+                    "out of memory with a heap of " + (Runtime.getRuntime().maxMemory() >> 20)
+                            + " MiB: allow more, as with JRXE_JAVA_OPTS=-Xmx2g, or narrow the capture with --address");
         }
     }
 

@@ -5,6 +5,7 @@ import io.jrxe.analyzer.finding.Code;
 import io.jrxe.analyzer.finding.Evidence;
 import io.jrxe.analyzer.finding.Occurrence;
 import io.jrxe.analyzer.finding.Severity;
+import io.jrxe.analyzer.transport.state.Breach;
 import io.jrxe.analyzer.transport.state.PacketSizes;
 import io.jrxe.analyzer.transport.state.Request;
 import io.jrxe.analyzer.transport.state.RequestWindow;
@@ -30,10 +31,15 @@ public final class FatalNakReport {
 
     private final List<Request> accepted = new ArrayList<>();
 
+    /** The rule that the refused sending broke. That may be a resend which differs from the request's first sighting. */
+    private final @Nullable Breach breach;
+
     public FatalNakReport(Sender sender, RequestWindow window, Packet nak, @Nullable Request request) {
         this.sender = sender;
         this.nak = nak;
         this.request = request;
+        Breach broken = request != null ? request.breach : sender.latestBreach;
+        breach = broken != null && broken.packet().psn() == nak.psn() ? broken : null;
         Request first = request;
         while (first != null && !first.packet.startsMessage()) {
             first = window.log.covering(first.sequence - 1);
@@ -80,6 +86,15 @@ public final class FatalNakReport {
             sender.sizes.markReported();
             return refusal(Code.MTU_MISMATCH, status, Phrases.describe(sender, mismatch))
                     .advice(Phrases.MTU_ADVICE);
+        }
+        if (breach != null) {
+            return refusal(
+                            Code.INVALID_REQUEST,
+                            status,
+                            "The requester " + breach.deed() + " ("
+                                    + breach.packet().name() + "). The rule: " + breach.rule() + ".")
+                    .advice(
+                            "Fix the requester's transport, in its device, firmware or driver. The responder was right to refuse.");
         }
         if (request != null && request.packet.needsResource()) {
             return invalidReadOrAtomic(request, status, sameKindWorked);
@@ -224,12 +239,12 @@ public final class FatalNakReport {
     }
 
     private Occurrence refusal(Code code, String status, String reason) {
+        Packet refused = breach != null ? breach.packet() : request == null ? null : request.packet;
         return sender.occurrence(code, Severity.ERROR, "refusal")
-                .at(
-                        nak.psn(),
-                        Evidence.of(nak, request == null ? null : request.packet, start == null ? null : start.packet))
+                .at(nak.psn(), Evidence.of(nak, refused, start == null ? null : start.packet))
                 .summary(sender.peer().name() + " refused "
-                        + (request == null ? "PSN " + nak.psn() : Phrases.describe(request.packet)) + " with "
+                        + (refused == null || refused.opcode() == null ? "PSN " + nak.psn() : Phrases.describe(refused))
+                        + " with "
                         + Syndrome.describe(nak.syndrome()) + " (" + Words.hex(nak.syndrome()) + "). " + reason)
                 .effect("The work request completes with "
                         + (nak.isLost() ? "IBV_WC_RETRY_EXC_ERR, as the NAK was lost," : status)

@@ -34,7 +34,7 @@ public final class GapReports {
                             + " never passed the capture point. UC has no acknowledgements, so the"
                             + " capture may also just have missed " + (count == 1 ? "it." : "them."))
                     .effect(Phrases.UNRELIABLE_EFFECT)
-                    .advice(Phrases.LOSS_ADVICE);
+                    .advice(Phrases.lossAdvice(sender));
         }
         sender.context.findings.add(occurrence.at(Psn.of(from), Evidence.of(witness)));
     }
@@ -61,7 +61,7 @@ public final class GapReports {
                         service == Service.UC || service == Service.UD
                                 ? Phrases.UNRELIABLE_EFFECT
                                 : Phrases.DELAY_EFFECT)
-                .advice(Phrases.LOSS_ADVICE));
+                .advice(Phrases.lossAdvice(sender)));
     }
 
     /** One of two captures lacks a packet that arrived or, if {@code acknowledged}, was answered. */

@@ -12,15 +12,19 @@ public final class Phrases {
     static final String DELAY_EFFECT = "A delay at most, while the retries last. Nothing is delivered twice.";
     static final String UNRELIABLE_EFFECT =
             "The whole message is dropped in silence, while its sender sees a successful completion.";
-    static final String LOSS_ADVICE =
-            "Look for drops along the path: switch port discards, the NICs' counters (ethtool -S), and for a software"
-                    + " device its socket buffer. RoCE needs PFC or ECN on the priority that it uses.";
     static final String DEPTH_ADVICE =
             "Keep the requester's max_rd_atomic (initiator_depth) at or below the responder's max_dest_rd_atomic (responder_resources).";
     static final String MTU_ADVICE =
             "Give both QPs the same path_mtu: the smaller of the two ports' active_mtu, which ibv_devinfo shows.";
 
     private Phrases() {}
+
+    static String lossAdvice(Sender sender) {
+        return "Look for drops along the path: switch port discards, the NICs' counters (ethtool -S), and for a software device its socket buffer. "
+                + (sender.counters.usesEcn()
+                        ? "ECN is on, so if a buffer overflows, mark earlier or add PFC on this priority."
+                        : "RoCE needs PFC or ECN on the priority that it uses.");
+    }
 
     /** The request in words, such as "the WRITE of 512 bytes at PSN 7". */
     public static String describe(Packet packet) {

@@ -4,6 +4,7 @@ import io.jrxe.analyzer.decode.Packet;
 import io.jrxe.analyzer.finding.Code;
 import io.jrxe.analyzer.finding.Evidence;
 import io.jrxe.analyzer.finding.Severity;
+import io.jrxe.analyzer.transport.state.Breach;
 import io.jrxe.analyzer.transport.state.PacketSizes;
 import io.jrxe.analyzer.transport.state.Sender;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,10 @@ public final class RuleReports {
     public static void violation(
             Sender sender, Severity severity, String rule, String deed, Packet packet, @Nullable Packet earlier) {
         Sender requester = packet.isResponse() ? sender.peer() : sender;
+        // The first rule that a packet breaks is the one that a responder would refuse it for.
+        if (!packet.isResponse() && (sender.latestBreach == null || sender.latestBreach.packet() != packet)) {
+            sender.latestBreach = new Breach(packet, rule, deed);
+        }
         String role = packet.isResponse() ? "responder" : "requester";
         sender.context.findings.add(requester
                 .occurrence(Code.PROTOCOL_VIOLATION, severity, rule)

@@ -10,6 +10,7 @@ import io.jrxe.analyzer.transport.state.Request;
 import io.jrxe.analyzer.transport.state.RequestWindow;
 import io.jrxe.analyzer.transport.state.Sender;
 import io.jrxe.analyzer.transport.state.Stall;
+import io.jrxe.text.Words;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +27,12 @@ record SilencePattern(String text, String advice, @Nullable Event witness) {
 
     /** Smaller packets fit every link. */
     private static final int LARGE_PAYLOAD = 1024;
+
+    /** Shorter bursts fit every queue. */
+    private static final int LONG_BURST = 4;
+
+    private static final String BURST_ADVICE =
+            "Look for tail drops at a switch port, a policer or a socket buffer. Deepen that queue, enable PFC, or pace the sender.";
 
     static SilencePattern of(Sender sender, RequestWindow window, Stall stall) {
         IcmpError error = sender.host.error;
@@ -60,7 +67,8 @@ record SilencePattern(String text, String advice, @Nullable Event witness) {
                     "The responder's rq_psn must equal the requester's sq_psn: check the values that the two ends exchanged.",
                     stray);
         }
-        boolean hostAlive = sender.peer().host.latestNanos > stall.witness.nanos() && sender.peer().host != sender.host;
+        boolean hostAlive =
+                sender.peer().host.station.latestNanos > stall.witness.nanos() && sender.peer().host != sender.host;
         if (onlyLargePackets(sender, window, stall)) {
             return new SilencePattern(
                     "Only large packets go unanswered: smaller ones got through"
@@ -70,13 +78,34 @@ record SilencePattern(String text, String advice, @Nullable Event witness) {
                     MTU_ADVICE,
                     null);
         }
+        int burst = packetsBeforeAnAnswerIsDue(window);
+        boolean tailUnseen = stall.sign == Stall.Sign.REQUEST_ABSENT && stall.target == window.next;
+        if (tailUnseen && burst > 0) {
+            return new SilencePattern(
+                    "Each time, only the first " + Words.count(burst, "packet")
+                            + " passed the capture point, and none of them asks for an answer. A queue too shallow for the burst drops its tail like this.",
+                    BURST_ADVICE,
+                    null);
+        }
+        boolean longBurst = burst >= LONG_BURST && burst > sender.host.longestRunDelivered;
+        if (longBurst && window.acknowledged >= window.first) {
+            return new SilencePattern(
+                    "No answer is due before packet " + burst
+                            + " of each burst, and no burst that long is known to have got through. A queue too shallow for it would drop its tail every time. An outage that began just then would look the same.",
+                    BURST_ADVICE + " If nothing drops, check that the peer and its link are up.",
+                    null);
+        }
         if (window.acknowledged < window.first && stall.sign != Stall.Sign.SEQUENCE_NAK) {
-            boolean heard = sender.peer().host.latestNanos != Long.MIN_VALUE;
+            boolean heard = sender.peer().host.station.latestNanos != Long.MIN_VALUE;
             return new SilencePattern(
                     "This connection was never answered"
                             + (heard
                                     ? ", though the host does send other RoCE packets."
-                                    : ", and the capture has no RoCE packet from that host at all."),
+                                    : ", and the capture has no RoCE packet from that host at all.")
+                            + (longBurst
+                                    ? " No answer is due before packet " + burst
+                                            + " of each burst, so a queue too shallow for it would look the same."
+                                    : ""),
                     (heard
                                     ? ""
                                     : "Make sure that the capture sees both directions, and that firewalls pass UDP port 4791. ")
@@ -86,13 +115,28 @@ record SilencePattern(String text, String advice, @Nullable Event witness) {
         if (hostAlive) {
             return new SilencePattern(
                     "One QP fell silent, while its host went on sending.",
-                    "The peer's QP was probably destroyed or in the error state: check the peer application's log and asynchronous events.",
+                    "The peer's QP was probably destroyed or in the error state: check the peer application's log and asynchronous events."
+                            + (sender.peer().host.latestNanos > stall.witness.nanos()
+                                    ? ""
+                                    : " It sent only to other hosts, so also look for drops on the path between these two."),
                     null);
         }
         return new SilencePattern(
                 "The whole host fell silent: it answered earlier requests, and the capture has no RoCE packet from it since.",
                 "Check whether the peer process or host died, or the link or route went down. Raise timeout or retry_cnt only to ride out short outages.",
                 null);
+    }
+
+    /** From the oldest unanswered packet through the first that demands an answer. */
+    private static int packetsBeforeAnAnswerIsDue(RequestWindow window) {
+        int from = window.log.indexAt(window.acknowledged + 1);
+        for (int i = from; i < window.log.size(); i++) {
+            Packet packet = window.log.get(i).packet;
+            if (packet.ackRequest() || packet.needsResource()) {
+                return i - from + 1;
+            }
+        }
+        return window.log.size() - from;
     }
 
     private static boolean onlyLargePackets(Sender sender, RequestWindow window, Stall stall) {

@@ -21,6 +21,8 @@ public final class StallReports {
     private static final String OTHER_END_ADVICE =
             "Capture at the other end too and pass it as --other-end to learn which packet was lost.";
 
+    public static final int MAX_RETRY_COUNT = 7;
+
     private final Sender sender;
     private final RequestWindow window;
 
@@ -40,7 +42,8 @@ public final class StallReports {
         String responder = sender.peer().name();
         String wait = stall.firstWaitNanos == 0
                 ? ""
-                : " after " + Words.time(stall.firstWaitNanos) + " (timeout " + timeoutCode(stall.firstWaitNanos) + ")";
+                : " after " + Words.time(stall.firstWaitNanos)
+                        + (sender.host.backsOff ? "" : " (timeout " + timeoutCode(stall.firstWaitNanos) + ")");
         boolean delivered = stall.request != null && stall.request.packet.fate() == Packet.Fate.DELIVERED;
         String inside = delivered
                 ? " Both captures have every packet, so the cause lies within a host, or is reordering or delay."
@@ -104,7 +107,7 @@ public final class StallReports {
                 .effect(Phrases.DELAY_EFFECT)
                 .advice(
                         variant.isEmpty()
-                                ? Phrases.LOSS_ADVICE
+                                ? Phrases.lossAdvice(sender)
                                 : "Keep each connection on one path: hash by flow, not by packet, on bonds and ECMP routes.");
     }
 
@@ -137,15 +140,23 @@ public final class StallReports {
                 ? ""
                 : ", about " + Words.time(stall.intervalNanos) + " apart (timeout " + timeoutCode(stall.intervalNanos)
                         + ")";
-        boolean endless = stall.rounds > 7;
+        boolean endless = stall.rounds > MAX_RETRY_COUNT && !sender.host.backsOff;
+        String settings = endless
+                ? " That is more than any retry_cnt allows; Linux's rxe takes 7 as unlimited. "
+                : " That fits retry_cnt " + stall.rounds + ". ";
+        if (sender.host.backsOff) {
+            pace = !stall.backsOff()
+                    ? ""
+                    : ", after waits that grew from " + Words.time(stall.intervalNanos) + " to "
+                            + Words.time(stall.latestIntervalNanos);
+            settings =
+                    " Its adapter backs off, as a ConnectX does, so the resends do not reveal the QP's timeout or retry count. ";
+        }
         sender.context.findings.add(sender.occurrence(Code.UNANSWERED, Severity.ERROR, "")
                 .at(Psn.of(stall.target), stall.evidence.add(pattern.witness()))
                 .summary(sender.name() + " resent " + what(stall) + " " + Words.times(stall.rounds) + pace
                         + ", and got no answer."
-                        + (endless
-                                ? " That is more than any retry_cnt allows; Linux's rxe takes 7 as unlimited. "
-                                : " That fits retry_cnt " + stall.rounds + ". ")
-                        + pattern.text())
+                        + settings + pattern.text())
                 .effect(
                         endless
                                 ? "The work request hangs, or in the end completes with IBV_WC_RETRY_EXC_ERR."

@@ -70,8 +70,15 @@ final class StallOutcomes {
     boolean gaveUp(Stall stall) {
         AnalysisState context = sender.context;
         long silence = context.endNanos - stall.lastRoundNanos;
-        boolean outlasted = stall.intervalNanos > 0 && silence > 4 * stall.intervalNanos;
+        boolean outlasted = stall.intervalNanos > 0 && silence > 4 * stall.latestIntervalNanos;
         if (stall.rounds == 0 || (context.cutShort && !outlasted) || isMisnumberedRead(stall)) {
+            return false;
+        }
+        // No timer ran and new work was done afterwards, so the "resends" were old packets that the network had
+        // delayed.
+        if (stall.intervalNanos == 0
+                && stall.target < stall.unusedAtLastRound
+                && window.acknowledged >= stall.unusedAtLastRound) {
             return false;
         }
         if (stall.laterReplays > 0 && (stall.rounds > 1 || ignoredReplays(stall) > 1)) {

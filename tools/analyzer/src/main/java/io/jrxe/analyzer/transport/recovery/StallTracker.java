@@ -152,12 +152,15 @@ public final class StallTracker {
         if (!asked && !wasAbsent && request != null && isTimerDriven(packet, sequence, request, repeated)) {
             long interval = packet.nanos() - request.lastSentNanos;
             stall.intervalNanos = stall.intervalNanos == 0 ? interval : Math.min(stall.intervalNanos, interval);
+            stall.latestIntervalNanos = interval;
+            sender.host.backsOff |= stall.backsOff();
             stall.firstWaitNanos = stall.rounds == 0 ? interval : stall.firstWaitNanos;
             shortestIntervalNanos = Math.min(shortestIntervalNanos, interval);
         }
         stall.rounds++;
         stall.laterReplays = 0;
         stall.lastRoundNanos = packet.nanos();
+        stall.unusedAtLastRound = window.next;
         stall.evidence.add(packet);
     }
 
@@ -272,7 +275,7 @@ public final class StallTracker {
             outcomes.recovered(last, 0);
             return Long.MAX_VALUE;
         }
-        impliedRetryCount = last.rounds;
+        impliedRetryCount = sender.host.backsOff || last.rounds > StallReports.MAX_RETRY_COUNT ? -1 : last.rounds;
         return last.target;
     }
 
@@ -297,7 +300,9 @@ public final class StallTracker {
     }
 
     public int impliedTimeout() {
-        return shortestIntervalNanos == Long.MAX_VALUE ? -1 : StallReports.timeoutCode(shortestIntervalNanos);
+        return shortestIntervalNanos == Long.MAX_VALUE || sender.host.backsOff
+                ? -1
+                : StallReports.timeoutCode(shortestIntervalNanos);
     }
 
     public int impliedRetryCount() {

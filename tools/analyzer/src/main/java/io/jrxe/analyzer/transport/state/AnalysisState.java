@@ -8,8 +8,11 @@ import java.util.List;
 
 /** What all the connections of one analysis share. */
 public final class AnalysisState {
-    /** Requests that all connections together may remember, which is what bounds the heap. */
+    /** Once all connections together remember this many requests, each forgets those that have been answered. */
     public static final int REQUEST_BUDGET = 100_000;
+
+    /** Beyond this they forget unanswered ones too, which is what bounds the heap. */
+    public static final int MAX_REQUESTS = 600_000;
 
     public static final int MAX_MESSAGES = 100_000;
 

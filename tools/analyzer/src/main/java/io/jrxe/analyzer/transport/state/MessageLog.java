@@ -7,6 +7,7 @@ import io.jrxe.analyzer.summary.RequestTotals;
 import io.jrxe.wire.Header;
 import io.jrxe.wire.Operation;
 import io.jrxe.wire.Psn;
+import io.jrxe.wire.Service;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -34,6 +35,11 @@ public final class MessageLog {
     private @Nullable Request first;
     private @Nullable Request last;
     private long bytes;
+
+    /** How much of the message in progress is known to have arrived, and when that was known. */
+    private long arrivedBytes;
+
+    private long arrivedNanos;
     private Status status = Status.SENT;
     private boolean failed;
 
@@ -61,6 +67,7 @@ public final class MessageLog {
         if (first == null) {
             first = request;
             bytes = 0;
+            arrivedBytes = 0;
             status = outcome;
         } else if (last != null && request.sequence > last.end && request.sequence - last.end < Psn.WINDOW) {
             bytes += (request.sequence - last.end) * sender.mtu(); // MIDDLE packets that the capture lacks
@@ -72,9 +79,23 @@ public final class MessageLog {
         } else {
             bytes += packet.has(Header.ATOMIC_ETH) ? Long.BYTES : packet.payloadLength();
         }
+        noteArrival(request, outcome);
         if (packet.endsMessage()) {
             finish();
         }
+    }
+
+    /** UC and UD have no answers, so what they send counts as arrived. */
+    private void noteArrival(Request request, Status outcome) {
+        Service service = Service.of(request.packet.opcodeByte());
+        if (outcome != Status.COMPLETED && service != Service.UC && service != Service.UD) {
+            return;
+        }
+        // A later response covers a READ whose own were lost. If it was asked for again in vain, the rest never came.
+        boolean cutOff = request.packet.needsResource() && request.resent && request.lastResponse == null;
+        arrivedBytes = cutOff ? Math.min(bytes, (request.nextResponse - request.sequence) * sender.mtu()) : bytes;
+        Packet answer = request.lastResponse != null ? request.lastResponse : request.answer;
+        arrivedNanos = (answer != null ? answer : request.packet).nanos();
     }
 
     /** Ends the message in progress, if there is one. */
@@ -93,10 +114,10 @@ public final class MessageLog {
         total[0]++;
         total[1] += bytes;
         outcomes.computeIfAbsent(outcome, unused -> new long[1])[0]++;
-        if (outcome == Status.COMPLETED || outcome == Status.SENT) {
-            goodBytes += bytes;
+        if (outcome == Status.COMPLETED || (outcome == Status.SENT && arrivedBytes > 0)) {
+            goodBytes += arrivedBytes;
             firstNanos = Math.min(firstNanos, first.packet.nanos());
-            lastNanos = Math.max(lastNanos, latency >= 0 ? first.packet.nanos() + latency : last.packet.nanos());
+            lastNanos = Math.max(lastNanos, arrivedNanos);
         }
         if (latency >= 0 && first.packet.startsMessage()) {
             record(Math.min(latency, MAX_LATENCY_NANOS));

@@ -53,6 +53,9 @@ public final class Request {
     /** A first sending that only the sender's capture has, until a resend or an answer tells which one erred. */
     public @Nullable Packet unconfirmedLoss;
 
+    /** The rule that its latest sighting broke, if any. */
+    public @Nullable Breach breach;
+
     public Request(Packet packet, long sequence) {
         this.packet = packet;
         this.sequence = sequence;

@@ -61,9 +61,23 @@ public final class RequestLog {
             ring = larger;
             head = 0;
         }
+        if (size > 1 && request.sequence < get(size / 2).sequence) {
+            insertNearOldest(request);
+            return;
+        }
         int index = size++;
         for (; index > 0 && get(index - 1).sequence > request.sequence; index--) {
             ring[(head + index) & (ring.length - 1)] = get(index - 1);
+        }
+        ring[(head + index) & (ring.length - 1)] = request;
+    }
+
+    private void insertNearOldest(Request request) {
+        head = (head - 1) & (ring.length - 1);
+        size++;
+        int index = 0;
+        for (; get(index + 1).sequence <= request.sequence; index++) {
+            ring[(head + index) & (ring.length - 1)] = get(index + 1);
         }
         ring[(head + index) & (ring.length - 1)] = request;
     }

@@ -104,7 +104,7 @@ public final class RequestWindow {
     /** Whether another MTU explains why the request after a READ has this sequence number. If so, that is noted. */
     public boolean checkNumbering(Request read, Packet following, long sequence) {
         int implied = read.isRead() ? PacketSizes.mtuForSpan(read.packet.remoteLength(), sequence - read.sequence) : 0;
-        if (implied != 0 && !read.firstDamaged) {
+        if (implied != 0 && !read.firstDamaged && sender.mtu() != 0) {
             sender.sizes.misnumbered(read.packet, following, implied);
         }
         return implied != 0;

@@ -28,6 +28,9 @@ public abstract class Sender {
 
     public @Nullable Packet negotiation;
 
+    /** The rule that this end's requests broke last. */
+    public @Nullable Breach latestBreach;
+
     protected Sender(AnalysisState context, Route route, String source, String destination, int destinationQp) {
         this.context = context;
         this.route = route;
@@ -88,6 +91,7 @@ public abstract class Sender {
     public void countManagement(Packet packet) {
         if (!packet.isLost()) {
             host.latestNanos = Math.max(host.latestNanos, packet.nanos());
+            host.station.latestNanos = Math.max(host.station.latestNanos, packet.nanos());
         }
         host.goodIcrcs += packet.verdict() == IcrcVerdict.OK ? 1 : 0;
         host.badIcrcs += packet.verdict().isBad() ? 1 : 0;

@@ -26,6 +26,8 @@ public final class Stall {
         SILENCE
     }
 
+    private static final long TIMER_TICK_NANOS = 10_000_000;
+
     public final Sign sign;
 
     /** The sequence number whose answer ends the stall. */
@@ -59,8 +61,14 @@ public final class Stall {
     public long resent;
     public long lastRoundNanos;
 
+    /** The first sequence number that was still unused when the latest round began. */
+    public long unusedAtLastRound;
+
     /** The shortest wait before a round that a timer started, or 0. */
     public long intervalNanos;
+
+    /** The latest such wait. */
+    public long latestIntervalNanos;
 
     /** The wait before the first round if a timer started it, or 0. */
     public long firstWaitNanos;
@@ -99,6 +107,14 @@ public final class Stall {
             answer = response;
             evidence.add(response);
         }
+    }
+
+    /** Whether the waits grow, as with a ConnectX's adaptive retransmission. They then tell nothing of the QP's settings. */
+    public boolean backsOff() {
+        // A software timer may fire up to a tick late, which must not pass for a doubling.
+        return intervalNanos > 0
+                && latestIntervalNanos >= intervalNanos * 19 / 10
+                && latestIntervalNanos - intervalNanos > TIMER_TICK_NANOS;
     }
 
     public boolean concernsResponse() {

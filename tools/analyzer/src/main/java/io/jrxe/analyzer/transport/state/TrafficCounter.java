@@ -58,4 +58,8 @@ public final class TrafficCounter {
         }
         return bits;
     }
+
+    public boolean usesEcn() {
+        return ecn[1] + ecn[2] + ecn[3] > 0;
+    }
 }
