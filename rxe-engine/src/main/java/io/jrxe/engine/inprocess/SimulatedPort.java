@@ -32,7 +32,7 @@ public final class SimulatedPort implements Port {
     private final Timeline.Timer pull;
 
     /** This port's packets arrive in the order in which they left, so the oldest alone needs a timer. */
-    private final ArrayDeque<Flights.Flight> inFlight = new ArrayDeque<>();
+    private final ArrayDeque<PacketPool.Flight> inFlight = new ArrayDeque<>();
 
     private final Timeline.Timer arrival;
 
@@ -76,7 +76,7 @@ public final class SimulatedPort implements Port {
     public void send(Packet packet) {
         if (device != null) {
             busyUntil = Math.max(busyUntil, timeline.now()) + transmissionNanos(packet);
-            Flights.Flight flight = network.flights.board(packet);
+            PacketPool.Flight flight = network.pool.board(packet);
             flight.arrivalNanos = busyUntil + delayNanos;
             flight.ticket = timeline.ticket();
             inFlight.addLast(flight);
@@ -134,20 +134,20 @@ public final class SimulatedPort implements Port {
     }
 
     private void land() {
-        Flights.Flight flight = inFlight.removeFirst();
+        PacketPool.Flight flight = inFlight.removeFirst();
         awaitOldest();
-        Packet packet = network.flights.unload(flight);
+        Packet packet = network.pool.unload(flight);
         if (!network.route(packet)) {
             drop(packet, Counter.DROP_NO_ROUTE);
         }
-        network.flights.giveBack(flight);
+        network.pool.giveBack(flight);
         if (inFlight.size() == MAX_IN_FLIGHT - 1) {
             onOutputReady();
         }
     }
 
     private void awaitOldest() {
-        Flights.Flight oldest = inFlight.peekFirst();
+        PacketPool.Flight oldest = inFlight.peekFirst();
         if (oldest != null) {
             arrival.startAt(oldest.arrivalNanos, oldest.ticket);
         }
@@ -155,7 +155,7 @@ public final class SimulatedPort implements Port {
 
     private void pullPacket() {
         Attached attached = device;
-        Packet packet = network.flights.outgoing;
+        Packet packet = network.pool.outgoing;
         if (attached == null || !attached.adapter.transmit(packet)) {
             return;
         }

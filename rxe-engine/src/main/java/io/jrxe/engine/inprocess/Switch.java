@@ -18,7 +18,7 @@ public final class Switch {
 
     final Timeline timeline;
 
-    final Flights flights = new Flights();
+    final PacketPool pool = new PacketPool();
 
     private final Map<IpAddress, SimulatedPort> ports = new LinkedHashMap<>();
 

@@ -24,7 +24,7 @@ final class Batcher implements Link {
     private static final int MAX_SEGMENTS = 64;
 
     private final UdpSocket socket;
-    private final Outlet outlet;
+    private final SendBacklog backlog;
     private final Adapter adapter;
     private final Consumer<String> notices;
     /** The batch lies at the front, and behind it is always room for the next packet. */
@@ -46,9 +46,9 @@ final class Batcher implements Link {
     private final int[] lastLengths = new int[MAX_SEGMENTS];
     private final int[] differences = new int[MAX_SEGMENTS];
 
-    Batcher(UdpSocket socket, Outlet outlet, boolean offload, Adapter adapter, Consumer<String> notices) {
+    Batcher(UdpSocket socket, SendBacklog backlog, boolean offload, Adapter adapter, Consumer<String> notices) {
         this.socket = socket;
-        this.outlet = outlet;
+        this.backlog = backlog;
         this.adapter = adapter;
         this.notices = notices;
         this.batching = offload && socket.canSendBatches();
@@ -99,7 +99,7 @@ final class Batcher implements Link {
             return;
         }
         try {
-            outlet.send(destination, trafficClass, buffer, 0, length, segmentLength);
+            backlog.send(destination, trafficClass, buffer, 0, length, segmentLength);
         } catch (IOException batchFailure) {
             sendSingly(batchFailure);
         }
@@ -120,7 +120,7 @@ final class Batcher implements Link {
             packet.wrap(offset, size);
             toggleIdentification(offset, size, i);
             try {
-                outlet.send(destination, trafficClass, buffer, offset, size, size);
+                backlog.send(destination, trafficClass, buffer, offset, size, size);
             } catch (IOException e) {
                 allSent = false;
                 packet.sender = senders[i];

@@ -32,14 +32,14 @@ public final class UdpPort implements Port, Network {
     private record Attached(Adapter adapter, Link outbound, Link inbound, Batcher batcher) {}
 
     private final UdpSocket socket;
-    private final Outlet outlet;
+    private final SendBacklog backlog;
     private final Timeline timeline;
     private final IpAddress address;
     private final boolean offload;
     private final @Nullable String fallbackNotice;
 
     private final Packet incoming;
-    private final InnerLoop innerLoop = new InnerLoop();
+    private final LoopbackQueue loopback = new LoopbackQueue();
     private final UdpSocket.Receiver receiver = this::onDatagram;
 
     private @Nullable Attached device;
@@ -48,7 +48,7 @@ public final class UdpPort implements Port, Network {
 
     private UdpPort(UdpSocket socket, boolean offload, @Nullable String fallbackNotice, Timeline timeline) {
         this.socket = socket;
-        this.outlet = new Outlet(socket, this::onRefused);
+        this.backlog = new SendBacklog(socket, this::onRefused);
         this.offload = offload;
         this.fallbackNotice = fallbackNotice;
         this.timeline = timeline;
@@ -92,7 +92,7 @@ public final class UdpPort implements Port, Network {
 
     @Override
     public void attach(Adapter adapter, Link outbound, Link inbound, Consumer<String> notices) {
-        device = new Attached(adapter, outbound, inbound, new Batcher(socket, outlet, offload, adapter, notices));
+        device = new Attached(adapter, outbound, inbound, new Batcher(socket, backlog, offload, adapter, notices));
         if (fallbackNotice != null) {
             notices.accept(fallbackNotice);
         }
@@ -119,7 +119,7 @@ public final class UdpPort implements Port, Network {
         IpAddress source = packet.flow.source();
         if (source.equals(address)) {
             device.batcher.send(packet);
-        } else if (!innerLoop.offer(packet)) {
+        } else if (!loopback.offer(packet)) {
             device.adapter.drop(packet, Counter.SEND_ERR, "too many packets to " + source + " are waiting");
         }
     }
@@ -164,7 +164,7 @@ public final class UdpPort implements Port, Network {
     @Override
     public boolean receive(long now) {
         boolean worked = device != null && readSocket(now);
-        worked |= device != null && innerLoop.drainTo(device.inbound);
+        worked |= device != null && loopback.drainTo(device.inbound);
         while (timeline.fireNext(now)) {
             worked = true;
         }
@@ -178,8 +178,8 @@ public final class UdpPort implements Port, Network {
             return false;
         }
         int sent = 0;
-        outlet.catchUp();
-        while (sent < PACKETS_PER_TURN && !outlet.isBlocked()) {
+        backlog.catchUp();
+        while (sent < PACKETS_PER_TURN && !backlog.isBlocked()) {
             Packet packet = attached.batcher.nextPacket();
             if (!attached.adapter.transmit(packet)) {
                 break;
@@ -198,10 +198,10 @@ public final class UdpPort implements Port, Network {
 
     @Override
     public long nextDeadline() {
-        if (device != null && outlet.isBlocked()) {
+        if (device != null && backlog.isBlocked()) {
             return Math.min(timeline.nextDeadline(), timeline.now() + BLOCKED_RETRY_NANOS);
         }
-        boolean hasWork = device != null && (device.adapter.mayHaveOutput() || !innerLoop.isEmpty());
+        boolean hasWork = device != null && (device.adapter.mayHaveOutput() || !loopback.isEmpty());
         return hasWork ? timeline.now() : timeline.nextDeadline();
     }
 

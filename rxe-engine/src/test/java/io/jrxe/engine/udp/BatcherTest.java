@@ -40,7 +40,7 @@ class BatcherTest {
             new Switch(timeline).newPort(HERE, 1000, 0, 9000),
             packet -> {});
     private final List<String> refused = new ArrayList<>();
-    private final Outlet outlet = new Outlet(
+    private final SendBacklog outlet = new SendBacklog(
             kernel, (packet, cause) -> refused.add("psn " + packet.view().bth().psn() + " " + cause.getMessage()));
     private final Batcher batcher = new Batcher(kernel, outlet, true, adapter, notices::add);
     private int nextPsn;

@@ -16,7 +16,7 @@ final class FabricExtension implements ParameterResolver, AfterEachCallback {
     private static final ExtensionContext.Namespace NAMESPACE =
             ExtensionContext.Namespace.create(FabricExtension.class);
 
-    static TestFabric fabricOf(ExtensionContext test, Supplier<Settings> settings) {
+    static TestFabric fabricOf(ExtensionContext test, Supplier<TestSettings> settings) {
         return test.getStore(NAMESPACE)
                 .getOrComputeIfAbsent(TestFabric.class, key -> new TestFabric(settings.get()), TestFabric.class);
     }
@@ -34,7 +34,7 @@ final class FabricExtension implements ParameterResolver, AfterEachCallback {
                     "each test has its own fabric, so take it in the test or a @BeforeEach method, not in "
                             + parameter.getDeclaringExecutable());
         }
-        TestFabric fabric = fabricOf(test, () -> Settings.of(test));
+        TestFabric fabric = fabricOf(test, () -> TestSettings.of(test));
         if (parameter.getParameter().getType() == TestFabric.class) {
             return fabric;
         }

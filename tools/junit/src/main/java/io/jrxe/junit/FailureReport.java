@@ -19,7 +19,7 @@ final class FailureReport extends RuntimeException {
     }
 
     static FailureReport of(ExtensionContext test, TestFabric fabric) {
-        String seed = "seed " + fabric.seed() + "; replay with -D" + Settings.SEED + "=" + fabric.seed() + "\n";
+        String seed = "seed " + fabric.seed() + "; replay with -D" + TestSettings.SEED + "=" + fabric.seed() + "\n";
         if (fabric.recorder.isEmpty()) {
             return new FailureReport(seed + "no packet was sent");
         }

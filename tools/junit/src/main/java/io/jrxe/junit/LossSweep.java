@@ -32,7 +32,7 @@ final class LossSweep implements TestTemplateInvocationContextProvider {
 
     @Override
     public Stream<TestTemplateInvocationContext> provideTestTemplateInvocationContexts(ExtensionContext template) {
-        Settings settings = Settings.of(template);
+        TestSettings settings = TestSettings.of(template);
         if (settings.wallClock() || template.getExecutionMode() == ExecutionMode.CONCURRENT) {
             throw new ExtensionConfigurationException(
                     "@EachPacketLoss repeats its first run exactly, so it takes neither wallClock nor @Execution(CONCURRENT)");
@@ -47,13 +47,13 @@ final class LossSweep implements TestTemplateInvocationContextProvider {
     /** One invocation, which loses the packet with this number, counting from 1. */
     private abstract static class Run
             implements TestTemplateInvocationContext, BeforeEachCallback, AfterEachCallback, TraceListener {
-        final Settings settings;
+        final TestSettings settings;
         final long number;
         boolean selected;
         long sent;
         private Runnable endRule = () -> {};
 
-        Run(Settings settings, long number) {
+        Run(TestSettings settings, long number) {
             this.settings = settings;
             this.number = number;
         }
@@ -102,7 +102,7 @@ final class LossSweep implements TestTemplateInvocationContextProvider {
         private boolean passed;
 
         /** It too has a rule, out of reach, so that the test's own rules draw the same random numbers in every run. */
-        FirstRun(Settings settings, int maxPackets) {
+        FirstRun(TestSettings settings, int maxPackets) {
             super(settings, Long.MAX_VALUE);
             this.maxPackets = maxPackets;
         }
@@ -147,7 +147,7 @@ final class LossSweep implements TestTemplateInvocationContextProvider {
         private final @Nullable String expected;
         private @Nullable String lost;
 
-        LossRun(Settings settings, int number, @Nullable String expected) {
+        LossRun(TestSettings settings, int number, @Nullable String expected) {
             super(settings, number);
             this.expected = expected;
         }

@@ -28,14 +28,14 @@ public final class TestFabric {
     final Recorder recorder = new Recorder();
     final WarningLog log;
 
-    private final Settings settings;
+    private final TestSettings settings;
     private final InProcessFabric fabric;
     private final Map<String, RxeDevice> devices = new LinkedHashMap<>();
     private final List<Host> hosts = new ArrayList<>();
     private List<Host> pair = List.of();
     private volatile long forgottenPackets;
 
-    TestFabric(Settings settings) {
+    TestFabric(TestSettings settings) {
         // Read before the fabric exists, so that a bad rule leaves no thread behind.
         List<FaultRule> rules = settings.faults().stream().map(FaultRule::parse).toList();
         for (FaultRule rule : rules) {

@@ -1,7 +1,7 @@
 package io.jrxe.cli.demo;
 
 import io.jrxe.cli.device.Completions;
-import io.jrxe.cli.device.Payload;
+import io.jrxe.cli.device.TestData;
 import io.jrxe.cli.support.CommandException;
 import io.jrxe.engine.fault.FaultRule;
 import io.jrxe.verbs.Access;
@@ -38,7 +38,7 @@ final class Tour {
     record Step(String name, String title, String story, Supplier<String> action) {}
 
     private static final class End {
-        final ByteBuffer memory = Payload.allocate(LOSSY_BYTES);
+        final ByteBuffer memory = TestData.allocate(LOSSY_BYTES);
         final MemoryRegion region;
         final Completions completions;
         final QueuePair qp;
@@ -127,21 +127,21 @@ final class Tour {
         responder.qp.postRecv(RecvWr.of(1, responder.region.sge()));
         complete(SendWr.send(1, requester.region.sge(0, message.length)));
         int received = (int) responder.completions.next().byteLength();
-        Payload.requireEqual("the SEND", ByteBuffer.wrap(message), responder.first(received));
+        TestData.requireEqual("the SEND", ByteBuffer.wrap(message), responder.first(received));
         return "the responder received \"" + text + "\".";
     }
 
     private String write(int wrId, int bytes) {
-        ByteBuffer data = Payload.fill(requester.first(bytes), seed + wrId);
+        ByteBuffer data = TestData.fill(requester.first(bytes), seed + wrId);
         complete(SendWr.write(wrId, responder.region.remote(), requester.region.sge(0, bytes)));
-        Payload.requireEqual("the WRITE", data, responder.first(bytes));
+        TestData.requireEqual("the WRITE", data, responder.first(bytes));
         return "all " + bytes + " bytes are in the responder's memory.";
     }
 
     private String read() {
         requester.memory.put(0, new byte[MESSAGE_BYTES]);
         complete(SendWr.read(3, responder.region.remote(), requester.region.sge(0, MESSAGE_BYTES)));
-        Payload.requireEqual("the READ", responder.first(MESSAGE_BYTES), requester.first(MESSAGE_BYTES));
+        TestData.requireEqual("the READ", responder.first(MESSAGE_BYTES), requester.first(MESSAGE_BYTES));
         return "all " + MESSAGE_BYTES + " bytes came back into a cleared buffer.";
     }
 

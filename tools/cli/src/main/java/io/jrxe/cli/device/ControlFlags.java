@@ -93,9 +93,9 @@ public final class ControlFlags {
     public AddressVector peer(InetSocketAddress device, Gid gid, int announcedPort) {
         InetSocketAddress peer =
                 new InetSocketAddress(gid.toInetAddress(), peerPort != null ? peerPort : announcedPort);
-        Peers.objection(device, peer).ifPresent(reason -> {
+        PeerAddresses.objection(device, peer).ifPresent(reason -> {
             throw CommandException.failure(reason);
         });
-        return Peers.vector(peer);
+        return PeerAddresses.vector(peer);
     }
 }

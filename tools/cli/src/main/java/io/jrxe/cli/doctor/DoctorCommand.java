@@ -46,7 +46,7 @@ public final class DoctorCommand implements Callable<Integer> {
                 "system",
                 "Linux " + System.getProperty("os.version") + " on " + System.getProperty("os.arch") + ", Java "
                         + Runtime.version().feature()));
-        print(Settings.memoryAccess(Settings.read("kernel.yama.ptrace_scope"), Procfs.userId() == 0));
+        print(KernelSettings.memoryAccess(KernelSettings.read("kernel.yama.ptrace_scope"), Procfs.userId() == 0));
         try (RunDirectory directory = RunDirectory.createPrivate()) {
             print(Check.ok(
                     "directory", "runs keep their files in " + directory.path().getParent()));
@@ -54,8 +54,8 @@ public final class DoctorCommand implements Callable<Integer> {
         } catch (CannotRun e) {
             print(Check.problem("directory", String.valueOf(e.getMessage()), "set TMPDIR to one that is"));
         }
-        print(Settings.socketBuffer(Settings.read("net.core.rmem_max")));
-        print(Settings.udpPort(Syntax.deviceAddress("127.0.0.1")));
+        print(KernelSettings.socketBuffer(KernelSettings.read("net.core.rmem_max")));
+        print(KernelSettings.udpPort(Syntax.deviceAddress("127.0.0.1")));
         return problems == 0 ? ExitStatus.FINE : ExitStatus.FAILURE;
     }
 

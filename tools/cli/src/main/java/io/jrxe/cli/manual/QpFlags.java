@@ -1,7 +1,7 @@
 package io.jrxe.cli.manual;
 
 import io.jrxe.cli.device.DeviceFlags;
-import io.jrxe.cli.device.Peers;
+import io.jrxe.cli.device.PeerAddresses;
 import io.jrxe.cli.device.RetryFlags;
 import io.jrxe.cli.device.Session;
 import io.jrxe.cli.support.CommandException;
@@ -86,17 +86,17 @@ final class QpFlags {
         Syntax.within("--rq-psn", rqPsn, 0, MAX_24_BITS);
         Syntax.within("--sq-psn", sqPsn, 0, MAX_24_BITS);
         retries.check();
-        Peers.objection(device.address(), peerAddress()).ifPresent(reason -> {
+        PeerAddresses.objection(device.address(), peerAddress()).ifPresent(reason -> {
             throw CommandException.usage(reason);
         });
         UdpFabric fabric =
                 session.openDevice(options.firstQpNumber(Syntax.within("--qpn", qpNumber, 2, MAX_24_BITS - 1)));
-        Peers.requireFits(mtu, fabric.device());
+        PeerAddresses.requireFits(mtu, fabric.device());
         return fabric;
     }
 
     void connect(QueuePair qp) {
-        qp.connect(new QpEndpoint(Peers.vector(peerAddress()), peerQpNumber, rqPsn, mtu), settings());
+        qp.connect(new QpEndpoint(PeerAddresses.vector(peerAddress()), peerQpNumber, rqPsn, mtu), settings());
     }
 
     static int key(String flag, long value) {

@@ -2,7 +2,7 @@ package io.jrxe.cli.manual;
 
 import io.jrxe.cli.device.Completions;
 import io.jrxe.cli.device.DeviceCommand;
-import io.jrxe.cli.device.Payload;
+import io.jrxe.cli.device.TestData;
 import io.jrxe.cli.device.Session;
 import io.jrxe.cli.support.CommandException;
 import io.jrxe.cli.support.JsonLine;
@@ -40,10 +40,10 @@ public final class RequestCommand extends DeviceCommand {
     @Parameters(
             paramLabel = "OP",
             arity = "1..*",
-            converter = Operation.Converter.class,
+            converter = RequestArgument.Converter.class,
             description =
                     "send:SIZE, send-imm:SIZE:VALUE, write:SIZE, write-imm:SIZE:VALUE, read:SIZE, fetch-add:AMOUNT or cmp-swap:COMPARE:SWAP. All but sends take @OFFSET from --remote-addr.")
-    List<Operation> operations = new ArrayList<>();
+    List<RequestArgument> operations = new ArrayList<>();
 
     @Option(
             names = "--remote-addr",
@@ -69,8 +69,8 @@ public final class RequestCommand extends DeviceCommand {
     @Override
     protected void run(Session session) {
         RemoteAddress remote = remote();
-        ByteBuffer memory = Payload.allocate(
-                operations.stream().mapToInt(Operation::length).max().orElseThrow());
+        ByteBuffer memory = TestData.allocate(
+                operations.stream().mapToInt(RequestArgument::length).max().orElseThrow());
         Device device = qpFlags.openDevice(session, flags, session.options()).device();
         ProtectionDomain pd = device.allocPd();
         MemoryRegion region = pd.regMr(memory, Access.LOCAL_WRITE);
@@ -85,9 +85,9 @@ public final class RequestCommand extends DeviceCommand {
 
         RemoteImage image = new RemoteImage();
         for (int i = 0; i < operations.size(); i++) {
-            Operation operation = operations.get(i);
+            RequestArgument operation = operations.get(i);
             // Data that differs with the PSN is not mistaken for what an earlier operation or run left behind.
-            ByteBuffer data = Payload.fill(
+            ByteBuffer data = TestData.fill(
                     memory.slice(0, operation.length()).order(memory.order()),
                     (flags.seed() << 24) + qp.query().sqPsn());
             qp.postSend(operation
@@ -119,7 +119,7 @@ public final class RequestCommand extends DeviceCommand {
         if (remoteAddress != null && remoteKey != null) {
             return new RemoteAddress(remoteAddress, QpFlags.key("--remote-rkey", remoteKey));
         }
-        for (Operation operation : operations) {
+        for (RequestArgument operation : operations) {
             if (!operation.kind().isSend()) {
                 throw CommandException.usage(operation.text() + " needs --remote-addr and --remote-rkey");
             }
@@ -128,7 +128,7 @@ public final class RequestCommand extends DeviceCommand {
     }
 
     /** Brings the image up to date, and describes the outcome both in the JSON and in the text returned. */
-    private String check(Operation operation, ByteBuffer data, RemoteImage image, JsonLine json) {
+    private String check(RequestArgument operation, ByteBuffer data, RemoteImage image, JsonLine json) {
         if (operation.kind().isAtomic()) {
             long old = data.getLong(0);
             ByteBuffer word =
@@ -141,7 +141,7 @@ public final class RequestCommand extends DeviceCommand {
         Digest digest = Digest.of(data);
         digest.addTo(json);
         String text = operation.length() + " bytes";
-        if (operation.kind() == Operation.Kind.READ) {
+        if (operation.kind() == RequestArgument.Kind.READ) {
             int checked = image.check(operation.text(), operation.offset(), data);
             json.put("checked", checked);
             text = checked + " of " + text + " checked";

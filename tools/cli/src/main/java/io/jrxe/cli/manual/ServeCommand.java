@@ -1,7 +1,7 @@
 package io.jrxe.cli.manual;
 
 import io.jrxe.cli.device.DeviceCommand;
-import io.jrxe.cli.device.Payload;
+import io.jrxe.cli.device.TestData;
 import io.jrxe.cli.device.Session;
 import io.jrxe.cli.support.CommandException;
 import io.jrxe.cli.support.JsonLine;
@@ -96,9 +96,9 @@ public final class ServeCommand extends DeviceCommand {
         if (address != null && address % Long.BYTES != 0) {
             throw CommandException.usage("--addr 0x" + Long.toHexString(address) + " is not a multiple of 8");
         }
-        ByteBuffer memory = Payload.allocate(Syntax.within("--size", size, 1, Payload.MAX_BYTES));
-        int receiveBytes = Syntax.within("--recv-size", receiveSize != null ? receiveSize : size, 0, Payload.MAX_BYTES);
-        List<ByteBuffer> inboxes = Stream.generate(() -> Payload.allocate(receiveBytes))
+        ByteBuffer memory = TestData.allocate(Syntax.within("--size", size, 1, TestData.MAX_BYTES));
+        int receiveBytes = Syntax.within("--recv-size", receiveSize != null ? receiveSize : size, 0, TestData.MAX_BYTES);
+        List<ByteBuffer> inboxes = Stream.generate(() -> TestData.allocate(receiveBytes))
                 .limit(Syntax.within("--recv", receives, 0, 1 << 16))
                 .toList();
         DeviceOptions options =

@@ -3,8 +3,8 @@ package io.jrxe.cli.perf;
 import io.jrxe.cli.device.ControlChannel;
 import io.jrxe.cli.device.ControlFlags;
 import io.jrxe.cli.device.DeviceCommand;
-import io.jrxe.cli.device.Payload;
-import io.jrxe.cli.device.Peers;
+import io.jrxe.cli.device.TestData;
+import io.jrxe.cli.device.PeerAddresses;
 import io.jrxe.cli.device.RetryFlags;
 import io.jrxe.cli.device.Session;
 import io.jrxe.cli.support.CommandException;
@@ -46,7 +46,7 @@ public final class PerfCommand extends DeviceCommand {
 
     @Parameters(index = "0", paramLabel = "TEST", description = "${COMPLETION-CANDIDATES}.", converter = TestName.class)
     @SuppressWarnings("NullAway.Init") // picocli sets it
-    Plan.Test test;
+    TestPlan.Test test;
 
     @Parameters(index = "1", paramLabel = "HOST", arity = "0..1", description = "The server.")
     @Nullable
@@ -109,7 +109,7 @@ public final class PerfCommand extends DeviceCommand {
 
     @Override
     protected void run(Session session) {
-        Plan plan = plan();
+        TestPlan plan = plan();
         retries.check();
         control.check(server);
         if (inProcess) {
@@ -121,7 +121,7 @@ public final class PerfCommand extends DeviceCommand {
         }
     }
 
-    private Plan plan() {
+    private TestPlan plan() {
         if (length.isZero()) {
             throw CommandException.usage("--seconds must be more than 0");
         }
@@ -129,45 +129,45 @@ public final class PerfCommand extends DeviceCommand {
             throw CommandException.usage("--in-process opens no socket, so it takes neither HOST nor --bind");
         }
         int bytes = Syntax.within(
-                "--size", size != null ? size : test == Plan.Test.SEND_LAT ? 64 : 65_536, 1, Payload.MAX_BYTES);
-        Syntax.within("--qps", qps, 1, Plan.MAX_QPS);
-        return new Plan(test, bytes, qps, listLength != null ? listLength : Plan.usualListLength(test, bytes, qps));
+                "--size", size != null ? size : test == TestPlan.Test.SEND_LAT ? 64 : 65_536, 1, TestData.MAX_BYTES);
+        Syntax.within("--qps", qps, 1, TestPlan.MAX_QPS);
+        return new TestPlan(test, bytes, qps, listLength != null ? listLength : TestPlan.usualListLength(test, bytes, qps));
     }
 
-    private void runClient(Session session, Plan plan, UdpFabric fabric) {
-        End end = new End(plan, fabric.device(), mtu, retries.patience());
+    private void runClient(Session session, TestPlan plan, UdpFabric fabric) {
+        PerfEndpoint end = new PerfEndpoint(plan, fabric.device(), mtu, retries.patience());
         try (ControlChannel channel = control.meet(session, fabric.localAddress(), server, () -> {})) {
-            Conversation.greet(channel, test);
+            ControlProtocol.greet(channel, test);
             channel.write(plan.toBytes());
             channel.write(end.card().toBytes());
-            Card peer = Card.read(channel, plan.qps());
+            ConnectionInfo peer = ConnectionInfo.read(channel, plan.qps());
             Mtu path = connect(end, fabric, peer);
-            Load load = new Load(end, peer, end.completions::next);
-            Window window = load.run(warmUp, length);
-            Conversation.writeCounts(channel, load.lists());
-            Conversation.Outcome other = Conversation.readOutcome(channel);
-            Figures.Route route = fabric.isBatching() && other.batched() ? Figures.Route.BATCHED : Figures.Route.SINGLE;
-            new Figures(plan, path, load, window, route, end.retransmits() + other.retransmits()).report(session);
+            PerfClient load = new PerfClient(end, peer, end.completions::next);
+            MeasuredInterval window = load.run(warmUp, length);
+            ControlProtocol.writeCounts(channel, load.lists());
+            ControlProtocol.Outcome other = ControlProtocol.readOutcome(channel);
+            PerfResult.Route route = fabric.isBatching() && other.batched() ? PerfResult.Route.BATCHED : PerfResult.Route.SINGLE;
+            new PerfResult(plan, path, load, window, route, end.retransmits() + other.retransmits()).report(session);
         }
     }
 
     private void runServer(Session session, UdpFabric fabric) {
         if (mtu != null) {
-            Peers.requireFits(mtu, fabric.device());
+            PeerAddresses.requireFits(mtu, fabric.device());
         }
         try (ControlChannel channel = control.meet(session, fabric.localAddress(), null, () -> {})) {
-            Conversation.greet(channel, test);
-            Plan plan = Plan.read(test, channel.read(Plan.BYTES, "its settings"));
-            Card peer = Card.read(channel, plan.qps());
-            End end = new End(plan, fabric.device(), mtu, retries.patience());
-            Target target = new Target(end);
-            Card own = end.card();
+            ControlProtocol.greet(channel, test);
+            TestPlan plan = TestPlan.read(test, channel.read(TestPlan.BYTES, "its settings"));
+            ConnectionInfo peer = ConnectionInfo.read(channel, plan.qps());
+            PerfEndpoint end = new PerfEndpoint(plan, fabric.device(), mtu, retries.patience());
+            PerfServer target = new PerfServer(end);
+            ConnectionInfo own = end.card();
             connect(end, fabric, peer);
             channel.write(own.toBytes());
             serve(end, target, channel);
-            long[] lists = Conversation.readCounts(channel, plan.qps());
+            long[] lists = ControlProtocol.readCounts(channel, plan.qps());
             target.check(lists);
-            Conversation.write(channel, new Conversation.Outcome(end.retransmits(), fabric.isBatching()));
+            ControlProtocol.write(channel, new ControlProtocol.Outcome(end.retransmits(), fabric.isBatching()));
             long messages = Arrays.stream(lists).sum() * plan.listLength();
             session.report(
                     test + ": served " + messages + " messages of " + plan.size()
@@ -180,12 +180,12 @@ public final class PerfCommand extends DeviceCommand {
         }
     }
 
-    private Mtu connect(End end, UdpFabric fabric, Card peer) {
+    private Mtu connect(PerfEndpoint end, UdpFabric fabric, ConnectionInfo peer) {
         return end.connect(control.peer(fabric.localAddress(), peer.gid(), peer.udpPort()), peer, retries.settings());
     }
 
     /** Drives the device until the client speaks again. */
-    private void serve(End end, Target target, ControlChannel channel) {
+    private void serve(PerfEndpoint end, PerfServer target, ControlChannel channel) {
         long packets = -1;
         long lastHeard = System.nanoTime();
         while (true) {
@@ -212,28 +212,28 @@ public final class PerfCommand extends DeviceCommand {
     }
 
     /** The link runs in virtual time and so costs nothing. The figures come from the real clock. */
-    private void runInProcess(Session session, Plan plan) {
+    private void runInProcess(Session session, TestPlan plan) {
         InProcessFabric fabric = session.own(InProcessFabric.virtualTime(flags.seed()));
         RxeDevice device = session.watch(fabric.openDevice(session.options()));
         session.capture(device);
         flags.faults().forEach(device::inject);
-        End client = new End(plan, device, mtu, retries.patience());
-        End other = new End(plan, session.watch(fabric.openDevice(session.options())), mtu, retries.patience());
-        Target target = new Target(other);
-        Card clientCard = client.card();
-        Card serverCard = other.card();
+        PerfEndpoint client = new PerfEndpoint(plan, device, mtu, retries.patience());
+        PerfEndpoint other = new PerfEndpoint(plan, session.watch(fabric.openDevice(session.options())), mtu, retries.patience());
+        PerfServer target = new PerfServer(other);
+        ConnectionInfo clientCard = client.card();
+        ConnectionInfo serverCard = other.card();
         other.connect(AddressVector.to(clientCard.gid()), clientCard, retries.settings());
         Mtu path = client.connect(AddressVector.to(serverCard.gid()), serverCard, retries.settings());
 
-        Load load =
-                new Load(client, serverCard, test.sends() ? () -> takeTurns(client, target) : client.completions::next);
-        Window window = load.run(warmUp, length);
+        PerfClient load =
+                new PerfClient(client, serverCard, test.sends() ? () -> takeTurns(client, target) : client.completions::next);
+        MeasuredInterval window = load.run(warmUp, length);
         target.check(load.lists());
-        new Figures(plan, path, load, window, Figures.Route.IN_PROCESS, client.retransmits() + other.retransmits())
+        new PerfResult(plan, path, load, window, PerfResult.Route.IN_PROCESS, client.retransmits() + other.retransmits())
                 .report(session);
     }
 
-    private WorkCompletion takeTurns(End client, Target target) {
+    private WorkCompletion takeTurns(PerfEndpoint client, PerfServer target) {
         long start = System.nanoTime();
         for (int turn = 1; ; turn++) {
             StopSignal.check();
@@ -249,14 +249,14 @@ public final class PerfCommand extends DeviceCommand {
         }
     }
 
-    static final class TestName implements ITypeConverter<Plan.Test> {
+    static final class TestName implements ITypeConverter<TestPlan.Test> {
         @Override
-        public Plan.Test convert(String text) {
-            return Arrays.stream(Plan.Test.values())
+        public TestPlan.Test convert(String text) {
+            return Arrays.stream(TestPlan.Test.values())
                     .filter(test -> test.name().equalsIgnoreCase(text.replace('-', '_')))
                     .findFirst()
                     .orElseThrow(() -> new TypeConversionException(
-                            "'" + text + "' is not one of " + Arrays.toString(Plan.Test.values())));
+                            "'" + text + "' is not one of " + Arrays.toString(TestPlan.Test.values())));
         }
     }
 }

@@ -1,6 +1,6 @@
 package io.jrxe.cli.pingpong;
 
-import io.jrxe.cli.device.Payload;
+import io.jrxe.cli.device.TestData;
 import java.nio.ByteBuffer;
 import java.util.stream.IntStream;
 
@@ -24,11 +24,11 @@ final class Messages {
     Messages(int size, boolean fromClient, boolean mixedUp) {
         this.fromClient = fromClient;
         this.mixedUp = mixedUp;
-        this.expected = Payload.allocate(size);
+        this.expected = TestData.allocate(size);
     }
 
     ByteBuffer fill(ByteBuffer buffer, int qpIndex, int round) {
-        Payload.fill(buffer, mixedUp ? 0 : (long) qpIndex << Integer.SIZE | round);
+        TestData.fill(buffer, mixedUp ? 0 : (long) qpIndex << Integer.SIZE | round);
         for (int at = 0; at < buffer.limit(); at += PAGE_BYTES) {
             buffer.put(at, (byte) 0);
         }
@@ -49,7 +49,7 @@ final class Messages {
                     .filter(at -> received.get(at) == 0)
                     .forEach(at -> expected.put(at, (byte) 0));
         }
-        Payload.requireEqual("message " + (round + 1) + (qpIndex > 0 ? " of QP " + qpIndex : ""), expected, received);
+        TestData.requireEqual("message " + (round + 1) + (qpIndex > 0 ? " of QP " + qpIndex : ""), expected, received);
     }
 
     private static boolean isStockFiller(ByteBuffer message) {

@@ -4,8 +4,8 @@ import io.jrxe.cli.device.Completions;
 import io.jrxe.cli.device.ControlChannel;
 import io.jrxe.cli.device.ControlFlags;
 import io.jrxe.cli.device.DeviceCommand;
-import io.jrxe.cli.device.Payload;
-import io.jrxe.cli.device.Peers;
+import io.jrxe.cli.device.TestData;
+import io.jrxe.cli.device.PeerAddresses;
 import io.jrxe.cli.device.RetryFlags;
 import io.jrxe.cli.device.Session;
 import io.jrxe.cli.support.CommandException;
@@ -106,7 +106,7 @@ public final class PingpongCommand extends DeviceCommand {
             paramLabel = "TYPE",
             order = 7,
             description = "Match ibv_TYPE_pingpong: rc (default), uc, ud or srq; or xrc for ibv_xsrq_pingpong.")
-    Service service = Service.RC;
+    StockProgram service = StockProgram.RC;
 
     @Option(
             names = {"-q", "--num-qp"},
@@ -150,11 +150,11 @@ public final class PingpongCommand extends DeviceCommand {
 
     @Override
     protected void run(Session session) {
-        int bytes = Syntax.within("--size", size != null ? size : service.defaultSize(), 0, Payload.MAX_BYTES);
+        int bytes = Syntax.within("--size", size != null ? size : service.defaultSize(), 0, TestData.MAX_BYTES);
         int qps = qpCount();
         int rounds = Syntax.within(
                 "--iters", iterations != null ? iterations : service.defaultRounds(), 1, Integer.MAX_VALUE);
-        if (clients != null && service != Service.XRC) {
+        if (clients != null && service != StockProgram.XRC) {
             throw CommandException.usage("--clients needs --type xrc");
         }
         int clientCount = Syntax.within("--clients", clients != null ? clients : 1, 1, MAX_CLIENTS);
@@ -166,20 +166,20 @@ public final class PingpongCommand extends DeviceCommand {
         UdpFabric fabric = session.openDevice(session.options().name(stock.deviceName));
         Device device = fabric.device();
         requireFits(device, bytes);
-        if (service == Service.XRC) {
+        if (service == StockProgram.XRC) {
             playXrc(session, fabric, clientCount, bytes, rounds);
             return;
         }
         ProtectionDomain pd = device.allocPd();
         Completions completions =
                 new Completions(device, receiveDepth + qps, events, service.isReliable() ? retries.patience() : wait);
-        Transport transport = new Transport(service, pd, completions.queue(), qps, receiveDepth);
-        Rally rally = new Rally(pd, transport, bytes, receiveDepth, server != null, check);
-        Roster peer = connect(session, fabric.localAddress(), transport);
+        PingpongQps transport = new PingpongQps(service, pd, completions.queue(), qps, receiveDepth);
+        PingpongLoop loop = new PingpongLoop(pd, transport, bytes, receiveDepth, server != null, check);
+        GreetingTable peer = connect(session, fabric.localAddress(), transport);
         Messages messages = new Messages(check ? bytes : 0, server == null, peer.sharesOneBuffer());
 
         long start = System.nanoTime();
-        rally.play(rounds, messages, received -> next(completions, received));
+        loop.play(rounds, messages, received -> next(completions, received));
         report(session, device, bytes, rounds, start);
         linger(device);
     }
@@ -188,10 +188,10 @@ public final class PingpongCommand extends DeviceCommand {
     private void playXrc(Session session, UdpFabric fabric, int clientCount, int bytes, int rounds) {
         Device device = fabric.device();
         Completions completions =
-                new Completions(device, XrcRally.completionCapacity(clientCount), events, retries.patience());
-        XrcRally rally = new XrcRally(device, completions, clientCount, bytes, server != null);
-        try (XrcMeeting meeting = new XrcMeeting(session, server != null)) {
-            Consumer<XrcGreeting> connect = peer -> rally.connect(
+                new Completions(device, XrcPingpongLoop.completionCapacity(clientCount), events, retries.patience());
+        XrcPingpongLoop loop = new XrcPingpongLoop(device, completions, clientCount, bytes, server != null);
+        try (XrcControlChannels channels = new XrcControlChannels(session, server != null)) {
+            Consumer<XrcGreeting> connect = peer -> loop.connect(
                     peer,
                     control.peer(
                             fabric.localAddress(),
@@ -204,29 +204,29 @@ public final class PingpongCommand extends DeviceCommand {
                     fabric.localAddress(),
                     server,
                     clientCount,
-                    channel -> meeting.greet(channel, rally.nextGreeting(), connect));
+                    channel -> channels.greet(channel, loop.nextGreeting(), connect));
             long start = System.nanoTime();
-            rally.play(rounds, check);
+            loop.play(rounds, check);
             report(session, device, bytes, (long) rounds * clientCount, start);
-            meeting.part();
+            channels.part();
         }
         session.narrate("success");
     }
 
     private int qpCount() {
         if (qpCount == null) {
-            return service == Service.SRQ ? 16 : 1;
+            return service == StockProgram.SRQ ? 16 : 1;
         }
-        if (service != Service.SRQ) {
+        if (service != StockProgram.SRQ) {
             throw CommandException.usage("--num-qp needs --type srq");
         }
-        return Syntax.within("--num-qp", qpCount, 1, Roster.MAX_QPS);
+        return Syntax.within("--num-qp", qpCount, 1, GreetingTable.MAX_QPS);
     }
 
     private void requireFits(Device device, int bytes) {
         int most = device.queryPort().activeMtu().bytes();
-        if (service != Service.UD) {
-            Peers.requireFits(mtu, device);
+        if (service != StockProgram.UD) {
+            PeerAddresses.requireFits(mtu, device);
         } else if (bytes > most) {
             throw CommandException.usage(
                     "--size " + bytes + " is above " + most + ", the most that one datagram carries on this interface");
@@ -234,18 +234,18 @@ public final class PingpongCommand extends DeviceCommand {
     }
 
     /** The server answers only once its QPs are ready, so the client's first message cannot come too early. */
-    private Roster connect(Session session, InetSocketAddress device, Transport transport) {
+    private GreetingTable connect(Session session, InetSocketAddress device, PingpongQps transport) {
         List<QueuePair> qps = transport.qps();
         List<Greeting> local =
                 qps.stream().map(qp -> Greeting.of(qp.endpoint())).toList();
         try (ControlChannel channel =
                 control.meet(session, device, server, () -> local.forEach(ours -> ours.report(session, "local")))) {
             if (server != null) {
-                Roster.write(channel, service, local);
+                GreetingTable.write(channel, service, local);
             }
-            Roster roster = Roster.read(channel, service, qps.size());
+            GreetingTable table = GreetingTable.read(channel, service, qps.size());
             for (int i = 0; i < qps.size(); i++) {
-                Greeting remote = roster.greetings().get(i);
+                Greeting remote = table.greetings().get(i);
                 AddressVector peer = control.peer(device, remote.gid(), remote.udpPort());
                 transport.connect(
                         qps.get(i), new QpEndpoint(peer, remote.qpNumber(), remote.psn(), mtu), retries.settings());
@@ -253,11 +253,11 @@ public final class PingpongCommand extends DeviceCommand {
             if (server != null) {
                 channel.write(DONE);
             } else {
-                Roster.write(channel, service, local);
+                GreetingTable.write(channel, service, local);
                 channel.read(DONE.length, "\"done\"");
             }
-            roster.greetings().forEach(remote -> remote.report(session, "remote"));
-            return roster;
+            table.greetings().forEach(remote -> remote.report(session, "remote"));
+            return table;
         }
     }
 

@@ -1,6 +1,6 @@
 package io.jrxe.cli.pingpong;
 
-import io.jrxe.cli.device.Payload;
+import io.jrxe.cli.device.TestData;
 import java.nio.ByteBuffer;
 import java.util.stream.IntStream;
 
@@ -21,7 +21,7 @@ final class XrcMessages {
     }
 
     ByteBuffer fill(ByteBuffer buffer, int round) {
-        return Payload.fill(buffer, stockServer ? FOR_STOCK_SERVER : (long) clientSrq << Integer.SIZE | round);
+        return TestData.fill(buffer, stockServer ? FOR_STOCK_SERVER : (long) clientSrq << Integer.SIZE | round);
     }
 
     /** Must see the first message even if nothing is checked, as the server may check the answers. */
@@ -29,14 +29,14 @@ final class XrcMessages {
         if (client && round == 0 && !received.equals(fill(scratch, 0)) && fitsStockServer(received, scratch)) {
             stockServer = true;
         } else if (check) {
-            Payload.requireEqual(
+            TestData.requireEqual(
                     "message " + (round + 1) + " of the client with SRQ " + clientSrq, fill(scratch, round), received);
         }
     }
 
     /** Another client's answer may have begun to replace the zeros. */
     private static boolean fitsStockServer(ByteBuffer first, ByteBuffer scratch) {
-        Payload.fill(scratch, FOR_STOCK_SERVER);
+        TestData.fill(scratch, FOR_STOCK_SERVER);
         return first.limit() == scratch.limit()
                 && IntStream.range(0, first.limit())
                         .allMatch(at -> first.get(at) == 0 || first.get(at) == scratch.get(at));

@@ -1,6 +1,6 @@
 package io.jrxe.cli.rping;
 
-import io.jrxe.cli.device.Peers;
+import io.jrxe.cli.device.PeerAddresses;
 import io.jrxe.cli.device.RetryFlags;
 import io.jrxe.cli.support.Syntax;
 import io.jrxe.verbs.Device;
@@ -65,7 +65,7 @@ final class ConnectionFlags {
         if (mtu == null) {
             return terms;
         }
-        Peers.requireFits(mtu, device);
+        PeerAddresses.requireFits(mtu, device);
         return terms.pathMtu(mtu);
     }
 

@@ -1,7 +1,7 @@
 package io.jrxe.cli.rping;
 
 import io.jrxe.cli.device.DeviceCommand;
-import io.jrxe.cli.device.Peers;
+import io.jrxe.cli.device.PeerAddresses;
 import io.jrxe.cli.device.Session;
 import io.jrxe.cli.support.CommandException;
 import io.jrxe.cli.support.JsonLine;
@@ -139,14 +139,14 @@ public final class RpingCommand extends DeviceCommand {
             throw CommandException.usage("the client needs -a with the server's address");
         }
         InetSocketAddress own = deviceAddress(clientAddress);
-        Peers.objection(own, new InetSocketAddress(serverAddress, connection.peerPort))
+        PeerAddresses.objection(own, new InetSocketAddress(serverAddress, connection.peerPort))
                 .ifPresent(reason -> {
                     throw CommandException.usage(reason);
                 });
         Device device = session.openDevice(own, session.options()).device();
         ConnParam terms = connection.request(device);
         ProtectionDomain pd = device.allocPd();
-        Pinger pinger = new Pinger(pd, bytes, validate);
+        RpingClient pinger = new RpingClient(pd, bytes, validate);
 
         EventChannel events = device.createEventChannel();
         CmId id = events.createId(PortSpace.TCP);
@@ -154,7 +154,7 @@ public final class RpingCommand extends DeviceCommand {
         expect(session, events, CmEvent.Type.ADDR_RESOLVED);
         id.resolveRoute();
         expect(session, events, CmEvent.Type.ROUTE_RESOLVED);
-        try (Link link = link(session, id, pd)) {
+        try (RpingConnection link = link(session, id, pd)) {
             id.connect(terms);
             // The CM's own timeout comes first, and says more.
             link.awaitEstablished(connection.timeFor(1).plus(MRA_WAIT).multipliedBy(connection.maxRetries + 1L));
@@ -172,7 +172,7 @@ public final class RpingCommand extends DeviceCommand {
     private void serve(Session session, int bytes) {
         UdpFabric fabric = session.openDevice(deviceAddress(serverAddress), session.options());
         ProtectionDomain pd = fabric.device().allocPd();
-        Echo echo = new Echo(pd, bytes, validate);
+        RpingServer echo = new RpingServer(pd, bytes, validate);
         EventChannel events = fabric.device().createEventChannel();
         CmId listener = events.createId(PortSpace.TCP);
         listener.bind(port);
@@ -186,7 +186,7 @@ public final class RpingCommand extends DeviceCommand {
             return;
         }
         while (!StopSignal.isRaised()) {
-            events.getEvent(Link.SLICE).ifPresent(event -> {
+            events.getEvent(RpingConnection.SLICE).ifPresent(event -> {
                 CmId id = require(session, event, CmEvent.Type.CONNECT_REQUEST).id();
                 try (id) {
                     answer(session, id, pd, echo);
@@ -197,8 +197,8 @@ public final class RpingCommand extends DeviceCommand {
         }
     }
 
-    private void answer(Session session, CmId id, ProtectionDomain pd, Echo echo) {
-        try (Link link = link(session, id, pd)) {
+    private void answer(Session session, CmId id, ProtectionDomain pd, RpingServer echo) {
+        try (RpingConnection link = link(session, id, pd)) {
             id.accept(connection.retries.connectionTerms());
             // The client chooses the CM's timeouts, so they are no bound for us.
             link.awaitEstablished(connection.retries.patience());
@@ -207,7 +207,7 @@ public final class RpingCommand extends DeviceCommand {
     }
 
     /** Reports pings until there are no more. A signal is the normal end of a client without a count. */
-    private void play(Session session, Link link, LongFunction<Optional<String>> ping) {
+    private void play(Session session, RpingConnection link, LongFunction<Optional<String>> ping) {
         link.tune(connection.retries.rnrTimer());
         long done = 0;
         try {
@@ -231,15 +231,15 @@ public final class RpingCommand extends DeviceCommand {
                 new JsonLine().put("event", "result").put("pings", done).put("checked", validate));
     }
 
-    private Link link(Session session, CmId id, ProtectionDomain pd) {
-        return new Link(id, pd, connection.retries.patience(), text -> debug(session, text));
+    private RpingConnection link(Session session, CmId id, ProtectionDomain pd) {
+        return new RpingConnection(id, pd, connection.retries.patience(), text -> debug(session, text));
     }
 
     private CmEvent expect(Session session, EventChannel events, CmEvent.Type type) {
         Optional<CmEvent> event = Optional.empty();
         while (event.isEmpty()) {
             StopSignal.check();
-            event = events.getEvent(Link.SLICE);
+            event = events.getEvent(RpingConnection.SLICE);
         }
         return require(session, event.get(), type);
     }

@@ -1,6 +1,6 @@
 package io.jrxe.cli.script;
 
-import io.jrxe.cli.device.Peers;
+import io.jrxe.cli.device.PeerAddresses;
 import io.jrxe.cli.support.CommandException;
 import io.jrxe.cli.support.Syntax;
 import io.jrxe.script.Script;
@@ -69,7 +69,7 @@ final class AgainstFlags {
                     "--profile and --fault are for the engine; put them into the command of --against");
         }
         InetSocketAddress local = bind != null ? bind : Syntax.deviceAddress("127.0.0.1");
-        Peers.objection(local, peer).ifPresent(reason -> {
+        PeerAddresses.objection(local, peer).ifPresent(reason -> {
             throw CommandException.usage(reason);
         });
         return new ForeignResponder(

@@ -102,7 +102,7 @@ public final class ScriptCommand implements Callable<Integer> {
             throw CommandException.usage("--export goes with --suite");
         }
         ForeignResponder responder = against.responder(flags.needTheEngine());
-        Results results = new Results(spec.commandLine().getOut(), json, suite || responder != null, ladder, trace);
+        ResultPrinter results = new ResultPrinter(spec.commandLine().getOut(), json, suite || responder != null, ladder, trace);
         try {
             List<Script> scripts = suite ? ScriptFiles.shipped(files) : read(results);
             if (scripts.isEmpty()) {
@@ -137,7 +137,7 @@ public final class ScriptCommand implements Callable<Integer> {
     }
 
     /** One script's mistake does not keep the others from running, as they may be a whole class's homework. */
-    private List<Script> read(Results results) {
+    private List<Script> read(ResultPrinter results) {
         return ScriptFiles.read(files, mistake -> {
             spec.commandLine().getErr().println(spec.qualifiedName() + ": " + mistake.getMessage());
             results.addSyntaxError(mistake);

@@ -65,19 +65,19 @@ class ChecksTest {
     @ParameterizedTest
     @CsvSource({"0, false, OK", "1, false, OK", "2, false, PROBLEM", "2, true, OK", "3, true, PROBLEM"})
     void yamaMustAdmitTheDaemon(long scope, boolean root, Status status) {
-        assertThat(Settings.memoryAccess(OptionalLong.of(scope), root).status()).isEqualTo(status);
+        assertThat(KernelSettings.memoryAccess(OptionalLong.of(scope), root).status()).isEqualTo(status);
     }
 
     @Test
     void linuxsDefaultSocketBufferIsAWarning() {
-        assertThat(Settings.socketBuffer(OptionalLong.of(212_992)).fix()).isEqualTo("sysctl net.core.rmem_max=4194304");
-        assertThat(Settings.socketBuffer(OptionalLong.of(4 << 20)).status()).isEqualTo(Status.OK);
+        assertThat(KernelSettings.socketBuffer(OptionalLong.of(212_992)).fix()).isEqualTo("sysctl net.core.rmem_max=4194304");
+        assertThat(KernelSettings.socketBuffer(OptionalLong.of(4 << 20)).status()).isEqualTo(Status.OK);
     }
 
     @Test
     void aTakenPortIsAWarning() throws IOException {
         try (DatagramSocket taken = new DatagramSocket(0, InetAddress.getLoopbackAddress())) {
-            assertThat(Settings.udpPort((InetSocketAddress) taken.getLocalSocketAddress())
+            assertThat(KernelSettings.udpPort((InetSocketAddress) taken.getLocalSocketAddress())
                             .status())
                     .isEqualTo(Status.WARNING);
         }

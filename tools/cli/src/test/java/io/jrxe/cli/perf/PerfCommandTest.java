@@ -110,7 +110,7 @@ class PerfCommandTest {
 
     @Test
     void theWindowCountsOnlyWhatCompletesInsideIt() {
-        Window window = new Window(0, Duration.ofNanos(100), Duration.ofNanos(1000));
+        MeasuredInterval window = new MeasuredInterval(0, Duration.ofNanos(100), Duration.ofNanos(1000));
         List<Boolean> counted = Stream.of(50, 110, 600, 1360, 1400)
                 .map(now -> window.record(now, 8))
                 .toList();

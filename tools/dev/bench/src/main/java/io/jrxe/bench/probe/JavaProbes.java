@@ -1,7 +1,7 @@
 package io.jrxe.bench.probe;
 
 import io.jrxe.bench.baseline.EmptyProgram;
-import io.jrxe.bench.report.Sample;
+import io.jrxe.bench.worker.Sample;
 import io.jrxe.bench.scale.FirstCompletion;
 import java.math.BigDecimal;
 import java.util.ArrayList;

@@ -1,5 +1,7 @@
 package io.jrxe.bench.report;
 
+import io.jrxe.bench.worker.Sample;
+
 import io.jrxe.bench.probe.NotMeasured;
 import io.jrxe.bench.probe.Probe;
 import java.util.ArrayList;

@@ -1,8 +1,8 @@
 package io.jrxe.bench.scale;
 
-import io.jrxe.bench.report.Sample;
 import io.jrxe.bench.worker.MeasuringTimes;
 import io.jrxe.bench.worker.ResultLine;
+import io.jrxe.bench.worker.Sample;
 import io.jrxe.engine.InProcessFabric;
 import io.jrxe.verbs.Device;
 import java.util.ArrayList;

@@ -1,8 +1,8 @@
 package io.jrxe.bench.scale;
 
-import io.jrxe.bench.report.Sample;
 import io.jrxe.bench.worker.MeasuringTimes;
 import io.jrxe.bench.worker.ResultLine;
+import io.jrxe.bench.worker.Sample;
 import io.jrxe.verbs.Access;
 import io.jrxe.verbs.CompletionQueue;
 import io.jrxe.verbs.Device;

@@ -13,13 +13,13 @@ import java.util.stream.IntStream;
  *
  * @param sharesOneBuffer whether it is the stock SRQ program, whose QPs all send from and receive into the same memory
  */
-record Roster(List<Greeting> greetings, boolean sharesOneBuffer) {
+record GreetingTable(List<Greeting> greetings, boolean sharesOneBuffer) {
     static final int MAX_QPS = 255;
 
     private static final Greeting UNUSED = new Greeting(0, 0, 0, new Gid(0, 0));
     private static final Greeting SIGNATURE = new Greeting(0, 0, 0x6a_7278, new Gid(0, 0));
 
-    static void write(ControlChannel channel, Service service, List<Greeting> greetings) {
+    static void write(ControlChannel channel, StockProgram service, List<Greeting> greetings) {
         int slots = slots(service);
         ByteBuffer bytes = ByteBuffer.allocate(slots * Greeting.LENGTH);
         for (int slot = 0; slot < slots; slot++) {
@@ -29,7 +29,7 @@ record Roster(List<Greeting> greetings, boolean sharesOneBuffer) {
         channel.write(bytes.array());
     }
 
-    static Roster read(ControlChannel channel, Service service, int qpCount) {
+    static GreetingTable read(ControlChannel channel, StockProgram service, int qpCount) {
         int slots = slots(service);
         ByteBuffer bytes =
                 channel.read(slots * Greeting.LENGTH, slots == 1 ? "its address" : "the addresses of --type srq");
@@ -41,11 +41,11 @@ record Roster(List<Greeting> greetings, boolean sharesOneBuffer) {
             throw CommandException.failure(
                     "the peer has " + greetings.size() + " QPs, not " + qpCount + "; give both ends the same -q");
         }
-        return new Roster(greetings, slots > 1 && !holds(bytes, MAX_QPS, SIGNATURE));
+        return new GreetingTable(greetings, slots > 1 && !holds(bytes, MAX_QPS, SIGNATURE));
     }
 
-    private static int slots(Service service) {
-        return service == Service.SRQ ? MAX_QPS + 1 : 1;
+    private static int slots(StockProgram service) {
+        return service == StockProgram.SRQ ? MAX_QPS + 1 : 1;
     }
 
     private static boolean holds(ByteBuffer bytes, int slot, Greeting greeting) {

@@ -7,22 +7,22 @@ import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 
 /**
- * What the two ends say over TCP. Both name the test. The client sends its {@link Plan}, both send a {@link Card}, and
+ * What the two ends say over TCP. Both name the test. The client sends its {@link TestPlan}, both send a {@link ConnectionInfo}, and
  * the test runs. The client then sends its counts, and the server, if its check passes, an {@link Outcome}.
  */
-final class Conversation {
+final class ControlProtocol {
     private static final int HELLO_BYTES = 24;
     private static final String PROTOCOL = "jrxe perf 1 ";
 
     /** How one end's run went. */
     record Outcome(long retransmits, boolean batched) {}
 
-    private Conversation() {}
+    private ControlProtocol() {}
 
-    static void greet(ControlChannel channel, Plan.Test test) {
+    static void greet(ControlChannel channel, TestPlan.Test test) {
         channel.write(hello(test));
         ByteBuffer theirs = channel.read(HELLO_BYTES, "the name of its test");
-        Plan.Test other = Arrays.stream(Plan.Test.values())
+        TestPlan.Test other = Arrays.stream(TestPlan.Test.values())
                 .filter(known -> theirs.equals(ByteBuffer.wrap(hello(known))))
                 .findFirst()
                 .orElseThrow(() -> CommandException.failure("the peer is not this version of jrxe perf"));
@@ -58,7 +58,7 @@ final class Conversation {
         return new Outcome(bytes.getLong(), bytes.get() != 0);
     }
 
-    private static byte[] hello(Plan.Test test) {
+    private static byte[] hello(TestPlan.Test test) {
         return Arrays.copyOf((PROTOCOL + test).getBytes(StandardCharsets.US_ASCII), HELLO_BYTES);
     }
 }

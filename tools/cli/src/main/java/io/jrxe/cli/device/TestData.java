@@ -5,13 +5,13 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
 /** Memory for messages, and test data in which every seed and every place has its own bytes. */
-public final class Payload {
+public final class TestData {
     /** The largest message or region that a command handles. */
     public static final int MAX_BYTES = 1 << 30;
 
     private static final long GOLDEN_RATIO = 0x9E37_79B9_7F4A_7C15L;
 
-    private Payload() {}
+    private TestData() {}
 
     /** Zeroed memory in this machine's byte order, which is the order of the words that atomics work on. */
     public static ByteBuffer allocate(long bytes) {

@@ -1,6 +1,6 @@
 package io.jrxe.cli.rping;
 
-import io.jrxe.cli.device.Payload;
+import io.jrxe.cli.device.TestData;
 import io.jrxe.cli.support.CommandException;
 import io.jrxe.verbs.Access;
 import io.jrxe.verbs.MemoryRegion;
@@ -10,23 +10,23 @@ import java.nio.ByteBuffer;
 import java.util.Optional;
 
 /** The server's part in a ping: it READs the client's text, and WRITEs it back. The client gets no key to its memory. */
-final class Echo {
+final class RpingServer {
     private final ByteBuffer memory;
     private final MemoryRegion region;
     private final boolean validate;
 
-    Echo(ProtectionDomain pd, int size, boolean validate) {
-        this.memory = Payload.allocate(size);
+    RpingServer(ProtectionDomain pd, int size, boolean validate) {
+        this.memory = TestData.allocate(size);
         this.region = pd.regMr(memory, Access.LOCAL_WRITE);
         this.validate = validate;
     }
 
     /** Returns the text, or nothing if the client has disconnected instead of pinging again. */
-    Optional<String> answer(Link link, long number) {
+    Optional<String> answer(RpingConnection link, long number) {
         return link.receiveUnlessDisconnected().map(source -> {
             ByteBuffer data = fetch(link, source);
             if (validate) {
-                Payload.requireEqual("ping " + number, PingText.fill(ByteBuffer.allocate(data.limit()), number), data);
+                TestData.requireEqual("ping " + number, PingText.fill(ByteBuffer.allocate(data.limit()), number), data);
             }
             String text = PingText.read(data);
             link.send(Advertisement.GO_ON);
@@ -37,7 +37,7 @@ final class Echo {
         });
     }
 
-    private ByteBuffer fetch(Link link, Advertisement source) {
+    private ByteBuffer fetch(RpingConnection link, Advertisement source) {
         if (source.length() == 0 || source.length() > memory.limit()) {
             throw CommandException.failure("the client's ping has " + source.length()
                     + " bytes, and this server takes 1 to " + memory.limit() + "; give both ends the same -S");
@@ -46,7 +46,7 @@ final class Echo {
         return memory.slice(0, (int) source.length());
     }
 
-    private void store(Link link, Advertisement sink, int length) {
+    private void store(RpingConnection link, Advertisement sink, int length) {
         if (sink.length() < length) {
             throw CommandException.failure(
                     "the client offers " + sink.length() + " bytes for an answer that has " + length);

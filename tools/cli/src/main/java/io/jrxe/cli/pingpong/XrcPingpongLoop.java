@@ -1,7 +1,7 @@
 package io.jrxe.cli.pingpong;
 
 import io.jrxe.cli.device.Completions;
-import io.jrxe.cli.device.Payload;
+import io.jrxe.cli.device.TestData;
 import io.jrxe.cli.support.CommandException;
 import io.jrxe.verbs.Access;
 import io.jrxe.verbs.AddressVector;
@@ -27,7 +27,7 @@ import java.util.List;
  * The exchange of {@code ibv_xsrq_pingpong}. The server has one SRQ and speaks first. Each client has its own SRQ, and the
  * server reaches it through each connection to its device in turn, which works only because they share an XRC domain.
  */
-final class XrcRally {
+final class XrcPingpongLoop {
     /** One end of the two connections between the server and a client. */
     private record Seat(
             QueuePair initiator,
@@ -62,10 +62,10 @@ final class XrcRally {
     private final List<Lane> lanes = new ArrayList<>();
 
     /** Posts the receives. A client plays all {@code clients}, as that many processes on one device would. */
-    XrcRally(Device device, Completions completions, int clients, int size, boolean client) {
+    XrcPingpongLoop(Device device, Completions completions, int clients, int size, boolean client) {
         this.completions = completions;
         this.client = client;
-        this.scratch = Payload.allocate(size);
+        this.scratch = TestData.allocate(size);
         XrcDomain domain = device.openXrcd();
         for (int users = client ? clients : 1; users > 0; users--) {
             int share = client ? 1 : clients;
@@ -147,8 +147,8 @@ final class XrcRally {
         QueuePair target = domain.createTarget();
         initiator.modify(QpChange.init());
         target.modify(QpChange.init());
-        ByteBuffer outgoing = Payload.allocate(scratch.capacity());
-        ByteBuffer inbox = Payload.allocate(scratch.capacity());
+        ByteBuffer outgoing = TestData.allocate(scratch.capacity());
+        ByteBuffer inbox = TestData.allocate(scratch.capacity());
         MemoryRegion region = pd.regMr(inbox, Access.LOCAL_WRITE);
         RecvWr receive = RecvWr.of(seats.size(), region.sge());
         srq.postRecv(receive);

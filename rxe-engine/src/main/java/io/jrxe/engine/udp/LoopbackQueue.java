@@ -5,7 +5,7 @@ import io.jrxe.engine.core.Packet;
 import io.jrxe.engine.core.queue.Ring;
 
 /** Carries packets to a device's further addresses, which no socket is bound to. Like a socket, it drops when full. */
-final class InnerLoop {
+final class LoopbackQueue {
     private static final int CAPACITY = 4096;
 
     private final Ring<Packet> packets = new Ring<>(CAPACITY, Packet::new);

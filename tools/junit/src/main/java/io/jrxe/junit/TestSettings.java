@@ -15,13 +15,13 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.platform.commons.support.AnnotationSupport;
 
 /** What annotations and configuration parameters say about one test. */
-record Settings(long seed, Profile profile, boolean wallClock, List<String> faults, Set<Warning.Kind> allowed) {
+record TestSettings(long seed, Profile profile, boolean wallClock, List<String> faults, Set<Warning.Kind> allowed) {
     static final String SEED = "jrxe.seed";
 
     @WithFabric
     private static final class Defaults {}
 
-    static Settings of(ExtensionContext test) {
+    static TestSettings of(ExtensionContext test) {
         List<AnnotatedElement> nearestFirst = Stream.iterate(
                         test, Objects::nonNull, context -> context.getParent().orElse(null))
                 .flatMap(context -> context.getElement().stream())
@@ -32,7 +32,7 @@ record Settings(long seed, Profile profile, boolean wallClock, List<String> faul
         Set<Warning.Kind> allowed = find(nearestFirst, AllowMisuse.class)
                 .flatMap(allow -> Stream.of(allow.value()))
                 .collect(Collectors.toUnmodifiableSet());
-        return new Settings(
+        return new TestSettings(
                 seed(test, fabric), fabric.profile(), fabric.wallClock(), List.of(fabric.faults()), allowed);
     }
 

@@ -1,6 +1,6 @@
 package io.jrxe.cli.perf;
 
-import io.jrxe.cli.device.Payload;
+import io.jrxe.cli.device.TestData;
 import io.jrxe.cli.support.CommandException;
 import io.jrxe.cli.support.Syntax;
 import java.nio.ByteBuffer;
@@ -14,7 +14,7 @@ import java.util.Locale;
  *
  * @param listLength the work requests in one posted list
  */
-record Plan(Test test, int size, int qps, int listLength) {
+record TestPlan(Test test, int size, int qps, int listLength) {
     static final int BYTES = 3 * Integer.BYTES;
     static final int MAX_QPS = 1024;
 
@@ -47,9 +47,9 @@ record Plan(Test test, int size, int qps, int listLength) {
         }
     }
 
-    Plan {
+    TestPlan {
         Syntax.within("--qps", qps, 1, MAX_QPS);
-        Syntax.within("--size", size, 1, Payload.MAX_BYTES / qps);
+        Syntax.within("--size", size, 1, TestData.MAX_BYTES / qps);
         Syntax.within(
                 "--post-list", listLength, 1, test == Test.SEND_LAT ? 1 : Math.min(MAX_LIST_LENGTH, (1 << 16) / qps));
     }
@@ -59,9 +59,9 @@ record Plan(Test test, int size, int qps, int listLength) {
         return test == Test.SEND_LAT ? 1 : (int) Math.max(1, Math.min(64, (512 << 10) / ((long) size * qps)));
     }
 
-    static Plan read(Test test, ByteBuffer bytes) {
+    static TestPlan read(Test test, ByteBuffer bytes) {
         try {
-            return new Plan(test, bytes.getInt(), bytes.getInt(), bytes.getInt());
+            return new TestPlan(test, bytes.getInt(), bytes.getInt(), bytes.getInt());
         } catch (CommandException e) {
             throw CommandException.failure("the client asks for too much or too little: " + e.getMessage());
         }
@@ -86,7 +86,7 @@ record Plan(Test test, int size, int qps, int listLength) {
 
     /** The slots of one QP. */
     int slots() {
-        return Math.min(Math.min(listLength, MAX_SLOTS), Payload.MAX_BYTES / qps / size);
+        return Math.min(Math.min(listLength, MAX_SLOTS), TestData.MAX_BYTES / qps / size);
     }
 
     int slotOffset(int qp, int place) {

@@ -3,7 +3,7 @@ package io.jrxe.cli.pingpong;
 import io.jrxe.verbs.QpType;
 
 /** The values of {@code --type}: one for each stock program. */
-enum Service {
+enum StockProgram {
     RC(QpType.RC),
     UC(QpType.UC),
     UD(QpType.UD),
@@ -14,7 +14,7 @@ enum Service {
 
     private final QpType qpType;
 
-    Service(QpType qpType) {
+    StockProgram(QpType qpType) {
         this.qpType = qpType;
     }
 

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * Sends to a socket, and keeps in order what it has no room for. That stays little: the port pulls no packets from the
  * core meanwhile, and fault rules bound what they release.
  */
-final class Outlet {
+final class SendBacklog {
     private record Unsent(InetSocketAddress to, int trafficClass, ByteBuffer bytes, int segmentLength) {}
 
     private final UdpSocket socket;
@@ -23,7 +23,7 @@ final class Outlet {
     private @Nullable ByteBuffer retry;
 
     /** {@code onRefused} hears of each packet that waited and was then refused. */
-    Outlet(UdpSocket socket, BiConsumer<Packet, IOException> onRefused) {
+    SendBacklog(UdpSocket socket, BiConsumer<Packet, IOException> onRefused) {
         this.socket = socket;
         this.onRefused = onRefused;
     }

@@ -24,7 +24,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /** One end of a connection on which the two ends take turns. Every wait also ends on a disconnect, a signal or a deadline. */
-final class Link implements AutoCloseable {
+final class RpingConnection implements AutoCloseable {
     static final Duration SLICE = Duration.ofMillis(20);
 
     private final CmId id;
@@ -43,7 +43,7 @@ final class Link implements AutoCloseable {
     private boolean disconnected;
 
     /** Takes over an id that is ready to connect or to accept, and gives it a QP with a receive posted. */
-    Link(CmId id, ProtectionDomain pd, Duration patience, Consumer<String> debug) {
+    RpingConnection(CmId id, ProtectionDomain pd, Duration patience, Consumer<String> debug) {
         this.id = id;
         this.patience = patience;
         this.debug = debug;
@@ -100,7 +100,7 @@ final class Link implements AutoCloseable {
     }
 
     Advertisement receive() {
-        return receiveUnlessDisconnected().orElseThrow(Link::cutShort);
+        return receiveUnlessDisconnected().orElseThrow(RpingConnection::cutShort);
     }
 
     Optional<Advertisement> receiveUnlessDisconnected() {

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /** The TCP side of {@code ibv_xsrq_pingpong}: one connection for each client, which stays open to the end. */
-final class XrcMeeting implements AutoCloseable {
+final class XrcControlChannels implements AutoCloseable {
     private static final byte[] END = "END\0".getBytes(StandardCharsets.US_ASCII);
     private static final Duration WAIT_FOR_OTHER_CLIENTS = Duration.ofMinutes(10);
 
@@ -20,7 +20,7 @@ final class XrcMeeting implements AutoCloseable {
     private final boolean client;
     private final List<ControlChannel> channels = new ArrayList<>();
 
-    XrcMeeting(Session session, boolean client) {
+    XrcControlChannels(Session session, boolean client) {
         this.session = session;
         this.client = client;
     }

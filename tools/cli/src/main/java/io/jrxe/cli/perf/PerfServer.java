@@ -9,16 +9,16 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** The server's part: it keeps receives posted, sends each message of a latency test back, and checks what came. */
-final class Target {
-    private final End end;
-    private final Plan plan;
+final class PerfServer {
+    private final PerfEndpoint end;
+    private final TestPlan plan;
     private final List<List<RecvWr>> receives;
     private final List<SendWr> echoes;
     private final long[] received;
     private final long[] echoed;
     private final long[] acknowledged;
 
-    Target(End end) {
+    PerfServer(PerfEndpoint end) {
         this.end = end;
         this.plan = end.plan;
         this.receives = plan.test().sends() ? end.postReceives() : List.of();
@@ -39,9 +39,9 @@ final class Target {
         } else {
             acknowledged[qp]++;
         }
-        if (plan.test() == Plan.Test.SEND_LAT
+        if (plan.test() == TestPlan.Test.SEND_LAT
                 && echoed[qp] < received[qp]
-                && echoed[qp] - acknowledged[qp] < Plan.LISTS_IN_FLIGHT) {
+                && echoed[qp] - acknowledged[qp] < TestPlan.LISTS_IN_FLIGHT) {
             echoed[qp]++;
             end.qps.get(qp).postSend(echoes.get(qp));
         }
@@ -66,7 +66,7 @@ final class Target {
                 throw CommandException.failure(
                         "the client sent " + sent + " messages on a QP, and " + received[qp] + " came");
             }
-            if (plan.test() != Plan.Test.READ_BW && lists[qp] > 0) {
+            if (plan.test() != TestPlan.Test.READ_BW && lists[qp] > 0) {
                 end.checkSlots(qp, lists[qp] - 1);
             }
         }

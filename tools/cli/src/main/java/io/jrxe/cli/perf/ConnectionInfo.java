@@ -10,16 +10,16 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** What one end tells the other about itself, in order to connect. */
-record Card(
+record ConnectionInfo(
         Gid gid, int udpPort, Mtu mtu, int responderDepth, RemoteAddress source, RemoteAddress slots, List<Qp> qps) {
     private static final int FIXED_BYTES = 52;
     private static final int QP_BYTES = 8;
 
     record Qp(int number, int psn) {}
 
-    static Card read(ControlChannel channel, int qpCount) {
+    static ConnectionInfo read(ControlChannel channel, int qpCount) {
         ByteBuffer bytes = channel.read(FIXED_BYTES + qpCount * QP_BYTES, "its QP numbers");
-        return new Card(
+        return new ConnectionInfo(
                 new Gid(bytes.getLong(), bytes.getLong()),
                 field(bytes, "UDP port", 0xFFFF),
                 Mtu.of(Mtu.MTU_256.bytes() << field(bytes, "MTU", Mtu.values().length - 1)),

@@ -1,6 +1,6 @@
 package io.jrxe.cli.manual;
 
-import io.jrxe.cli.device.Payload;
+import io.jrxe.cli.device.TestData;
 import io.jrxe.cli.support.Syntax;
 import io.jrxe.verbs.RemoteAddress;
 import io.jrxe.verbs.SendWr;
@@ -16,7 +16,7 @@ import picocli.CommandLine.TypeConversionException;
  * @param length the bytes that it moves
  * @param operand the immediate data, the amount to add, or the value to compare with
  */
-record Operation(String text, Kind kind, int length, long offset, long operand, long swap) {
+record RequestArgument(String text, Kind kind, int length, long offset, long operand, long swap) {
     enum Kind {
         SEND("SIZE"),
         SEND_IMM("SIZE:VALUE"),
@@ -46,7 +46,7 @@ record Operation(String text, Kind kind, int length, long offset, long operand, 
         }
     }
 
-    static Operation parse(String text) {
+    static RequestArgument parse(String text) {
         String[] placed = text.split("@", 2);
         String[] words = placed[0].split(":", -1);
         String name = words[0].toLowerCase(Locale.ROOT).replace('_', '-').replace("compare-", "cmp-");
@@ -62,16 +62,16 @@ record Operation(String text, Kind kind, int length, long offset, long operand, 
         long offset = placed.length > 1 ? Syntax.size(placed[1]) : 0;
         long second = words.length > 2 ? Syntax.number(words[2]) : 0;
         if (kind.isAtomic()) {
-            return new Operation(text, kind, Long.BYTES, offset, Syntax.number(words[1]), second);
+            return new RequestArgument(text, kind, Long.BYTES, offset, Syntax.number(words[1]), second);
         }
         long length = Syntax.size(words[1]);
-        if (length > Payload.MAX_BYTES) {
+        if (length > TestData.MAX_BYTES) {
             throw new TypeConversionException("'" + text + "' is longer than 1 GiB");
         }
         if (second >>> 32 != 0) {
             throw new TypeConversionException("the immediate value of '" + text + "' does not fit in 32 bits");
         }
-        return new Operation(text, kind, (int) length, offset, second, 0);
+        return new RequestArgument(text, kind, (int) length, offset, second, 0);
     }
 
     SendWr toRequest(long wrId, RemoteAddress region, Sge local) {
@@ -95,9 +95,9 @@ record Operation(String text, Kind kind, int length, long offset, long operand, 
         return old == operand ? swap : old;
     }
 
-    static final class Converter implements ITypeConverter<Operation> {
+    static final class Converter implements ITypeConverter<RequestArgument> {
         @Override
-        public Operation convert(String text) {
+        public RequestArgument convert(String text) {
             return parse(text);
         }
     }

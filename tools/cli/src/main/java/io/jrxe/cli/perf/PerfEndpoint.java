@@ -1,8 +1,8 @@
 package io.jrxe.cli.perf;
 
 import io.jrxe.cli.device.Completions;
-import io.jrxe.cli.device.Payload;
-import io.jrxe.cli.device.Peers;
+import io.jrxe.cli.device.TestData;
+import io.jrxe.cli.device.PeerAddresses;
 import io.jrxe.cli.support.CommandException;
 import io.jrxe.verbs.Access;
 import io.jrxe.verbs.AddressVector;
@@ -28,10 +28,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One end's memory and QPs. Both ends have the same test data, so either can check what it was sent. */
-final class End {
+final class PerfEndpoint {
     private static final int READ_DEPTH = 64;
 
-    final Plan plan;
+    final TestPlan plan;
     final Device device;
     final Completions completions;
     final List<QueuePair> qps;
@@ -42,18 +42,18 @@ final class End {
     private final MemoryRegion slotRegion;
     private final Mtu mtu;
 
-    End(Plan plan, Device device, @Nullable Mtu chosenMtu, Duration patience) {
+    PerfEndpoint(TestPlan plan, Device device, @Nullable Mtu chosenMtu, Duration patience) {
         this.plan = plan;
         this.device = device;
         this.mtu = chosenMtu != null ? chosenMtu : device.queryPort().activeMtu();
-        Peers.requireFits(mtu, device);
-        source = Payload.fill(Payload.allocate(plan.sourceBytes()), 0);
-        slots = Payload.allocate((long) plan.qps() * plan.slots() * plan.size());
+        PeerAddresses.requireFits(mtu, device);
+        source = TestData.fill(TestData.allocate(plan.sourceBytes()), 0);
+        slots = TestData.allocate((long) plan.qps() * plan.slots() * plan.size());
         ProtectionDomain pd = device.allocPd();
         sourceRegion = pd.regMr(source, Access.REMOTE_READ);
         slotRegion = pd.regMr(slots, Access.LOCAL_WRITE, Access.REMOTE_WRITE);
-        int sends = Plan.LISTS_IN_FLIGHT * plan.listLength();
-        int receives = plan.test().sends() ? Plan.RECEIVE_LISTS * plan.listLength() : 0;
+        int sends = TestPlan.LISTS_IN_FLIGHT * plan.listLength();
+        int receives = plan.test().sends() ? TestPlan.RECEIVE_LISTS * plan.listLength() : 0;
         completions = new Completions(device, plan.qps() * (sends + receives), false, patience);
         QpInit init = QpInit.rc(completions.queue())
                 .maxSendWr(sends)
@@ -65,9 +65,9 @@ final class End {
         qps.forEach(qp -> qp.modify(QpChange.init(Access.REMOTE_WRITE, Access.REMOTE_READ)));
     }
 
-    Card card() {
+    ConnectionInfo card() {
         AddressVector address = qps.get(0).endpoint().address();
-        return new Card(
+        return new ConnectionInfo(
                 address.gid(),
                 address.udpPort(),
                 mtu,
@@ -75,18 +75,18 @@ final class End {
                 sourceRegion.remote(),
                 slotRegion.remote(),
                 qps.stream()
-                        .map(qp -> new Card.Qp(qp.qpNumber(), qp.endpoint().psn()))
+                        .map(qp -> new ConnectionInfo.Qp(qp.qpNumber(), qp.endpoint().psn()))
                         .toList());
     }
 
     /** Returns the path MTU: the smaller of what the two ends offer. */
-    Mtu connect(AddressVector address, Card peer, QpChange retries) {
+    Mtu connect(AddressVector address, ConnectionInfo peer, QpChange retries) {
         Mtu path = mtu.min(peer.mtu());
         QpChange settings = retries.pathMtu(path)
                 .maxDestRdAtomic(depth(Limit.MAX_QP_RD_ATOM))
                 .maxRdAtomic(Math.min(peer.responderDepth(), depth(Limit.MAX_QP_INIT_RD_ATOM)));
         for (int i = 0; i < qps.size(); i++) {
-            Card.Qp other = peer.qps().get(i);
+            ConnectionInfo.Qp other = peer.qps().get(i);
             qps.get(i).connect(new QpEndpoint(address, other.number(), other.psn(), path), settings);
         }
         return path;
@@ -108,7 +108,7 @@ final class End {
             for (int place = 0; place < plan.listLength(); place++) {
                 list.add(RecvWr.of(qp, slot(qp, place)));
             }
-            Collections.nCopies(Plan.RECEIVE_LISTS, list).forEach(qps.get(qp)::postRecv);
+            Collections.nCopies(TestPlan.RECEIVE_LISTS, list).forEach(qps.get(qp)::postRecv);
             lists.add(list);
         }
         return lists;
@@ -117,7 +117,7 @@ final class End {
     /** Fails the command unless the QP's slots hold the last messages of this list. */
     void checkSlots(int qp, long list) {
         for (int place = plan.listLength() - plan.slots(); place < plan.listLength(); place++) {
-            Payload.requireEqual(
+            TestData.requireEqual(
                     "a message",
                     source.slice(plan.sourceOffset(list, place), plan.size()),
                     slots.slice(plan.slotOffset(qp, place), plan.size()));

@@ -6,7 +6,7 @@ import io.jrxe.verbs.Mtu;
 import java.util.Locale;
 
 /** The result of a run, as the client prints it. */
-record Figures(Plan plan, Mtu mtu, Load load, Window window, Route route, long retransmits) {
+record PerfResult(TestPlan plan, Mtu mtu, PerfClient load, MeasuredInterval window, Route route, long retransmits) {
     enum Route {
         BATCHED("UDP, batched"),
         SINGLE("UDP, packet by packet"),
@@ -35,7 +35,7 @@ record Figures(Plan plan, Mtu mtu, Load load, Window window, Route route, long r
                 .put("msg_s", messagesPerSecond);
         String rate =
                 String.format(Locale.ROOT, "%.3f Gbit/s of payload, %.0f messages/s", gigabits, messagesPerSecond);
-        if (plan.test() == Plan.Test.SEND_LAT) {
+        if (plan.test() == TestPlan.Test.SEND_LAT) {
             double median = load.halfRoundTripMicros(50);
             double tail = load.halfRoundTripMicros(99);
             json.put("p50_us", median).put("p99_us", tail).put("mean_us", load.meanHalfRoundTripMicros());

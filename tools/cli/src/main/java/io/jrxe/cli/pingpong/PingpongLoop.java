@@ -1,6 +1,6 @@
 package io.jrxe.cli.pingpong;
 
-import io.jrxe.cli.device.Payload;
+import io.jrxe.cli.device.TestData;
 import io.jrxe.verbs.Access;
 import io.jrxe.verbs.MemoryRegion;
 import io.jrxe.verbs.ProtectionDomain;
@@ -20,10 +20,10 @@ import java.util.function.IntFunction;
  * The exchange itself. On each QP, an end sends when its last message is complete and the other's has come. The rounds
  * are counted over all QPs together, as in {@code ibv_srq_pingpong}.
  */
-final class Rally {
+final class PingpongLoop {
     private static final long SEND_ID = -1;
 
-    private final Transport transport;
+    private final PingpongQps transport;
     private final boolean client;
     private final boolean check;
     private final Map<Integer, Lane> lanes = new LinkedHashMap<>();
@@ -44,13 +44,13 @@ final class Rally {
         Lane(int index, QueuePair qp, int size) {
             this.index = index;
             this.qp = qp;
-            this.outgoing = Payload.allocate(size);
+            this.outgoing = TestData.allocate(size);
             this.send = SendWr.send(SEND_ID, qp.pd().regMr(outgoing).sge()).signaled();
         }
     }
 
     /** Posts the receives. They share one buffer, unless messages that are to be checked can arrive side by side. */
-    Rally(ProtectionDomain pd, Transport transport, int size, int receiveDepth, boolean client, boolean check) {
+    PingpongLoop(ProtectionDomain pd, PingpongQps transport, int size, int receiveDepth, boolean client, boolean check) {
         this.transport = transport;
         this.client = client;
         this.check = check;
@@ -59,7 +59,7 @@ final class Rally {
         }
         int buffers = check && lanes.size() > 1 ? receiveDepth : 1;
         int room = transport.headerLength() + size;
-        ByteBuffer memory = Payload.allocate((long) buffers * room);
+        ByteBuffer memory = TestData.allocate((long) buffers * room);
         MemoryRegion region = pd.regMr(memory, Access.LOCAL_WRITE);
         for (int i = 0; i < buffers; i++) {
             inboxes.add(memory.slice(i * room + transport.headerLength(), size));

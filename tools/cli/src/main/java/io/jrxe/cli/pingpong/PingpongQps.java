@@ -15,17 +15,17 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What differs between the stock pingpong programs: how the QPs are made and connected, and how work is posted. */
-final class Transport {
+final class PingpongQps {
     private static final int QKEY = 0x1111_1111;
 
-    private final Service service;
+    private final StockProgram service;
     private final List<QueuePair> qps = new ArrayList<>();
     private final @Nullable SharedReceiveQueue shared;
     private @Nullable UdDestination destination;
 
-    Transport(Service service, ProtectionDomain pd, CompletionQueue cq, int qpCount, int receiveDepth) {
+    PingpongQps(StockProgram service, ProtectionDomain pd, CompletionQueue cq, int qpCount, int receiveDepth) {
         this.service = service;
-        shared = service == Service.SRQ ? pd.createSrq(receiveDepth, 1) : null;
+        shared = service == StockProgram.SRQ ? pd.createSrq(receiveDepth, 1) : null;
         QpInit init = QpInit.of(service.qpType(), cq, cq)
                 .maxSendWr(1)
                 .maxRecvWr(receiveDepth)
@@ -34,7 +34,7 @@ final class Transport {
                 .maxInlineData(0);
         for (int i = 0; i < qpCount; i++) {
             QueuePair qp = pd.createQp(shared != null ? init.srq(shared) : init);
-            if (service == Service.UD) {
+            if (service == StockProgram.UD) {
                 qp.activate(QKEY);
             } else {
                 qp.modify(QpChange.init());
@@ -49,12 +49,12 @@ final class Transport {
 
     /** The bytes that precede the message in each receive. */
     int headerLength() {
-        return service == Service.UD ? UdDestination.GRH_LENGTH : 0;
+        return service == StockProgram.UD ? UdDestination.GRH_LENGTH : 0;
     }
 
     /** UC and UD have no use for {@code reliableSettings}. */
     void connect(QueuePair qp, QpEndpoint peer, QpChange reliableSettings) {
-        if (service == Service.UD) {
+        if (service == StockProgram.UD) {
             destination = new UdDestination(qp.pd().createAh(peer.address()), peer.qpNumber(), QKEY);
         } else {
             qp.connect(peer, (service.isReliable() ? reliableSettings : QpChange.settings()).pathMtu(peer.mtu()));

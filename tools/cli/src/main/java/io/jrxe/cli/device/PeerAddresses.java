@@ -12,8 +12,8 @@ import java.net.InetSocketAddress;
 import java.util.Optional;
 
 /** Checks on the address of the other device, which a flag or an untrusted peer supplies. */
-public final class Peers {
-    private Peers() {}
+public final class PeerAddresses {
+    private PeerAddresses() {}
 
     /** Why a device at {@code local} cannot talk to one at {@code peer}, if it cannot. */
     public static Optional<String> objection(InetSocketAddress local, InetSocketAddress peer) {

@@ -8,7 +8,7 @@ import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
 /** The memory of the packets that are between the ports of one switch. It is used again and again. */
-final class Flights {
+final class PacketPool {
     private static final int MAX_SPARE_BYTES = 4 << 20;
 
     /** ACKs and small messages can be in flight by the thousand, so they do not take a whole MTU each. */

@@ -1,4 +1,4 @@
-package io.jrxe.bench.report;
+package io.jrxe.bench.worker;
 
 import java.util.Collections;
 import java.util.List;
@@ -15,16 +15,16 @@ public record Sample(List<Double> values) {
         return (sorted.get((sorted.size() - 1) / 2) + sorted.get(sorted.size() / 2)) / 2;
     }
 
-    double lowest() {
+    public double lowest() {
         return Collections.min(values);
     }
 
-    double highest() {
+    public double highest() {
         return Collections.max(values);
     }
 
     /** Each round's ratio. The machine's drift between rounds cancels out of it. */
-    Sample over(Sample reference) {
+    public Sample over(Sample reference) {
         return new Sample(IntStream.range(0, values.size())
                 .mapToObj(round -> values.get(round) / reference.values.get(round))
                 .toList());

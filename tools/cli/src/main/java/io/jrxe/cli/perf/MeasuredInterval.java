@@ -3,7 +3,7 @@ package io.jrxe.cli.perf;
 import java.time.Duration;
 
 /** The measured part of a run. It opens and closes at a completion, so that it holds whole messages only. */
-final class Window {
+final class MeasuredInterval {
     private final long opensAfter;
     private final long lengthNanos;
     private boolean open;
@@ -12,7 +12,7 @@ final class Window {
     private long end;
     private long messages;
 
-    Window(long now, Duration warmUp, Duration length) {
+    MeasuredInterval(long now, Duration warmUp, Duration length) {
         this.opensAfter = now + warmUp.toNanos();
         this.lengthNanos = length.toNanos();
         this.open = warmUp.isZero();

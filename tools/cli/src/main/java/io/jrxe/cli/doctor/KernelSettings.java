@@ -11,10 +11,10 @@ import java.nio.file.Path;
 import java.util.OptionalLong;
 
 /** The kernel's settings that a device depends on. */
-final class Settings {
+final class KernelSettings {
     private static final long WANTED_SOCKET_BUFFER = 4 << 20;
 
-    private Settings() {}
+    private KernelSettings() {}
 
     /** The scope is absent without Yama. */
     static Check memoryAccess(OptionalLong ptraceScope, boolean root) {

@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Locale;
 
 /** Prints how each script came out: as a report, as a row in a table of rules, or as JSON. */
-final class Results {
+final class ResultPrinter {
     private static final int LADDER_ROWS = 40;
 
     private final PrintWriter out;
@@ -27,7 +27,7 @@ final class Results {
     private int failed;
     private int unread;
 
-    Results(PrintWriter out, boolean json, boolean table, boolean ladder, boolean trace) {
+    ResultPrinter(PrintWriter out, boolean json, boolean table, boolean ladder, boolean trace) {
         this.out = out;
         this.json = json;
         this.table = table;

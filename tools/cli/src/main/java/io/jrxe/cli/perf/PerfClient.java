@@ -16,9 +16,9 @@ import java.util.stream.IntStream;
 import org.HdrHistogram.Histogram;
 
 /** The client's part. It builds its work requests beforehand and then only posts them again. */
-final class Load {
-    private final End end;
-    private final Plan plan;
+final class PerfClient {
+    private final PerfEndpoint end;
+    private final TestPlan plan;
     private final Supplier<WorkCompletion> next;
 
     /** By QP, and then by variant. Only the last request of a list is signaled, and its id is the QP's index. */
@@ -29,23 +29,23 @@ final class Load {
     private final Histogram roundTripNanos = new Histogram(3);
 
     /** @param next waits for the end's next completion, which is a success */
-    Load(End end, Card server, Supplier<WorkCompletion> next) {
+    PerfClient(PerfEndpoint end, ConnectionInfo server, Supplier<WorkCompletion> next) {
         this.end = end;
         this.plan = end.plan;
         this.next = next;
         this.posted = new long[plan.qps()];
         this.measured = new long[plan.qps()];
         this.requests = IntStream.range(0, plan.qps())
-                .mapToObj(qp -> IntStream.range(0, Plan.VARIANTS)
+                .mapToObj(qp -> IntStream.range(0, TestPlan.VARIANTS)
                         .mapToObj(variant -> list(server, qp, variant))
                         .toList())
                 .toList();
     }
 
     /** Runs until the window is over and all that was posted has completed. */
-    Window run(Duration warmUp, Duration length) {
-        Window window = new Window(System.nanoTime(), warmUp, length);
-        if (plan.test() == Plan.Test.SEND_LAT) {
+    MeasuredInterval run(Duration warmUp, Duration length) {
+        MeasuredInterval window = new MeasuredInterval(System.nanoTime(), warmUp, length);
+        if (plan.test() == TestPlan.Test.SEND_LAT) {
             bounce(window);
         } else {
             stream(window);
@@ -76,8 +76,8 @@ final class Load {
         return lists.getMin() / lists.getAverage();
     }
 
-    private void stream(Window window) {
-        int outstanding = Plan.LISTS_IN_FLIGHT * plan.qps();
+    private void stream(MeasuredInterval window) {
+        int outstanding = TestPlan.LISTS_IN_FLIGHT * plan.qps();
         for (int i = 0; i < outstanding; i++) {
             post(i % plan.qps());
         }
@@ -92,12 +92,12 @@ final class Load {
                 post(qp);
             }
         }
-        for (int qp = 0; plan.test() == Plan.Test.READ_BW && qp < plan.qps(); qp++) {
+        for (int qp = 0; plan.test() == TestPlan.Test.READ_BW && qp < plan.qps(); qp++) {
             end.checkSlots(qp, posted[qp] - 1);
         }
     }
 
-    private void bounce(Window window) {
+    private void bounce(MeasuredInterval window) {
         List<List<RecvWr>> receives = end.postReceives();
         int unacknowledged = 0;
         for (int qp = 0; !window.isOver(); qp = (qp + 1) % plan.qps()) {
@@ -115,7 +115,7 @@ final class Load {
             end.checkLength(completion);
             end.checkSlots(qp, posted[qp] - 1);
             end.qps.get(qp).postRecv(receives.get(qp));
-            for (int most = window.isOver() ? 0 : Plan.LISTS_IN_FLIGHT - 1; unacknowledged > most; unacknowledged--) {
+            for (int most = window.isOver() ? 0 : TestPlan.LISTS_IN_FLIGHT - 1; unacknowledged > most; unacknowledged--) {
                 if (next.get().opcode() == WcOpcode.RECV) {
                     throw CommandException.failure("the server sent a message that answers none of ours");
                 }
@@ -124,10 +124,10 @@ final class Load {
     }
 
     private void post(int qp) {
-        end.qps.get(qp).postSend(requests.get(qp).get((int) (posted[qp]++ % Plan.VARIANTS)));
+        end.qps.get(qp).postSend(requests.get(qp).get((int) (posted[qp]++ % TestPlan.VARIANTS)));
     }
 
-    private List<SendWr> list(Card server, int qp, int variant) {
+    private List<SendWr> list(ConnectionInfo server, int qp, int variant) {
         List<SendWr> list = new ArrayList<>();
         for (int place = 0; place < plan.listLength(); place++) {
             SendWr request = switch (plan.test()) {
