@@ -62,7 +62,7 @@ final class EpollSocket implements UdpSocket {
         ipv4 = address.getAddress() instanceof Inet4Address;
         ChannelIds.prepare();
         channel = new EpollDatagramChannel(ipv4 ? SocketProtocolFamily.INET : SocketProtocolFamily.INET6);
-        socket = (Socket) channel.fd();
+        socket = new Socket(channel.fd().intValue());
         try {
             configure(bufferBytes);
             finish(loop.register(channel));
@@ -71,8 +71,7 @@ final class EpollSocket implements UdpSocket {
                     address.getAddress(), channel.localAddress().getPort());
             sleeper = new EpollSleeper(socket);
         } catch (IOException | RuntimeException e) {
-            channel.unsafe().closeForcibly();
-            loop.shutdown();
+            loop.abandon(channel);
             throw e;
         }
     }

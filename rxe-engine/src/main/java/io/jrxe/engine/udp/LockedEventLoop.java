@@ -25,6 +25,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The loop has one channel, which only reads. So it does not ask epoll what is ready, but has the channel try. That saves a
  * system call for each read, and the peer's kernel the work of telling epoll.
+ *
+ * <p>Netty does not promise that this works. {@code EpollSocketTest} fails if an upgrade breaks it.
  */
 final class LockedEventLoop extends AbstractEventLoop implements IoEventLoop {
 
@@ -50,6 +52,12 @@ final class LockedEventLoop extends AbstractEventLoop implements IoEventLoop {
         while (!tasks.isEmpty()) {
             tasks.removeFirst().run();
         }
+    }
+
+    /** Ends the loop, and closes a channel that it may or may not have taken on. */
+    void abandon(Channel unfinished) {
+        unfinished.unsafe().closeForcibly();
+        shutdown();
     }
 
     /** Only the holder of the lock ever gets here. */

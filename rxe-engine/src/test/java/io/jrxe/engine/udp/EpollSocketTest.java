@@ -21,7 +21,9 @@ import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 
 /** Each test holds something that we need of Netty and that it does not promise. A failure after an upgrade says which. */
-@EnabledOnOs(value = OS.LINUX, architectures = {"amd64", "aarch64"})
+@EnabledOnOs(
+        value = OS.LINUX,
+        architectures = {"amd64", "aarch64"})
 @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class EpollSocketTest {
     private static final InetSocketAddress ANY_PORT = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
@@ -127,7 +129,8 @@ class EpollSocketTest {
         for (int i = 0; i < length; i++) {
             bytes.put(i, (byte) (i % 251));
         }
-        assertThat(sender.send(receiver.localAddress(), 0, bytes, 0, length, segmentLength)).isTrue();
+        assertThat(sender.send(receiver.localAddress(), 0, bytes, 0, length, segmentLength))
+                .isTrue();
         return bytes;
     }
 

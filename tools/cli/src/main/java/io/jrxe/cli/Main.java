@@ -14,7 +14,6 @@ import io.jrxe.cli.script.LearnCommand;
 import io.jrxe.cli.script.ScriptCommand;
 import io.jrxe.cli.support.CommandException;
 import io.jrxe.cli.support.ExitStatus;
-import io.jrxe.cli.support.NewProcess;
 import io.jrxe.cli.support.StopSignal;
 import io.jrxe.cli.support.Syntax;
 import io.jrxe.text.Words;
@@ -59,10 +58,6 @@ public final class Main {
     /** The whole command, for running in this JVM. */
     public static CommandLine commandLine() {
         return commandLine(COMMANDS);
-    }
-
-    public static List<String> inNewProcess() {
-        return NewProcess.command();
     }
 
     /** Reading every command's options is much of the time that a short run takes. */

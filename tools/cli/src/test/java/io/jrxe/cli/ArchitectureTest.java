@@ -1,9 +1,15 @@
 package io.jrxe.cli;
 
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.equivalentTo;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import io.jrxe.verbs.Device;
+import io.jrxe.verbs.cm.EventChannel;
+import io.jrxe.wire.PacketText;
 import org.junit.jupiter.api.Test;
 
 /** The rules of docs/internals/architecture.md. They are checked here because this module has the others on its class path. */
@@ -24,6 +30,20 @@ class ArchitectureTest {
 
     private static String[] in(String... packages) {
         return packages;
+    }
+
+    /** The released API ties each of these pairs together, and puts the fabrics beside the types that their parts need. */
+    @Test
+    void packagesFormNoCyclesButThoseOfTheReleasedApi() {
+        slices().matching("io.jrxe.(**)")
+                .should()
+                .beFreeOfCycles()
+                .ignoreDependency(Device.class, EventChannel.class)
+                .ignoreDependency("io.jrxe.engine.core.Tracer", "io.jrxe.engine.core.queue.Completion")
+                .ignoreDependency(equivalentTo(PacketText.class), resideInAPackage("io.jrxe.wire.cm"))
+                .ignoreDependency(resideInAPackage("io.jrxe.engine.*.."), resideInAPackage("io.jrxe.engine"))
+                .check(CLASSES);
+        forbid(in("io.jrxe.engine.*.."), "io\\.jrxe\\.engine\\.\\w*Fabric");
     }
 
     @Test
@@ -68,6 +88,18 @@ class ArchitectureTest {
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("io.netty..")
+                .check(CLASSES);
+    }
+
+    @Test
+    void onlyTwoClassesStandInForNettysEventLoop() {
+        noClasses()
+                .that()
+                .haveNameNotMatching("io\\.jrxe\\.engine\\.udp\\.(LockedEventLoop|EpollSleeper).*")
+                .should()
+                .dependOnClassesThat()
+                .haveNameMatching(
+                        "io\\.netty\\..*(\\.internal\\..*|Unsafe|IoHandle|IoHandlerContext|IoRegistration|AbstractEventLoop)")
                 .check(CLASSES);
     }
 

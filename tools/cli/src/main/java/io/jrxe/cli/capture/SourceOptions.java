@@ -6,12 +6,12 @@ import io.jrxe.analyzer.input.FileSeries;
 import io.jrxe.analyzer.input.LiveCapture;
 import io.jrxe.cli.support.CommandException;
 import io.jrxe.cli.support.StopSignal;
+import io.jrxe.engine.literal.Literals;
 import io.jrxe.text.Words;
 import io.jrxe.wire.IpAddress;
 import io.jrxe.wire.Psn;
 import java.math.BigDecimal;
-import java.net.InetAddress;
-import java.net.UnknownHostException;
+import java.math.BigInteger;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -147,15 +147,16 @@ final class SourceOptions {
     }
 
     private static int number(String option, String text, int max) {
-        boolean hex = text.matches("0[xX]\\p{XDigit}{1,8}");
-        long value = hex
-                ? Long.parseLong(text.substring(2), 16)
-                : text.matches("\\d{1,10}") ? Long.parseLong(text) : Long.MAX_VALUE;
-        if (value > max) {
-            throw CommandException.usage(
-                    option + " takes a number from 0 to " + max + ", not '" + Words.printable(text) + "'");
+        try {
+            BigInteger value = Literals.number(text);
+            if (value.bitLength() < Integer.SIZE && value.signum() >= 0 && value.intValue() <= max) {
+                return value.intValue();
+            }
+        } catch (Literals.MalformedException e) {
+            // The message below serves for this too.
         }
-        return (int) value;
+        throw CommandException.usage(
+                option + " takes a number from 0 to " + max + ", not '" + Words.printable(text) + "'");
     }
 
     /** Takes only literals, as a name would be looked up and a capture's addresses need not exist here. */
@@ -163,16 +164,10 @@ final class SourceOptions {
         if (text.startsWith("lid:")) {
             return new IpAddress(0, number("--address lid:", text.substring(4), MAX_PORT));
         }
-        CommandException refusal =
-                CommandException.usage("--address takes an IP address or lid:N, not '" + Words.printable(text) + "'");
-        boolean ipv4 = text.matches("((25[0-5]|2[0-4]\\d|1?\\d?\\d)\\.){3}(25[0-5]|2[0-4]\\d|1?\\d?\\d)");
-        if (!ipv4 && !text.matches("[\\p{XDigit}:.]*:[\\p{XDigit}:.]*")) {
-            throw refusal;
-        }
         try {
-            return IpAddress.of(InetAddress.getByName(ipv4 ? text : "[" + text + "]"));
-        } catch (UnknownHostException e) {
-            throw refusal;
+            return IpAddress.of(Literals.address(text));
+        } catch (Literals.MalformedException e) {
+            throw CommandException.usage("--address takes an IP address or lid:N, not '" + Words.printable(text) + "'");
         }
     }
 }

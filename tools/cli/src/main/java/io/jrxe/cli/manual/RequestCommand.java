@@ -2,8 +2,8 @@ package io.jrxe.cli.manual;
 
 import io.jrxe.cli.device.Completions;
 import io.jrxe.cli.device.DeviceCommand;
-import io.jrxe.cli.device.TestData;
 import io.jrxe.cli.device.Session;
+import io.jrxe.cli.device.TestData;
 import io.jrxe.cli.support.CommandException;
 import io.jrxe.cli.support.JsonLine;
 import io.jrxe.verbs.Access;

@@ -1,8 +1,8 @@
 package io.jrxe.cli.manual;
 
 import io.jrxe.cli.device.DeviceCommand;
-import io.jrxe.cli.device.TestData;
 import io.jrxe.cli.device.Session;
+import io.jrxe.cli.device.TestData;
 import io.jrxe.cli.support.CommandException;
 import io.jrxe.cli.support.JsonLine;
 import io.jrxe.cli.support.StopSignal;
@@ -97,7 +97,8 @@ public final class ServeCommand extends DeviceCommand {
             throw CommandException.usage("--addr 0x" + Long.toHexString(address) + " is not a multiple of 8");
         }
         ByteBuffer memory = TestData.allocate(Syntax.within("--size", size, 1, TestData.MAX_BYTES));
-        int receiveBytes = Syntax.within("--recv-size", receiveSize != null ? receiveSize : size, 0, TestData.MAX_BYTES);
+        int receiveBytes =
+                Syntax.within("--recv-size", receiveSize != null ? receiveSize : size, 0, TestData.MAX_BYTES);
         List<ByteBuffer> inboxes = Stream.generate(() -> TestData.allocate(receiveBytes))
                 .limit(Syntax.within("--recv", receives, 0, 1 << 16))
                 .toList();

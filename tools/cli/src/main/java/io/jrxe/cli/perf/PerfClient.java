@@ -115,7 +115,9 @@ final class PerfClient {
             end.checkLength(completion);
             end.checkSlots(qp, posted[qp] - 1);
             end.qps.get(qp).postRecv(receives.get(qp));
-            for (int most = window.isOver() ? 0 : TestPlan.LISTS_IN_FLIGHT - 1; unacknowledged > most; unacknowledged--) {
+            for (int most = window.isOver() ? 0 : TestPlan.LISTS_IN_FLIGHT - 1;
+                    unacknowledged > most;
+                    unacknowledged--) {
                 if (next.get().opcode() == WcOpcode.RECV) {
                     throw CommandException.failure("the server sent a message that answers none of ours");
                 }

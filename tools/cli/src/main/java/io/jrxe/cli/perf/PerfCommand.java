@@ -3,10 +3,10 @@ package io.jrxe.cli.perf;
 import io.jrxe.cli.device.ControlChannel;
 import io.jrxe.cli.device.ControlFlags;
 import io.jrxe.cli.device.DeviceCommand;
-import io.jrxe.cli.device.TestData;
 import io.jrxe.cli.device.PeerAddresses;
 import io.jrxe.cli.device.RetryFlags;
 import io.jrxe.cli.device.Session;
+import io.jrxe.cli.device.TestData;
 import io.jrxe.cli.support.CommandException;
 import io.jrxe.cli.support.JsonLine;
 import io.jrxe.cli.support.StopSignal;
@@ -131,7 +131,8 @@ public final class PerfCommand extends DeviceCommand {
         int bytes = Syntax.within(
                 "--size", size != null ? size : test == TestPlan.Test.SEND_LAT ? 64 : 65_536, 1, TestData.MAX_BYTES);
         Syntax.within("--qps", qps, 1, TestPlan.MAX_QPS);
-        return new TestPlan(test, bytes, qps, listLength != null ? listLength : TestPlan.usualListLength(test, bytes, qps));
+        return new TestPlan(
+                test, bytes, qps, listLength != null ? listLength : TestPlan.usualListLength(test, bytes, qps));
     }
 
     private void runClient(Session session, TestPlan plan, UdpFabric fabric) {
@@ -146,7 +147,8 @@ public final class PerfCommand extends DeviceCommand {
             MeasuredInterval window = load.run(warmUp, length);
             ControlProtocol.writeCounts(channel, load.lists());
             ControlProtocol.Outcome other = ControlProtocol.readOutcome(channel);
-            PerfResult.Route route = fabric.isBatching() && other.batched() ? PerfResult.Route.BATCHED : PerfResult.Route.SINGLE;
+            PerfResult.Route route =
+                    fabric.isBatching() && other.batched() ? PerfResult.Route.BATCHED : PerfResult.Route.SINGLE;
             new PerfResult(plan, path, load, window, route, end.retransmits() + other.retransmits()).report(session);
         }
     }
@@ -218,18 +220,25 @@ public final class PerfCommand extends DeviceCommand {
         session.capture(device);
         flags.faults().forEach(device::inject);
         PerfEndpoint client = new PerfEndpoint(plan, device, mtu, retries.patience());
-        PerfEndpoint other = new PerfEndpoint(plan, session.watch(fabric.openDevice(session.options())), mtu, retries.patience());
+        PerfEndpoint other =
+                new PerfEndpoint(plan, session.watch(fabric.openDevice(session.options())), mtu, retries.patience());
         PerfServer target = new PerfServer(other);
         ConnectionInfo clientCard = client.card();
         ConnectionInfo serverCard = other.card();
         other.connect(AddressVector.to(clientCard.gid()), clientCard, retries.settings());
         Mtu path = client.connect(AddressVector.to(serverCard.gid()), serverCard, retries.settings());
 
-        PerfClient load =
-                new PerfClient(client, serverCard, test.sends() ? () -> takeTurns(client, target) : client.completions::next);
+        PerfClient load = new PerfClient(
+                client, serverCard, test.sends() ? () -> takeTurns(client, target) : client.completions::next);
         MeasuredInterval window = load.run(warmUp, length);
         target.check(load.lists());
-        new PerfResult(plan, path, load, window, PerfResult.Route.IN_PROCESS, client.retransmits() + other.retransmits())
+        new PerfResult(
+                        plan,
+                        path,
+                        load,
+                        window,
+                        PerfResult.Route.IN_PROCESS,
+                        client.retransmits() + other.retransmits())
                 .report(session);
     }
 

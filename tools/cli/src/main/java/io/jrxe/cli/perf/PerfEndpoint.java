@@ -1,8 +1,8 @@
 package io.jrxe.cli.perf;
 
 import io.jrxe.cli.device.Completions;
-import io.jrxe.cli.device.TestData;
 import io.jrxe.cli.device.PeerAddresses;
+import io.jrxe.cli.device.TestData;
 import io.jrxe.cli.support.CommandException;
 import io.jrxe.verbs.Access;
 import io.jrxe.verbs.AddressVector;
@@ -75,7 +75,8 @@ final class PerfEndpoint {
                 sourceRegion.remote(),
                 slotRegion.remote(),
                 qps.stream()
-                        .map(qp -> new ConnectionInfo.Qp(qp.qpNumber(), qp.endpoint().psn()))
+                        .map(qp -> new ConnectionInfo.Qp(
+                                qp.qpNumber(), qp.endpoint().psn()))
                         .toList());
     }
 

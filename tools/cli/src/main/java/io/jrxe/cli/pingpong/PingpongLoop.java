@@ -50,7 +50,8 @@ final class PingpongLoop {
     }
 
     /** Posts the receives. They share one buffer, unless messages that are to be checked can arrive side by side. */
-    PingpongLoop(ProtectionDomain pd, PingpongQps transport, int size, int receiveDepth, boolean client, boolean check) {
+    PingpongLoop(
+            ProtectionDomain pd, PingpongQps transport, int size, int receiveDepth, boolean client, boolean check) {
         this.transport = transport;
         this.client = client;
         this.check = check;

@@ -102,7 +102,8 @@ public final class ScriptCommand implements Callable<Integer> {
             throw CommandException.usage("--export goes with --suite");
         }
         ForeignResponder responder = against.responder(flags.needTheEngine());
-        ResultPrinter results = new ResultPrinter(spec.commandLine().getOut(), json, suite || responder != null, ladder, trace);
+        ResultPrinter results =
+                new ResultPrinter(spec.commandLine().getOut(), json, suite || responder != null, ladder, trace);
         try {
             List<Script> scripts = suite ? ScriptFiles.shipped(files) : read(results);
             if (scripts.isEmpty()) {

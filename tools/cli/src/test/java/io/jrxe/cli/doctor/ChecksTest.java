@@ -65,13 +65,16 @@ class ChecksTest {
     @ParameterizedTest
     @CsvSource({"0, false, OK", "1, false, OK", "2, false, PROBLEM", "2, true, OK", "3, true, PROBLEM"})
     void yamaMustAdmitTheDaemon(long scope, boolean root, Status status) {
-        assertThat(KernelSettings.memoryAccess(OptionalLong.of(scope), root).status()).isEqualTo(status);
+        assertThat(KernelSettings.memoryAccess(OptionalLong.of(scope), root).status())
+                .isEqualTo(status);
     }
 
     @Test
     void linuxsDefaultSocketBufferIsAWarning() {
-        assertThat(KernelSettings.socketBuffer(OptionalLong.of(212_992)).fix()).isEqualTo("sysctl net.core.rmem_max=4194304");
-        assertThat(KernelSettings.socketBuffer(OptionalLong.of(4 << 20)).status()).isEqualTo(Status.OK);
+        assertThat(KernelSettings.socketBuffer(OptionalLong.of(212_992)).fix())
+                .isEqualTo("sysctl net.core.rmem_max=4194304");
+        assertThat(KernelSettings.socketBuffer(OptionalLong.of(4 << 20)).status())
+                .isEqualTo(Status.OK);
     }
 
     @Test

@@ -1,8 +1,8 @@
 package io.jrxe.bench.probe;
 
 import io.jrxe.bench.baseline.EmptyProgram;
-import io.jrxe.bench.worker.Sample;
 import io.jrxe.bench.scale.FirstCompletion;
+import io.jrxe.bench.worker.Sample;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,9 +1,8 @@
 package io.jrxe.bench.report;
 
-import io.jrxe.bench.worker.Sample;
-
 import io.jrxe.bench.probe.NotMeasured;
 import io.jrxe.bench.probe.Probe;
+import io.jrxe.bench.worker.Sample;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

@@ -1,7 +1,6 @@
 package io.jrxe.bench.report;
 
 import io.jrxe.bench.worker.Sample;
-
 import java.util.List;
 import java.util.Optional;
 

@@ -1,7 +1,6 @@
 package io.jrxe.bench.report;
 
 import io.jrxe.bench.worker.Sample;
-
 import java.math.BigDecimal;
 import java.math.MathContext;
 
