@@ -85,7 +85,7 @@ class EpollSocketTest {
     }
 
     @Test
-    void everySleepSetsTheTimerAfresh() {
+    void everySleepEndsAfterItsTimeout() {
         long nap = Duration.ofMillis(5).toNanos();
         long start = System.nanoTime();
         for (int i = 0; i < 4; i++) {

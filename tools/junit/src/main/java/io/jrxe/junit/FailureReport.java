@@ -26,7 +26,7 @@ final class FailureReport extends RuntimeException {
         return new FailureReport(seed + fabric.recorder.ladder() + saveCapture(test, fabric.recorder));
     }
 
-    private static String saveCapture(ExtensionContext test, Recorder recorder) {
+    private static String saveCapture(ExtensionContext test, TraceLog recorder) {
         Path folder = Path.of(test.getConfigurationParameter("jrxe.captures").orElse("target/jrxe"));
         Path file = folder.resolve(fileName(test)).toAbsolutePath();
         try {

@@ -18,9 +18,9 @@ public final class PacketsAssert {
     private static final int MAX_SHOWN = 20;
 
     private final String description;
-    private final List<Recorder.Sent> packets;
+    private final List<TraceLog.Sent> packets;
 
-    PacketsAssert(String description, List<Recorder.Sent> packets) {
+    PacketsAssert(String description, List<TraceLog.Sent> packets) {
         this.description = description;
         this.packets = packets;
     }
@@ -76,7 +76,7 @@ public final class PacketsAssert {
         return packets.stream().map(sent -> sent.event.datagram()).toList();
     }
 
-    private PacketsAssert filter(String which, Predicate<Recorder.Sent> test) {
+    private PacketsAssert filter(String which, Predicate<TraceLog.Sent> test) {
         return new PacketsAssert(
                 description + " " + which, packets.stream().filter(test).toList());
     }
@@ -96,7 +96,7 @@ public final class PacketsAssert {
         return this;
     }
 
-    private static Opcode opcode(Recorder.Sent sent) {
+    private static Opcode opcode(TraceLog.Sent sent) {
         return Objects.requireNonNull(sent.event.datagram().view().opcode());
     }
 }

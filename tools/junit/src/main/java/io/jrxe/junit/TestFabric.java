@@ -25,7 +25,7 @@ public final class TestFabric {
     /** How long assertions wait, in the fabric's time. Seven resends at {@code timeout} 18 fit in it. */
     static final Duration PATIENCE = Duration.ofSeconds(10);
 
-    final Recorder recorder = new Recorder();
+    final TraceLog recorder = new TraceLog();
     final WarningLog log;
 
     private final TestSettings settings;

@@ -5,7 +5,7 @@ import io.jrxe.script.run.ForeignResponder;
 import io.jrxe.script.run.RunOptions;
 import io.jrxe.script.run.Runner;
 import io.jrxe.script.syntax.Bounds;
-import io.jrxe.script.syntax.Program;
+import io.jrxe.script.syntax.ParsedScript;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -17,12 +17,12 @@ import java.util.Optional;
 public final class Script {
     private final String source;
     private final String text;
-    private final Program program;
+    private final ParsedScript program;
 
     private Script(String source, String text) {
         this.source = source;
         this.text = text;
-        this.program = Program.parse(source, text, List.of(), List.of());
+        this.program = ParsedScript.parse(source, text, List.of(), List.of());
     }
 
     /**
@@ -53,7 +53,7 @@ public final class Script {
     }
 
     /** Its title, comments and statements. */
-    public Program program() {
+    public ParsedScript program() {
         return program;
     }
 
@@ -67,7 +67,8 @@ public final class Script {
      * @throws SyntaxException if a setting or fault of the options is wrong
      */
     public Recording run(RunOptions options) {
-        return Runner.run(source, Program.parse(source, text, options.settings(), options.faults()), options, null);
+        return Runner.run(
+                source, ParsedScript.parse(source, text, options.settings(), options.faults()), options, null);
     }
 
     /** Why it cannot be aimed at somebody else's responder, if it cannot. */
@@ -82,7 +83,7 @@ public final class Script {
      * @throws UncheckedIOException if the responder does not come up
      */
     public Recording runAgainst(ForeignResponder responder, RunOptions options) {
-        Program changed = Program.parse(source, text, options.settings(), options.faults());
+        ParsedScript changed = ParsedScript.parse(source, text, options.settings(), options.faults());
         ForeignResponder.objection(changed).ifPresent(reason -> {
             throw new IllegalArgumentException(reason);
         });

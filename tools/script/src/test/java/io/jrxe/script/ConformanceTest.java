@@ -10,7 +10,7 @@ import io.jrxe.script.run.RunOptions;
 import io.jrxe.script.run.Runner;
 import io.jrxe.script.syntax.Field;
 import io.jrxe.script.syntax.Form;
-import io.jrxe.script.syntax.Program;
+import io.jrxe.script.syntax.ParsedScript;
 import io.jrxe.script.syntax.Statement;
 import io.jrxe.script.syntax.Value;
 import java.io.IOException;
@@ -72,7 +72,7 @@ class ConformanceTest {
     @ParameterizedTest
     @MethodSource("names")
     void everyCheckedValueMatters(String name) {
-        Program program = script(name).program();
+        ParsedScript program = script(name).program();
         for (int i = 0; i < program.statements().size(); i++) {
             Statement line = program.statements().get(i);
             for (Map.Entry<String, Value> field : line.values().entrySet()) {
@@ -81,7 +81,7 @@ class ConformanceTest {
                     List<Statement> changed = new ArrayList<>(program.statements());
                     changed.set(i, line.with(Map.of(field.getKey(), wrong(field.getValue()))));
                     Recording run = Runner.run(
-                            name, new Program("", List.of(), changed, List.of()), RunOptions.defaults(), null);
+                            name, new ParsedScript("", List.of(), changed, List.of()), RunOptions.defaults(), null);
                     assertThat(run.failure().map(check -> check.statement().line()))
                             .as("%s with another %s", line.text(), field.getKey())
                             .hasValue(line.line());

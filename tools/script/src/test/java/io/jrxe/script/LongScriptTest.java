@@ -2,7 +2,7 @@ package io.jrxe.script;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jrxe.script.syntax.Program;
+import io.jrxe.script.syntax.ParsedScript;
 import io.jrxe.script.syntax.Statement;
 import io.jrxe.verbs.QpType;
 import java.util.AbstractList;
@@ -28,6 +28,7 @@ class LongScriptTest {
             }
         };
 
-        assertThat(new Program("", List.of(), guarded, List.of()).typeOf("a")).isEqualTo(QpType.UC);
+        assertThat(new ParsedScript("", List.of(), guarded, List.of()).typeOf("a"))
+                .isEqualTo(QpType.UC);
     }
 }

@@ -9,7 +9,7 @@ import io.jrxe.script.recording.Recording;
 import io.jrxe.script.recording.Snapshot;
 import io.jrxe.script.recording.Step;
 import io.jrxe.script.run.RunOptions;
-import io.jrxe.script.syntax.Program;
+import io.jrxe.script.syntax.ParsedScript;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
@@ -32,7 +32,7 @@ class RecordingTest {
 
     @Test
     void commentsNarrate() {
-        Program program = READ.program();
+        ParsedScript program = READ.program();
         assertThat(program.title()).isEqualTo("A READ's \"slot\"");
         assertThat(program.introduction()).containsExactly("Before.", "", "Second paragraph.");
         assertThat(program.statements().get(2).narration()).containsExactly("Narration.", "Aside.");

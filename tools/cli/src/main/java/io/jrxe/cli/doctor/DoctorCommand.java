@@ -39,20 +39,20 @@ public final class DoctorCommand implements Callable<Integer> {
             Platform.require();
             Platform.requireEpoll();
         } catch (CannotRun e) {
-            print(Check.problem("system", e));
+            print(SystemCheck.problem("system", e));
             return ExitStatus.FAILURE;
         }
-        print(Check.ok(
+        print(SystemCheck.ok(
                 "system",
                 "Linux " + System.getProperty("os.version") + " on " + System.getProperty("os.arch") + ", Java "
                         + Runtime.version().feature()));
         print(KernelSettings.memoryAccess(KernelSettings.read("kernel.yama.ptrace_scope"), Procfs.userId() == 0));
         try (RunDirectory directory = RunDirectory.createPrivate()) {
-            print(Check.ok(
+            print(SystemCheck.ok(
                     "directory", "runs keep their files in " + directory.path().getParent()));
             tryDevice(directory.path());
         } catch (CannotRun e) {
-            print(Check.problem("directory", String.valueOf(e.getMessage()), "set TMPDIR to one that is"));
+            print(SystemCheck.problem("directory", String.valueOf(e.getMessage()), "set TMPDIR to one that is"));
         }
         print(KernelSettings.socketBuffer(KernelSettings.read("net.core.rmem_max")));
         print(KernelSettings.udpPort(Syntax.deviceAddress("127.0.0.1")));
@@ -62,18 +62,18 @@ public final class DoctorCommand implements Callable<Integer> {
     private void tryDevice(Path directory) throws InterruptedException {
         try (Shim shim = new Shim(directory)) {
             shim.await();
-            print(Check.ok("compiler", "'" + Shim.compiler() + "' builds the shim"));
+            print(SystemCheck.ok("compiler", "'" + Shim.compiler() + "' builds the shim"));
             ProbeRun.run(directory).checks().forEach(this::print);
             print(ProbeRun.mountSysfs(directory));
         } catch (CannotRun e) {
-            print(Check.problem("compiler", e));
+            print(SystemCheck.problem("compiler", e));
         } catch (IOException e) {
-            print(Check.problem("device", String.valueOf(e.getMessage()), ""));
+            print(SystemCheck.problem("device", String.valueOf(e.getMessage()), ""));
         }
     }
 
-    private void print(Check check) {
-        problems += check.status() == Check.Status.PROBLEM ? 1 : 0;
+    private void print(SystemCheck check) {
+        problems += check.status() == SystemCheck.Status.PROBLEM ? 1 : 0;
         String status = check.status().name().toLowerCase(Locale.ROOT);
         PrintWriter out = spec.commandLine().getOut();
         if (json) {

@@ -17,38 +17,38 @@ final class KernelSettings {
     private KernelSettings() {}
 
     /** The scope is absent without Yama. */
-    static Check memoryAccess(OptionalLong ptraceScope, boolean root) {
+    static SystemCheck memoryAccess(OptionalLong ptraceScope, boolean root) {
         long scope = ptraceScope.orElse(0);
         String found = ptraceScope.isEmpty() ? "no Yama restriction" : "kernel.yama.ptrace_scope is " + scope;
         if (scope <= 1 || (scope == 2 && root)) {
-            return Check.ok("memory", found);
+            return SystemCheck.ok("memory", found);
         }
-        return Check.problem(
+        return SystemCheck.problem(
                 "memory",
                 found + ", so jrxe may not reach a program's registered memory",
                 "sysctl kernel.yama.ptrace_scope=1" + (scope > 2 ? ", in /etc/sysctl.d and after a reboot" : ""));
     }
 
-    static Check socketBuffer(OptionalLong most) {
+    static SystemCheck socketBuffer(OptionalLong most) {
         if (most.isEmpty()) {
-            return Check.ok("buffers", "net.core.rmem_max is hidden in this network namespace");
+            return SystemCheck.ok("buffers", "net.core.rmem_max is hidden in this network namespace");
         }
         String found = "net.core.rmem_max is " + most.getAsLong();
         return most.getAsLong() >= WANTED_SOCKET_BUFFER
-                ? Check.ok("buffers", found)
-                : Check.warning(
+                ? SystemCheck.ok("buffers", found)
+                : SystemCheck.warning(
                         "buffers",
                         found + ", which slows large transfers with --bind",
                         "sysctl net.core.rmem_max=" + WANTED_SOCKET_BUFFER);
     }
 
     /** Binds for a moment, and sends nothing. */
-    static Check udpPort(InetSocketAddress address) {
+    static SystemCheck udpPort(InetSocketAddress address) {
         try {
             new DatagramSocket(address).close();
-            return Check.ok("port", "UDP " + Syntax.describe(address) + " is free");
+            return SystemCheck.ok("port", "UDP " + Syntax.describe(address) + " is free");
         } catch (SocketException e) {
-            return Check.warning(
+            return SystemCheck.warning(
                     "port",
                     "UDP " + Syntax.describe(address) + " cannot be bound (" + e.getMessage()
                             + "), which matters only with --bind",

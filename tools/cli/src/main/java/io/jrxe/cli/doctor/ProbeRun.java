@@ -47,69 +47,69 @@ record ProbeRun(Map<String, String> steps, String complaints) {
     }
 
     /** Has the supervisor in this directory mount an empty tree for a shell that does nothing. */
-    static Check mountSysfs(Path directory) throws IOException, InterruptedException {
+    static SystemCheck mountSysfs(Path directory) throws IOException, InterruptedException {
         Files.createDirectories(directory.resolve("sys/class"));
         String supervisor = RunDirectory.supervisorIn(directory).toString();
         ProbeRun run = execute(directory, List.of(supervisor, "--mount-and-exec", "/bin/sh", "sh", "-c", ":"));
         return run.complaints.isEmpty()
-                ? Check.ok("sysfs", "static and Go programs can be shown rxe0 in /sys too")
-                : Check.warning(
+                ? SystemCheck.ok("sysfs", "static and Go programs can be shown rxe0 in /sys too")
+                : SystemCheck.warning(
                         "sysfs",
                         run.complaints.replaceFirst("^jrxe run: warning: ", ""),
                         "this matters only for static and Go programs: allow unprivileged user namespaces (on Ubuntu,"
                                 + " sysctl kernel.apparmor_restrict_unprivileged_userns=0)");
     }
 
-    List<Check> checks() {
-        List<Check> checks = new ArrayList<>();
+    List<SystemCheck> checks() {
+        List<SystemCheck> checks = new ArrayList<>();
         String verbs = steps.get("libibverbs.so.1");
         if (verbs == null) {
             return List.of(
                     complaints.isEmpty()
-                            ? Check.problem(
+                            ? SystemCheck.problem(
                                     "libibverbs",
                                     "not installed",
                                     install("libibverbs1 ibverbs-providers", "libibverbs"))
-                            : Check.problem("device", complaints, ""));
+                            : SystemCheck.problem("device", complaints, ""));
         }
         Matcher version = VERSION.matcher(verbs);
         if (version.find() && Integer.parseInt(version.group(1)) < OLDEST_RDMA_CORE) {
             String found = verbs + " is from rdma-core " + version.group(1);
-            checks.add(Check.problem("libibverbs", found, "install rdma-core " + OLDEST_RDMA_CORE + " or later"));
+            checks.add(SystemCheck.problem("libibverbs", found, "install rdma-core " + OLDEST_RDMA_CORE + " or later"));
         } else {
-            checks.add(Check.ok("libibverbs", verbs));
+            checks.add(SystemCheck.ok("libibverbs", verbs));
         }
         checks.add(device());
         checks.add(connectionManager());
         checks.add(
                 steps.containsKey("headers")
-                        ? Check.ok("xrc", "infiniband/verbs.h is there")
-                        : Check.warning(
+                        ? SystemCheck.ok("xrc", "infiniband/verbs.h is there")
+                        : SystemCheck.warning(
                                 "xrc",
                                 "without infiniband/verbs.h the shim is built without XRC",
                                 install("libibverbs-dev", "rdma-core-devel")));
         return checks;
     }
 
-    private Check device() {
+    private SystemCheck device() {
         if (!steps.containsKey("listed")) {
-            return Check.problem(
+            return SystemCheck.problem(
                     "device", "libibverbs has no provider for rxe0", install("ibverbs-providers", "libibverbs"));
         }
         return steps.containsKey("registered")
-                ? Check.ok("device", "a test program opened rxe0 and registered memory")
-                : Check.problem("device", "a test program could not use rxe0: " + complaints, "");
+                ? SystemCheck.ok("device", "a test program opened rxe0 and registered memory")
+                : SystemCheck.problem("device", "a test program could not use rxe0: " + complaints, "");
     }
 
-    private Check connectionManager() {
+    private SystemCheck connectionManager() {
         String library = steps.get("librdmacm.so.1");
         if (library == null) {
-            return Check.warning(
+            return SystemCheck.warning(
                     "librdmacm", "not installed; most programs need it", install("librdmacm1", "librdmacm"));
         }
         return steps.containsKey("opened") || !steps.containsKey("registered")
-                ? Check.ok("librdmacm", library)
-                : Check.problem("librdmacm", library + " could not open an event channel: " + complaints, "");
+                ? SystemCheck.ok("librdmacm", library)
+                : SystemCheck.problem("librdmacm", library + " could not open an event channel: " + complaints, "");
     }
 
     private static String install(String debian, String fedora) {

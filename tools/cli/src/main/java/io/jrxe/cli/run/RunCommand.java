@@ -110,7 +110,7 @@ public final class RunCommand extends DeviceCommand {
         if (program.isEmpty()) {
             throw CommandException.usage("name a program, as in: jrxe run -- ibv_devinfo");
         }
-        Report report = new Report(session, spec.commandLine().getErr(), quiet, flags.printsJson());
+        RunReport report = new RunReport(session, spec.commandLine().getErr(), quiet, flags.printsJson());
         UserProgram toRun = new UserProgram(program, mountsSysfs, report::onNote);
         Optional<RunSummary> ended;
         try (RunLink link = share == null ? hostPrivately(session, report) : joinShare(share, report)) {
@@ -140,7 +140,7 @@ public final class RunCommand extends DeviceCommand {
         }
     }
 
-    private RunLink hostPrivately(Session session, Report report) {
+    private RunLink hostPrivately(Session session, RunReport report) {
         RunDirectory directory = RunDirectory.createPrivate();
         DeviceHost host = new DeviceHost(directory, "", nativeFlags.source(session, flags));
         new Thread(() -> host.serve(false), "jrxe-host").start();
@@ -148,7 +148,7 @@ public final class RunCommand extends DeviceCommand {
                 .orElseThrow(() -> new CannotRun("cannot connect to the socket in " + directory.path()));
     }
 
-    private RunLink joinShare(String name, Report report) {
+    private RunLink joinShare(String name, RunReport report) {
         List<String> host = new ArrayList<>(NewProcess.command());
         host.addAll(List.of("run", "--host-share", "--share=" + name));
         host.addAll(deviceOptions());

@@ -2,7 +2,7 @@ package io.jrxe.cli.doctor;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jrxe.cli.doctor.Check.Status;
+import io.jrxe.cli.doctor.SystemCheck.Status;
 import java.io.IOException;
 import java.net.DatagramSocket;
 import java.net.InetAddress;
@@ -24,7 +24,7 @@ class ChecksTest {
             "registered", "memory",
             "opened", "rdma_cm"));
 
-    private List<Check> faults(String complaints) {
+    private List<SystemCheck> faults(String complaints) {
         return new ProbeRun(steps, complaints)
                 .checks().stream().filter(check -> check.status() != Status.OK).toList();
     }
@@ -53,13 +53,13 @@ class ChecksTest {
     @Test
     void anOldLibraryIsAProblem() {
         steps.put("libibverbs.so.1", "/usr/lib/libibverbs.so.1.14.38.1");
-        assertThat(faults("")).singleElement().extracting(Check::fix).isEqualTo("install rdma-core 39 or later");
+        assertThat(faults("")).singleElement().extracting(SystemCheck::fix).isEqualTo("install rdma-core 39 or later");
     }
 
     @Test
     void aRunThatFailedIsNotTakenForAMissingLibrary() {
         steps.clear();
-        assertThat(faults("jrxe run: no luck")).containsExactly(Check.problem("device", "jrxe run: no luck", ""));
+        assertThat(faults("jrxe run: no luck")).containsExactly(SystemCheck.problem("device", "jrxe run: no luck", ""));
     }
 
     @ParameterizedTest

@@ -4,7 +4,7 @@ import io.jrxe.learn.course.Course;
 import io.jrxe.learn.course.Lesson;
 import io.jrxe.learn.course.NarratedRun;
 import io.jrxe.learn.story.Narration;
-import io.jrxe.script.syntax.Program;
+import io.jrxe.script.syntax.ParsedScript;
 import io.jrxe.text.html.Html;
 import io.jrxe.text.html.Page;
 import java.io.IOException;
@@ -112,7 +112,7 @@ public final class LessonPage {
     }
 
     private String render(String text, NarratedRun narrated) throws IOException {
-        Program program = narrated.recording().program();
+        ParsedScript program = narrated.recording().program();
         String title = program.title().isEmpty() ? narrated.recording().source() : program.title();
         boolean changed = !narrated.change().isNone();
         html.add("<main><div class=\"column\"><h1>{}</h1>", title);

@@ -6,7 +6,7 @@ import io.jrxe.script.recording.Reasons;
 import io.jrxe.script.recording.Snapshot;
 import io.jrxe.script.recording.Step;
 import io.jrxe.script.syntax.Form;
-import io.jrxe.script.syntax.Program;
+import io.jrxe.script.syntax.ParsedScript;
 import io.jrxe.script.syntax.Statement;
 import io.jrxe.verbs.QpState;
 import io.jrxe.verbs.WcStatus;
@@ -43,7 +43,7 @@ final class Wording {
     /** The text of a note. */
     record Line(String text, Row.Tone tone) {}
 
-    Wording(Program program) {
+    Wording(ParsedScript program) {
         namesQps = !program.all(Form.QP).isEmpty();
         showsRings = !program.all(Form.EXPECT_RING).isEmpty();
     }

@@ -4,7 +4,7 @@ import io.jrxe.learn.course.Course;
 import io.jrxe.learn.course.Lesson;
 import io.jrxe.learn.course.NarratedRun;
 import io.jrxe.learn.story.Narration;
-import io.jrxe.script.syntax.Program;
+import io.jrxe.script.syntax.ParsedScript;
 import java.util.List;
 
 /** What {@code jrxe learn} prints. {@code why} adds every step of the state machines. */
@@ -64,7 +64,7 @@ public final class LessonText {
         if (!narrated.change().isNone()) {
             return changed(screen, narrated, why);
         }
-        Program program = narrated.recording().program();
+        ParsedScript program = narrated.recording().program();
         screen.paragraphs(Narration.paragraphs(program.introduction()));
         StoryText.draw(screen, narrated.story(), why);
         return screen.paragraphs(Narration.paragraphs(program.conclusion()))

@@ -2,7 +2,7 @@ package io.jrxe.script.recording;
 
 import io.jrxe.engine.trace.Ladder;
 import io.jrxe.engine.trace.TraceEvent;
-import io.jrxe.script.syntax.Program;
+import io.jrxe.script.syntax.ParsedScript;
 import io.jrxe.text.Words;
 import java.util.List;
 import java.util.Optional;
@@ -16,7 +16,12 @@ import java.util.stream.Stream;
  * @param cutShort whether it ended at a bound on its steps, time or memory; the last check says which
  */
 public record Recording(
-        String source, Program program, List<String> sides, List<Step> steps, List<Check> checks, boolean cutShort) {
+        String source,
+        ParsedScript program,
+        List<String> sides,
+        List<Step> steps,
+        List<Check> checks,
+        boolean cutShort) {
     public boolean passed() {
         return failure().isEmpty();
     }

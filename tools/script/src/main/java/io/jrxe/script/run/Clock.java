@@ -15,12 +15,12 @@ final class Clock {
     /** Whether a send has been posted, and the device has had no time for it yet. */
     boolean justPosted;
 
-    private final Network network;
-    private final Recorder recorder;
+    private final ScriptNetwork network;
+    private final StepRecorder recorder;
     private final int maxSteps;
     private int steps;
 
-    Clock(Network network, Recorder recorder, int maxSteps) {
+    Clock(ScriptNetwork network, StepRecorder recorder, int maxSteps) {
         this.network = network;
         this.recorder = recorder;
         this.maxSteps = maxSteps;

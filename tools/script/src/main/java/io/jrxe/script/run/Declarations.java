@@ -3,7 +3,7 @@ package io.jrxe.script.run;
 import io.jrxe.script.syntax.Bounds;
 import io.jrxe.script.syntax.Field;
 import io.jrxe.script.syntax.Form;
-import io.jrxe.script.syntax.Program;
+import io.jrxe.script.syntax.ParsedScript;
 import io.jrxe.script.syntax.Statement;
 import io.jrxe.script.syntax.Value;
 import io.jrxe.verbs.RemoteAddress;
@@ -24,26 +24,26 @@ final class Declarations {
     private static final long PEER_ADDRESS = 0x7000_0000;
     private static final int PEER_KEY = 0x1234;
 
-    final Program program;
+    final ParsedScript program;
     final Map<String, Side> sides = new LinkedHashMap<>();
-    final Map<String, Endpoint> endpoints = new LinkedHashMap<>();
-    final Map<String, Area> areas = new HashMap<>();
-    final Map<String, SharedQueue> sharedQueues = new LinkedHashMap<>();
+    final Map<String, DeclaredQp> endpoints = new LinkedHashMap<>();
+    final Map<String, NamedMemory> areas = new HashMap<>();
+    final Map<String, DeclaredSrq> sharedQueues = new LinkedHashMap<>();
 
     private long allocated;
 
-    Declarations(Program program) {
+    Declarations(ParsedScript program) {
         this.program = program;
         for (Statement host : program.all(Form.NODE, Form.PEER)) {
             Side side = new Side(host, address(host, sides.size()));
             sides.put(side.name, side);
-            areas.put(side.name, new Area(PEER_ADDRESS, PEER_KEY));
+            areas.put(side.name, new NamedMemory(PEER_ADDRESS, PEER_KEY));
             add(side, host);
         }
         program.all(Form.QP).forEach(qp -> add(side(qp.word("on")), qp));
         for (Side side : sides.values()) {
             for (int i = 0; i < side.endpoints.size(); i++) {
-                Endpoint endpoint = side.endpoints.get(i);
+                DeclaredQp endpoint = side.endpoints.get(i);
                 endpoint.partner = endpoint(program.partnerOf(endpoint.name).subject());
                 endpoint.number = side.isPeer() ? side.declaration.integer("qpn", PEER_QP_NUMBER) + i : 0;
                 endpoint.firstPsn =
@@ -63,15 +63,15 @@ final class Declarations {
                 .orElseThrow();
     }
 
-    Endpoint endpoint(String name) {
+    DeclaredQp endpoint(String name) {
         return Objects.requireNonNull(endpoints.get(name), name);
     }
 
-    Area area(String name) {
+    NamedMemory area(String name) {
         return Objects.requireNonNull(areas.get(name), name);
     }
 
-    SharedQueue sharedQueue(String name) {
+    DeclaredSrq sharedQueue(String name) {
         return Objects.requireNonNull(sharedQueues.get(name), name);
     }
 
@@ -113,9 +113,9 @@ final class Declarations {
     }
 
     /** An address and key. Unless the statement names them, both come from the memory that its address is in. */
-    RemoteAddress place(Statement statement, String addressField, String keyField, Area otherwise) {
+    RemoteAddress place(Statement statement, String addressField, String keyField, NamedMemory otherwise) {
         Optional<Value> address = statement.find(addressField);
-        Area area = address.map(value -> value.term().base())
+        NamedMemory area = address.map(value -> value.term().base())
                 .filter(base -> !base.isEmpty())
                 .map(this::area)
                 .orElse(otherwise);
@@ -125,7 +125,7 @@ final class Declarations {
     }
 
     private void add(Side side, Statement declaration) {
-        Endpoint endpoint = new Endpoint(side, declaration, program);
+        DeclaredQp endpoint = new DeclaredQp(side, declaration, program);
         side.endpoints.add(endpoint);
         endpoints.put(endpoint.name, endpoint);
     }

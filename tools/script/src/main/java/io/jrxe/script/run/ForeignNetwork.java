@@ -25,16 +25,16 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A UDP socket and the real clock, with somebody else's responder in the place of the node. */
-final class ForeignNetwork implements Network {
+final class ForeignNetwork implements ScriptNetwork {
     private final ForeignResponder responder;
-    private final Recorder recorder;
+    private final StepRecorder recorder;
     private final Side node;
     private final UdpFabric fabric;
     private final BlockingQueue<TraceEvent.PacketReceived> arrivals = new ArrayBlockingQueue<>(Bounds.STEPS);
     private @Nullable ResponderProcess process;
     private long start;
 
-    private ForeignNetwork(ForeignResponder responder, Side node, Recorder recorder) {
+    private ForeignNetwork(ForeignResponder responder, Side node, StepRecorder recorder) {
         this.responder = responder;
         this.node = node;
         this.recorder = recorder;
@@ -45,7 +45,7 @@ final class ForeignNetwork implements Network {
                 UdpOptions.defaults().noOffload());
     }
 
-    static ForeignNetwork open(ForeignResponder responder, Declarations declared, Recorder recorder) {
+    static ForeignNetwork open(ForeignResponder responder, Declarations declared, StepRecorder recorder) {
         Side node = declared.side(declared.program.all(Form.NODE).get(0).subject());
         ForeignNetwork network = new ForeignNetwork(responder, node, recorder);
         try {
@@ -111,7 +111,7 @@ final class ForeignNetwork implements Network {
         fabric.close();
     }
 
-    private void start(Side peer, Area region) throws IOException {
+    private void start(Side peer, NamedMemory region) throws IOException {
         peer.address = IpAddress.of(fabric.localAddress().getAddress());
         peer.udpPort = fabric.localAddress().getPort();
         process = new ResponderProcess(
@@ -157,7 +157,7 @@ final class ForeignNetwork implements Network {
                 "--recv",
                 qp.integer("recv", 0),
                 "--recv-size",
-                qp.integer("recv_size", Posting.DEFAULT_RECEIVE_LENGTH),
+                qp.integer("recv_size", WorkPoster.DEFAULT_RECEIVE_LENGTH),
                 "--min-rnr-timer",
                 qp.integer("min_rnr_timer", Transitions.DEFAULT_RNR_TIMER),
                 "--json");

@@ -1,7 +1,7 @@
 package io.jrxe.script.run;
 
 import io.jrxe.script.syntax.Form;
-import io.jrxe.script.syntax.Program;
+import io.jrxe.script.syntax.ParsedScript;
 import io.jrxe.script.syntax.Statement;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -25,7 +25,7 @@ public record ForeignResponder(
             Set.of(Statement.SUBJECT, "mtu", "ird", "min_rnr_timer", "rq_psn", "size", "recv", "recv_size");
 
     /** Why a script cannot run against one, if it cannot. */
-    public static Optional<String> objection(Program program) {
+    public static Optional<String> objection(ParsedScript program) {
         if (program.all(Form.PEER).isEmpty()) {
             return Optional.of("it has two nodes and no peer");
         }

@@ -7,7 +7,7 @@ import io.jrxe.script.recording.Check;
 import io.jrxe.script.recording.Recording;
 import io.jrxe.script.syntax.Bounds;
 import io.jrxe.script.syntax.Form;
-import io.jrxe.script.syntax.Program;
+import io.jrxe.script.syntax.ParsedScript;
 import io.jrxe.script.syntax.Statement;
 import io.jrxe.text.Words;
 import io.jrxe.verbs.VerbsException;
@@ -22,38 +22,38 @@ import org.jspecify.annotations.Nullable;
 public final class Runner {
     private final RunOptions options;
     private final Declarations declared;
-    private final Network network;
-    private final Posting posting;
-    private final Connecting connecting;
-    private final Recorder recorder;
+    private final ScriptNetwork network;
+    private final WorkPoster posting;
+    private final CmConnection connecting;
+    private final StepRecorder recorder;
     private final Clock clock;
     private final WireExpectations wire;
-    private final Application application;
-    private final Inspection inspection;
+    private final ApplicationExpectations application;
+    private final StateExpectations inspection;
     private final List<Check> checks = new ArrayList<>();
     private boolean cutShort;
 
     /** Devices count their packets upwards, and a script may inject one in a device's name. */
     private long latestInjectedId;
 
-    private Runner(Program program, RunOptions options, @Nullable ForeignResponder foreign) {
+    private Runner(ParsedScript program, RunOptions options, @Nullable ForeignResponder foreign) {
         this.options = options;
         this.declared = new Declarations(program);
-        this.posting = new Posting(declared);
-        this.connecting = new Connecting(declared, posting);
-        this.recorder = new Recorder(declared, connecting);
+        this.posting = new WorkPoster(declared);
+        this.connecting = new CmConnection(declared, posting);
+        this.recorder = new StepRecorder(declared, connecting);
         this.network = foreign != null
                 ? ForeignNetwork.open(foreign, declared, recorder)
                 : new Simulation(InProcessFabric.steppedTime(options.seed()));
         this.clock = new Clock(network, recorder, options.maxSteps());
         this.wire = new WireExpectations(declared, clock);
-        this.application = new Application(declared, clock);
-        this.inspection = new Inspection(declared);
+        this.application = new ApplicationExpectations(declared, clock);
+        this.inspection = new StateExpectations(declared);
     }
 
     /** Runs on the engine, unless a foreign responder stands in for the node. */
     public static Recording run(
-            String source, Program program, RunOptions options, @Nullable ForeignResponder foreign) {
+            String source, ParsedScript program, RunOptions options, @Nullable ForeignResponder foreign) {
         Runner runner = new Runner(program, options, foreign);
         try {
             if (runner.setUp()) {
@@ -171,9 +171,9 @@ public final class Runner {
     }
 
     private void inject(Statement line) {
-        Endpoint from = declared.endpoint(line.subject());
+        DeclaredQp from = declared.endpoint(line.subject());
         for (int i = 0; i < line.integer("count", 1); i++) {
-            Datagram packet = new Injecting(declared).build(line, i).withId(--latestInjectedId);
+            Datagram packet = new PacketInjector(declared).build(line, i).withId(--latestInjectedId);
             clock.mark = clock.now();
             recorder.onInjected(new TraceEvent.PacketSent(clock.mark, from.side.name, from.number, packet));
             clock.endStep(line, false);
@@ -208,7 +208,7 @@ public final class Runner {
                 if (statement.has("limit")) {
                     declared.sharedQueue(statement.subject()).srq().armLimit(statement.integer("limit", 0));
                 } else {
-                    Endpoint endpoint = declared.endpoint(statement.subject());
+                    DeclaredQp endpoint = declared.endpoint(statement.subject());
                     endpoint.qp().modify(Transitions.of(endpoint, statement));
                 }
             }

@@ -35,10 +35,10 @@ final class Setup {
 
     private final Declarations declared;
     private final InProcessFabric fabric;
-    private final Recorder recorder;
-    private final Posting posting;
+    private final StepRecorder recorder;
+    private final WorkPoster posting;
 
-    Setup(Declarations declared, InProcessFabric fabric, Recorder recorder, Posting posting) {
+    Setup(Declarations declared, InProcessFabric fabric, StepRecorder recorder, WorkPoster posting) {
         this.declared = declared;
         this.fabric = fabric;
         this.recorder = recorder;
@@ -50,14 +50,14 @@ final class Setup {
         return List.of(this::openDevice, this::makeMemoryAndSrq, this::makeQp, this::startQp);
     }
 
-    static QpInit qpInit(Declarations declared, Endpoint endpoint) {
+    static QpInit qpInit(Declarations declared, DeclaredQp endpoint) {
         CompletionQueue cq = endpoint.side.verbs().cq;
         QpInit init =
                 QpInit.of(endpoint.type(), cq, cq).maxSendWr(Bounds.QUEUE_DEPTH).maxRecvWr(Bounds.QUEUE_DEPTH);
         if (!endpoint.declaration.has("srq")) {
             return init;
         }
-        SharedQueue shared = declared.sharedQueue(endpoint.declaration.word("srq"));
+        DeclaredSrq shared = declared.sharedQueue(endpoint.declaration.word("srq"));
         endpoint.receives = shared.receives();
         return init.srq(shared.srq());
     }
@@ -89,14 +89,14 @@ final class Setup {
         LinkOptions link = LinkOptions.defaults().address(side.vector().gid().toInetAddress());
         link = node.has("delay") ? link.delay(Duration.ofNanos(node.number("delay", 0))) : link;
         link = node.has("gbit") ? link.bitsPerSecond(node.number("gbit", 0) * 1_000_000_000) : link;
-        side.attach(new Verbs(fabric.openDevice(options, link), node));
+        side.attach(new NodeDevice(fabric.openDevice(options, link), node));
 
         ByteBuffer bytes = declared.allocate(node.integer("size", DEFAULT_REGION_SIZE));
         ProtectionDomain pd = side.verbs().pd(false);
         Access[] rights = EVERY_RIGHT.toArray(Access[]::new);
         declared.areas.put(
                 side.name,
-                Area.of(
+                NamedMemory.of(
                         node.has("addr")
                                 ? pd.regMrIova(bytes, node.number("addr", 0), rights)
                                 : pd.regMr(bytes, rights),
@@ -112,7 +112,7 @@ final class Setup {
                                 declaration.number("type", 2) == 1
                                         ? MemoryWindow.Type.TYPE_1
                                         : MemoryWindow.Type.TYPE_2);
-                Area area = new Area(0, window.rkey());
+                NamedMemory area = new NamedMemory(0, window.rkey());
                 area.window = window;
                 declared.areas.put(declaration.subject(), area);
             }
@@ -121,14 +121,14 @@ final class Setup {
         }
     }
 
-    private Area region(Statement declaration) {
+    private NamedMemory region(Statement declaration) {
         ByteBuffer bytes = declared.allocate(declaration.integer("size", DEFAULT_REGION_SIZE));
         if (!declaration.flag("fast")) {
-            return Area.of(pd(declaration).regMr(bytes, access(declaration, EVERY_RIGHT)), bytes);
+            return NamedMemory.of(pd(declaration).regMr(bytes, access(declaration, EVERY_RIGHT)), bytes);
         }
         FastRegion region =
                 pd(declaration).allocMr(FastRegion.Type.MEM_REG, Psn.packets(bytes.capacity(), FastRegion.PAGE_SIZE));
-        Area area = new Area(0, region.key());
+        NamedMemory area = new NamedMemory(0, region.key());
         area.fastRegion = region;
         area.bytes = bytes;
         return area;
@@ -142,7 +142,7 @@ final class Setup {
                         .createSrq(pd(declaration), side.verbs().cq, Bounds.QUEUE_DEPTH, 1)
                 : pd(declaration).createSrq(Bounds.QUEUE_DEPTH, 1);
         declared.sharedQueues.put(
-                declaration.subject(), new SharedQueue(declaration, side, srq, new WorkQueue(), new ArrayDeque<>()));
+                declaration.subject(), new DeclaredSrq(declaration, side, srq, new WorkQueue(), new ArrayDeque<>()));
         posting.postDeclaredReceives(declaration);
         srq.armLimit(declaration.integer("limit", 0));
     }
@@ -167,7 +167,7 @@ final class Setup {
         });
     }
 
-    private Optional<Endpoint> connectedByHand(Statement declaration) {
+    private Optional<DeclaredQp> connectedByHand(Statement declaration) {
         boolean byHand =
                 declaration.form() == Form.QP || (declaration.form() == Form.NODE && !declared.program.usesCm());
         return byHand

@@ -16,13 +16,13 @@ import org.jspecify.annotations.Nullable;
 final class Side {
     final String name;
     final Statement declaration;
-    final List<Endpoint> endpoints = new ArrayList<>();
+    final List<DeclaredQp> endpoints = new ArrayList<>();
     final List<InjectedFault> faults = new ArrayList<>();
 
     IpAddress address;
     int udpPort = Flow.ROCE_PORT;
 
-    private @Nullable Verbs verbs;
+    private @Nullable NodeDevice verbs;
 
     Side(Statement declaration, IpAddress address) {
         this.name = declaration.subject();
@@ -30,7 +30,7 @@ final class Side {
         this.address = address;
     }
 
-    void attach(Verbs opened) {
+    void attach(NodeDevice opened) {
         verbs = opened;
     }
 
@@ -42,16 +42,16 @@ final class Side {
         return verbs != null;
     }
 
-    Verbs verbs() {
+    NodeDevice verbs() {
         return Objects.requireNonNull(verbs, name);
     }
 
-    Endpoint first() {
+    DeclaredQp first() {
         return endpoints.get(0);
     }
 
     /** The connection manager's QP, and any that is unknown, count as the first. */
-    Endpoint endpoint(int qpNumber) {
+    DeclaredQp endpoint(int qpNumber) {
         return endpoints.stream()
                 .filter(endpoint -> endpoint.number == qpNumber)
                 .findFirst()

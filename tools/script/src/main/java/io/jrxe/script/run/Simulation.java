@@ -6,7 +6,7 @@ import io.jrxe.wire.Datagram;
 import java.time.Duration;
 
 /** The engine in virtual time. */
-record Simulation(InProcessFabric fabric) implements Network {
+record Simulation(InProcessFabric fabric) implements ScriptNetwork {
     @Override
     public long now() {
         return fabric.now().toNanos();

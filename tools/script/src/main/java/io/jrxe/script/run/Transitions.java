@@ -36,7 +36,7 @@ final class Transitions {
     private Transitions() {}
 
     /** A step on the way from RESET to RTS, with all that it requires. */
-    static QpChange declared(Endpoint endpoint, QpState state) {
+    static QpChange declared(DeclaredQp endpoint, QpState state) {
         Statement qp = endpoint.declaration;
         boolean datagram = endpoint.service() == Service.UD;
         boolean reliable = !datagram && endpoint.service() != Service.UC;
@@ -64,7 +64,7 @@ final class Transitions {
         return state == QpState.RTS ? change.sqPsn(endpoint.firstPsn) : change;
     }
 
-    static QpChange of(Endpoint endpoint, Statement modify) {
+    static QpChange of(DeclaredQp endpoint, Statement modify) {
         QpChange change = QpChange.settings();
         if (modify.has("state")) {
             QpState to = QpState.valueOf(modify.word("state"));

@@ -34,7 +34,7 @@ final class WireExpectations {
     int packets(Statement line) {
         int step = 0;
         for (int i = 0; i < line.integer("count", 1); i++) {
-            Seen<Endpoint.Sent> met = packet(line, i);
+            Observation<DeclaredQp.Sent> met = packet(line, i);
             clock.mark = met.timeNanos();
             step = i == 0 ? met.step() : step;
         }
@@ -42,14 +42,14 @@ final class WireExpectations {
     }
 
     void silence(Statement line) {
-        Endpoint from = declared.endpoint(line.subject());
-        Seen<Endpoint.Sent> earlier = from.packets.peekFirst();
+        DeclaredQp from = declared.endpoint(line.subject());
+        Observation<DeclaredQp.Sent> earlier = from.packets.peekFirst();
         boolean broken = clock.watch(line, () -> {
             from.packets.removeIf(seen -> isOptionalAck(from, seen, from.partner.firstPsn));
             return !from.packets.isEmpty();
         });
         if (broken) {
-            Seen<Endpoint.Sent> packet = from.packets.getFirst();
+            Observation<DeclaredQp.Sent> packet = from.packets.getFirst();
             throw new Mismatch(
                     "no packet from " + from.name,
                     describe(from, packet)
@@ -57,14 +57,14 @@ final class WireExpectations {
         }
     }
 
-    private Seen<Endpoint.Sent> packet(Statement line, int index) {
-        Endpoint from = declared.endpoint(line.subject());
-        List<Seen<Endpoint.Sent>> passedOver = new ArrayList<>();
+    private Observation<DeclaredQp.Sent> packet(Statement line, int index) {
+        DeclaredQp from = declared.endpoint(line.subject());
+        List<Observation<DeclaredQp.Sent>> passedOver = new ArrayList<>();
         int awaitedPsn = line.find("psn")
                 .map(psn -> Psn.of(declared.resolve(psn.field(), psn.term(), from.partner.firstPsn) + index))
                 .orElse(from.partner.firstPsn);
         BooleanSupplier come = () -> {
-            for (Seen<Endpoint.Sent> next; (next = from.packets.peekFirst()) != null; ) {
+            for (Observation<DeclaredQp.Sent> next; (next = from.packets.peekFirst()) != null; ) {
                 boolean mayPass = (line.has("...") && index == 0) || isOptionalAck(from, next, awaitedPsn);
                 if (!mayPass || compare(line, next, index).holds()) {
                     return true;
@@ -81,7 +81,7 @@ final class WireExpectations {
                             : "only " + Words.count(passedOver.size(), "other packet") + ", ending with "
                                     + describe(from, passedOver.get(passedOver.size() - 1)));
         }
-        Seen<Endpoint.Sent> seen = from.packets.removeFirst();
+        Observation<DeclaredQp.Sent> seen = from.packets.removeFirst();
         Comparison comparison = compare(line, seen, index);
         if (!isNamed(line, from, seen.what().datagram())) {
             throw new Mismatch(String.join("|", line.value("packet").words()), describe(from, seen));
@@ -91,7 +91,7 @@ final class WireExpectations {
     }
 
     /** The two usual mistakes: a packet meant to be injected, and an ACK that nothing has asked for. */
-    private String whyNot(Statement line, Endpoint from) {
+    private String whyNot(Statement line, DeclaredQp from) {
         List<Statement> before = declared.program.statements().stream()
                 .takeWhile(statement -> statement.line() != line.line())
                 .toList();
@@ -110,7 +110,7 @@ final class WireExpectations {
      * A responder may acknowledge more often than it is asked to, and may advertise credits before any request. So from
      * somebody else's, an ACK for less than is awaited is passed over.
      */
-    private static boolean isOptionalAck(Endpoint from, Seen<Endpoint.Sent> seen, int awaitedPsn) {
+    private static boolean isOptionalAck(DeclaredQp from, Observation<DeclaredQp.Sent> seen, int awaitedPsn) {
         Datagram datagram = seen.what().datagram();
         return !from.side.hasDevice()
                 && datagram.isWellFormed()
@@ -118,15 +118,15 @@ final class WireExpectations {
                 && Psn.classify(datagram.view().bth().psn(), awaitedPsn) == Psn.Order.DUPLICATE;
     }
 
-    private static boolean isNamed(Statement line, Endpoint from, Datagram datagram) {
+    private static boolean isNamed(Statement line, DeclaredQp from, Datagram datagram) {
         return datagram.isWellFormed()
                 && line.value("packet").words().stream()
                         .anyMatch(name -> PacketKind.of(name, from.service()).matches(datagram.view()));
     }
 
-    private Comparison compare(Statement line, Seen<Endpoint.Sent> seen, int index) {
-        Endpoint from = declared.endpoint(line.subject());
-        Endpoint to = declared.endpoint(line.word("to"));
+    private Comparison compare(Statement line, Observation<DeclaredQp.Sent> seen, int index) {
+        DeclaredQp from = declared.endpoint(line.subject());
+        DeclaredQp to = declared.endpoint(line.word("to"));
         Comparison comparison = new Comparison(declared, line);
         if (!isNamed(line, from, seen.what().datagram())) {
             return comparison.require(false, "", "");
@@ -141,7 +141,7 @@ final class WireExpectations {
                     comparison.number(name, message.get(field));
                 }
             }
-            comparison.data(Application.privateData(line, message.privateData()));
+            comparison.data(ApplicationExpectations.privateData(line, message.privateData()));
         } else {
             Opcode opcode = packet.opcode();
             int firstPsn = opcode != null && opcode.operation().isResponse() ? to.firstPsn : from.firstPsn;
@@ -168,7 +168,7 @@ final class WireExpectations {
                 .timing(seen.timeNanos() - clock.mark);
     }
 
-    private static String describe(Endpoint from, Seen<Endpoint.Sent> seen) {
+    private static String describe(DeclaredQp from, Observation<DeclaredQp.Sent> seen) {
         return PacketLine.of(seen.what().datagram(), from.service());
     }
 }

@@ -29,18 +29,20 @@ final class Parser {
         this.source = source;
     }
 
-    Program parse(String text, List<String> settings, List<String> faults) {
+    ParsedScript parse(String text, List<String> settings, List<String> faults) {
         Token whole = new Token(source, 0, 0, "");
         if (text.length() > Bounds.TEXT_BYTES || text.indexOf('\0') >= 0) {
             throw whole.error(text.indexOf('\0') >= 0 ? "this is not text" : "a script holds at most 1 MiB");
         }
-        List<Line> lines = new ArrayList<>();
-        text.replaceFirst("^\ufeff", "").lines().forEach(line -> lines.add(Line.read(source, lines.size() + 1, line)));
+        List<SourceLine> lines = new ArrayList<>();
+        text.replaceFirst("^\ufeff", "")
+                .lines()
+                .forEach(line -> lines.add(SourceLine.read(source, lines.size() + 1, line)));
         lines.forEach(this::declare);
         lines.forEach(this::refineRole);
         String title = "";
         List<String> introduction = List.of();
-        for (Line line : lines) {
+        for (SourceLine line : lines) {
             boolean isTitle = !line.tokens().isEmpty()
                     && !StatementReader.isPacket(line)
                     && line.tokens().get(0).word().equals("title");
@@ -58,12 +60,12 @@ final class Parser {
         int firstAction = (int)
                 statements.stream().takeWhile(s -> s.form().isDeclaration()).count();
         statements.addAll(firstAction, faults.stream().flatMap(this::faults).toList());
-        Program program = new Program(title, introduction, List.copyOf(statements), takeComments());
+        ParsedScript program = new ParsedScript(title, introduction, List.copyOf(statements), takeComments());
         SemanticChecks.check(program, whole);
         return program;
     }
 
-    private String title(Line line, String earlier) {
+    private String title(SourceLine line, String earlier) {
         if (line.tokens().size() < 2 || !earlier.isEmpty() || !statements.isEmpty()) {
             throw line.tokens().get(0).error("a script has one title, before its declarations: title TEXT");
         }
@@ -71,7 +73,7 @@ final class Parser {
     }
 
     /** Names come first, so that declarations can stand in any order. */
-    private void declare(Line line) {
+    private void declare(SourceLine line) {
         List<Token> tokens = line.tokens();
         Set<Role> roles = tokens.size() < 2 || StatementReader.isPacket(line)
                 ? null
@@ -93,7 +95,7 @@ final class Parser {
     }
 
     /** Two kinds of name show only in a field: a fast region, and a QP on the peer. */
-    private void refineRole(Line line) {
+    private void refineRole(SourceLine line) {
         List<String> words = line.tokens().stream().map(Token::word).toList();
         for (int i = 2; i < words.size() && !StatementReader.isPacket(line); i++) {
             String field = words.get(i);
@@ -107,7 +109,7 @@ final class Parser {
         }
     }
 
-    private void note(Line line) {
+    private void note(SourceLine line) {
         if (line.comment() != null) {
             comments.add(line.comment());
         } else if (line.tokens().isEmpty()
@@ -149,7 +151,7 @@ final class Parser {
         Stream<String> nodes = one
                 ? Stream.of(named.group(1))
                 : statements.stream().filter(s -> s.form() == Form.NODE).map(Statement::subject);
-        return nodes.map(node ->
-                reader.read(Line.read(origin, 0, "fault " + node + " " + (one ? named.group(2) : fault)), List.of()));
+        return nodes.map(node -> reader.read(
+                SourceLine.read(origin, 0, "fault " + node + " " + (one ? named.group(2) : fault)), List.of()));
     }
 }

@@ -12,16 +12,16 @@ import java.util.Set;
 
 /** The rules that the grammar cannot hold. Above all, no word of a script may be silently ignored. */
 final class SemanticChecks {
-    private final Program program;
+    private final ParsedScript program;
     private final boolean usesCm;
     private final Map<String, Statement> declarations = new HashMap<>();
 
-    private SemanticChecks(Program program) {
+    private SemanticChecks(ParsedScript program) {
         this.program = program;
         this.usesCm = program.usesCm();
     }
 
-    static void check(Program program, Token whole) {
+    static void check(ParsedScript program, Token whole) {
         SemanticChecks checks = new SemanticChecks(program);
         boolean begun = false;
         for (Statement statement : program.statements()) {

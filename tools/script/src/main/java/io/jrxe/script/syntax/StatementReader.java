@@ -23,18 +23,18 @@ final class StatementReader {
         this.values = new ValueReader(names);
     }
 
-    static boolean isPacket(Line line) {
-        return line.tokens().size() > 1 && Line.isArrow(line.tokens().get(1));
+    static boolean isPacket(SourceLine line) {
+        return line.tokens().size() > 1 && SourceLine.isArrow(line.tokens().get(1));
     }
 
-    Statement read(Line line, List<String> narration) {
+    Statement read(SourceLine line, List<String> narration) {
         Deque<Token> rest = new ArrayDeque<>(line.tokens());
         Token start = rest.getFirst();
         Token end = rest.getLast().after();
         Form form = isPacket(line) ? packetForm(start) : form(rest, end);
         Map<String, Value> words = new LinkedHashMap<>();
         for (Field field : Grammar.words(form)) {
-            if (field.name().equals("to") && (rest.isEmpty() || !Line.isArrow(rest.removeFirst()))) {
+            if (field.name().equals("to") && (rest.isEmpty() || !SourceLine.isArrow(rest.removeFirst()))) {
                 throw start.error("a packet is written SENDER > RECEIVER PACKET");
             }
             if (field.type() == Field.Type.PACKET

@@ -3,7 +3,7 @@ package io.jrxe.script.run;
 import io.jrxe.wire.Datagram;
 
 /** The time of a run, and the way to its nodes. */
-interface Network extends AutoCloseable {
+interface ScriptNetwork extends AutoCloseable {
     long now();
 
     /** Lets one thing happen, or returns false if nothing does within the limit. */

@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** Follows a requester's PSNs and timers in the trace, since no verb shows them. */
-final class Progress {
+final class RequesterProgress {
     /** The completer's steps that come only once everything before their PSN is acknowledged. */
     private static final Set<String> AFTER_ACKNOWLEDGING =
             Set.of("SEQUENCE_NAK", "RNR_NAK", "FATAL_NAK", "TAKE_READ_DATA", "TAKE_ATOMIC_RESULT");

@@ -7,8 +7,12 @@ import java.util.Deque;
 import java.util.OptionalInt;
 
 /** A declared SRQ. */
-record SharedQueue(
-        Statement declaration, Side side, SharedReceiveQueue srq, WorkQueue receives, Deque<Seen<Event>> events) {
+record DeclaredSrq(
+        Statement declaration,
+        Side side,
+        SharedReceiveQueue srq,
+        WorkQueue receives,
+        Deque<Observation<ApplicationEvent>> events) {
     Snapshot.Srq snapshot() {
         OptionalInt number = declaration.flag("xrc") ? OptionalInt.of(srq.srqNumber()) : OptionalInt.empty();
         return new Snapshot.Srq(declaration.subject(), side.name, number, srq.limit(), receives.view());

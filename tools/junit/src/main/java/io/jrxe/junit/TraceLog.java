@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 import org.opentest4j.AssertionFailedError;
 
 /** Keeps the newest packets and events of a fabric. Thread-safe. */
-final class Recorder implements TraceListener {
+final class TraceLog implements TraceListener {
     static final int MAX_PACKETS = 8192;
     private static final int MAX_EVENTS = 1024;
     private static final int LADDER_ROWS = 40;

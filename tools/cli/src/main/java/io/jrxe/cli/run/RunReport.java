@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 
 /** What a run says. All of it goes to standard error, as standard output is the program's. */
-record Report(Session session, PrintWriter err, boolean quiet, boolean json) implements RunLink.Listener {
+record RunReport(Session session, PrintWriter err, boolean quiet, boolean json) implements RunLink.Listener {
     private static final int MOST_NAMES = 5;
 
     @Override

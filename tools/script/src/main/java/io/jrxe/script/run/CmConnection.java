@@ -17,15 +17,15 @@ import java.util.Map;
 import java.util.Optional;
 
 /** One connection through the connection manager, between the first QPs of the two nodes. */
-final class Connecting {
+final class CmConnection {
     private static final int DEFAULT_PORT = 7471;
 
     private final Declarations declared;
-    private final Posting posting;
+    private final WorkPoster posting;
     private final Map<String, EventChannel> channels = new LinkedHashMap<>();
     private final Map<String, CmId> connections = new HashMap<>();
 
-    Connecting(Declarations declared, Posting posting) {
+    CmConnection(Declarations declared, WorkPoster posting) {
         this.declared = declared;
         this.posting = posting;
     }

@@ -12,11 +12,11 @@ import java.util.List;
 import java.util.OptionalInt;
 
 /** Expectations on what a node's application is told: completions and events. */
-final class Application {
+final class ApplicationExpectations {
     private final Declarations declared;
     private final Clock clock;
 
-    Application(Declarations declared, Clock clock) {
+    ApplicationExpectations(Declarations declared, Clock clock) {
         this.declared = declared;
         this.clock = clock;
     }
@@ -28,8 +28,8 @@ final class Application {
 
     /** Returns the step of the first. */
     int completions(Statement line) {
-        Endpoint endpoint = declared.endpoint(line.subject());
-        Deque<Seen<Endpoint.Done>> queue =
+        DeclaredQp endpoint = declared.endpoint(line.subject());
+        Deque<Observation<DeclaredQp.Done>> queue =
                 line.word("operation").equals("RECV") ? endpoint.receiveCompletions : endpoint.sendCompletions;
         int step = 0;
         for (int i = 0; i < line.integer("count", 1); i++) {
@@ -39,7 +39,7 @@ final class Application {
                         clock.nothing(line) + whyNot(endpoint));
             }
             endpoint.side.verbs().poll();
-            Seen<Endpoint.Done> seen = queue.removeFirst();
+            Observation<DeclaredQp.Done> seen = queue.removeFirst();
             judge(line, endpoint, seen, i);
             step = i == 0 ? seen.step() : step;
         }
@@ -47,9 +47,9 @@ final class Application {
     }
 
     void noCompletion(Statement line) {
-        Endpoint endpoint = declared.endpoint(line.subject());
+        DeclaredQp endpoint = declared.endpoint(line.subject());
         if (clock.watch(line, () -> !endpoint.sendCompletions.isEmpty() || !endpoint.receiveCompletions.isEmpty())) {
-            Deque<Seen<Endpoint.Done>> queue =
+            Deque<Observation<DeclaredQp.Done>> queue =
                     endpoint.sendCompletions.isEmpty() ? endpoint.receiveCompletions : endpoint.sendCompletions;
             throw new Mismatch(
                     "no completion on " + endpoint.name,
@@ -58,12 +58,12 @@ final class Application {
     }
 
     int event(Statement line) {
-        Deque<Seen<Event>> queue = eventsOf(line.subject());
+        Deque<Observation<ApplicationEvent>> queue = eventsOf(line.subject());
         if (!clock.await(line, () -> !queue.isEmpty())) {
             throw new Mismatch(line.value("event").token().text(), clock.nothing(line));
         }
-        Seen<Event> seen = queue.removeFirst();
-        Event event = seen.what();
+        Observation<ApplicationEvent> seen = queue.removeFirst();
+        ApplicationEvent event = seen.what();
         Comparison comparison = new Comparison(declared, line).word("event", event.type());
         for (String field : List.of("responder_resources", "initiator_depth", "reason")) {
             Integer value = event.fields().get(field);
@@ -77,15 +77,15 @@ final class Application {
     }
 
     void noEvent(Statement line) {
-        Deque<Seen<Event>> queue = eventsOf(line.subject());
+        Deque<Observation<ApplicationEvent>> queue = eventsOf(line.subject());
         if (clock.watch(line, () -> !queue.isEmpty())) {
             throw new Mismatch(
                     "no event on " + line.subject(), queue.getFirst().what().toString());
         }
     }
 
-    private void judge(Statement line, Endpoint endpoint, Seen<Endpoint.Done> seen, int index) {
-        Endpoint.Done done = seen.what();
+    private void judge(Statement line, DeclaredQp endpoint, Observation<DeclaredQp.Done> seen, int index) {
+        DeclaredQp.Done done = seen.what();
         WorkCompletion completion = done.completion();
         ByteBuffer bytes = done.bytes();
         int end = (int) Math.min(bytes.capacity(), completion.byteLength());
@@ -113,13 +113,13 @@ final class Application {
         comparison.judge(", in " + describe(endpoint, done));
     }
 
-    private Deque<Seen<Event>> eventsOf(String name) {
-        SharedQueue shared = declared.sharedQueues.get(name);
+    private Deque<Observation<ApplicationEvent>> eventsOf(String name) {
+        DeclaredSrq shared = declared.sharedQueues.get(name);
         return shared != null ? shared.events() : declared.endpoint(name).events;
     }
 
     /** The engine would blame a missing device for the peer's silence, so that explanation is left out. */
-    private static String describe(Endpoint endpoint, Endpoint.Done done) {
+    private static String describe(DeclaredQp endpoint, DeclaredQp.Done done) {
         WorkCompletion completion = done.completion();
         boolean explained = !completion.isSuccess()
                 && !(endpoint.partner.side.isPeer() && completion.status() == WcStatus.RETRY_EXC_ERR);
@@ -127,7 +127,7 @@ final class Application {
                 + (explained ? ": " + completion.explanation() : " length=" + completion.byteLength());
     }
 
-    private static String whyNot(Endpoint endpoint) {
+    private static String whyNot(DeclaredQp endpoint) {
         return endpoint.hasQp()
                 ? "; " + endpoint.name + " is in " + endpoint.qp().state() + " with "
                         + Words.count(endpoint.sends.view().size(), "send") + " and "

@@ -6,8 +6,8 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** One line, cut into words and a comment. */
-record Line(List<Token> tokens, String text, @Nullable String comment) {
-    static Line read(String source, int number, String text) {
+record SourceLine(List<Token> tokens, String text, @Nullable String comment) {
+    static SourceLine read(String source, int number, String text) {
         List<Token> tokens = new ArrayList<>();
         Token whole = new Token(source, number, 1, text);
         int at = 0;
@@ -23,7 +23,7 @@ record Line(List<Token> tokens, String text, @Nullable String comment) {
             at = end;
         }
         String comment = at == text.length() ? null : text.substring(at + 1).replace('\t', ' ');
-        return new Line(
+        return new SourceLine(
                 tokens,
                 tokens.stream().map(token -> token.text().strip()).collect(Collectors.joining(" ")),
                 comment == null ? null : comment.replaceFirst("^ ", "").stripTrailing());

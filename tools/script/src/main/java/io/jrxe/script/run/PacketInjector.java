@@ -19,20 +19,20 @@ import java.util.Arrays;
 import java.util.Map;
 
 /** Builds the packets that the script sends itself. They may be wrong in any way. */
-final class Injecting {
+final class PacketInjector {
     private static final byte FILL = 'Z';
     private static final int SOURCE_PORT = 0xC000;
 
     private final Declarations declared;
 
-    Injecting(Declarations declared) {
+    PacketInjector(Declarations declared) {
         this.declared = declared;
     }
 
     /** The packet with this index in the line's {@code count}. */
     Datagram build(Statement line, int index) {
-        Endpoint from = declared.endpoint(line.subject());
-        Endpoint to = declared.endpoint(line.word("to"));
+        DeclaredQp from = declared.endpoint(line.subject());
+        DeclaredQp to = declared.endpoint(line.word("to"));
         PacketKind kind = PacketKind.of(line.word("packet"), from.service());
         IpAddress source = from.side.address;
         Flow flow = new Flow(
@@ -61,7 +61,7 @@ final class Injecting {
         return packet;
     }
 
-    private PacketView withHeaders(Statement line, PacketKind kind, Endpoint from, Endpoint to, int index) {
+    private PacketView withHeaders(Statement line, PacketKind kind, DeclaredQp from, DeclaredQp to, int index) {
         Opcode opcode = kind.opcode();
         int payload = (int) kind.payloadOf(line, to.mtu());
         ByteBuffer buffer = ByteBuffer.allocate(payload + 64);

@@ -1,4 +1,4 @@
 package io.jrxe.script.run;
 
 /** Something that happened in a step, and waits for an expectation to take it. */
-record Seen<T>(T what, long timeNanos, int step) {}
+record Observation<T>(T what, long timeNanos, int step) {}

@@ -25,7 +25,7 @@ import java.util.Objects;
 import java.util.Set;
 
 /** Turns {@code post} statements into work requests. */
-final class Posting {
+final class WorkPoster {
     static final int DEFAULT_RECEIVE_LENGTH = 4096;
 
     private static final int DEFAULT_LENGTH = 8;
@@ -35,7 +35,7 @@ final class Posting {
     /** A work request's local memory. The bytes are empty if it lies outside its region. */
     private record Local(Sge sge, ByteBuffer bytes) {}
 
-    Posting(Declarations declared) {
+    WorkPoster(Declarations declared) {
         this.declared = declared;
     }
 
@@ -62,8 +62,8 @@ final class Posting {
     }
 
     private void receive(Statement post, int length, int index) {
-        SharedQueue shared = declared.sharedQueues.get(post.subject());
-        Verbs verbs = (shared != null ? shared.side() : declared.endpoint(post.subject()).side).verbs();
+        DeclaredSrq shared = declared.sharedQueues.get(post.subject());
+        NodeDevice verbs = (shared != null ? shared.side() : declared.endpoint(post.subject()).side).verbs();
         long id = post.number("id", verbs.nextReceiveId - index) + index;
         Local local =
                 local(post, verbs.pd(shared != null && shared.declaration().flag("other_pd")), length);
@@ -72,15 +72,15 @@ final class Posting {
         if (shared != null) {
             enter(shared.receives(), posted, () -> shared.srq().postRecv(request));
         } else {
-            Endpoint endpoint = declared.endpoint(post.subject());
+            DeclaredQp endpoint = declared.endpoint(post.subject());
             enter(endpoint.receives, posted, () -> endpoint.qp().postRecv(request));
         }
         verbs.nextReceiveId = id + 1;
     }
 
     private void send(Statement post, int index) {
-        Endpoint endpoint = declared.endpoint(post.subject());
-        Verbs verbs = endpoint.side.verbs();
+        DeclaredQp endpoint = declared.endpoint(post.subject());
+        NodeDevice verbs = endpoint.side.verbs();
         String operation = post.word("operation");
         long id = post.number("id", verbs.nextSendId - index) + index;
         boolean changesKey = List.of("BIND", "REG_MR", "INVALIDATE").contains(operation);
@@ -110,14 +110,14 @@ final class Posting {
     }
 
     private Local local(Statement post, ProtectionDomain pd, int length) {
-        Area area;
+        NamedMemory area;
         long offset = 0;
         if (post.has("local")) {
             area = declared.area(post.value("local").term().base());
             offset = post.value("local").term().offset();
         } else {
             ByteBuffer own = declared.allocate(Math.max(1, length));
-            area = Area.of(pd.regMr(own, Access.LOCAL_WRITE), own);
+            area = NamedMemory.of(pd.regMr(own, Access.LOCAL_WRITE), own);
         }
         ByteBuffer bytes =
                 area.holds(offset, length) || post.has("data") ? area.slice(offset, length) : ByteBuffer.allocate(0);
@@ -126,7 +126,7 @@ final class Posting {
         return new Local(new Sge(place.address(), length, place.rkey()), bytes);
     }
 
-    private SendWr message(Statement post, Endpoint endpoint, long id, Local local) {
+    private SendWr message(Statement post, DeclaredQp endpoint, long id, Local local) {
         RemoteAddress remote = declared.place(post, "va", "rkey", declared.area(endpoint.partner.side.name));
         boolean inline = post.flag("inline");
         SendWr request = switch (post.word("operation")) {
@@ -148,12 +148,12 @@ final class Posting {
     }
 
     /** A field that the QP's service has no use for is passed on, for the device to refuse. */
-    private SendWr addressed(Statement post, Endpoint endpoint, SendWr request) {
+    private SendWr addressed(Statement post, DeclaredQp endpoint, SendWr request) {
         SendWr addressed = request;
         if ((endpoint.service() == Service.UD && request.opcode() == WrOpcode.SEND)
                 || post.has("to")
                 || post.has("qkey")) {
-            Endpoint to = declared.endpoint(post.word("to", endpoint.partner.name));
+            DeclaredQp to = declared.endpoint(post.word("to", endpoint.partner.name));
             AddressHandle way = endpoint.qp().pd().createAh(to.side.vector());
             addressed = addressed.to(new UdDestination(way, to.number, post.integer("qkey", to.qkey())));
         }
@@ -165,11 +165,11 @@ final class Posting {
         return addressed;
     }
 
-    private void bind(Statement post, Endpoint endpoint, long id) {
-        Area area = declared.area(post.word("window"));
+    private void bind(Statement post, DeclaredQp endpoint, long id) {
+        NamedMemory area = declared.area(post.word("window"));
         MemoryWindow window = Objects.requireNonNull(area.window);
         Value.Term start = post.find("local").map(Value::term).orElse(new Value.Term(endpoint.side.name, 0));
-        Area region = declared.area(start.base());
+        NamedMemory region = declared.area(start.base());
         int length = post.integer("length", (int) Math.max(0, region.bytes.capacity() - start.offset()));
         WindowBinding binding = WindowBinding.of(
                 region.region(),
@@ -189,8 +189,8 @@ final class Posting {
                 region.holds(start.offset(), length) ? region.slice(start.offset(), length) : ByteBuffer.allocate(0);
     }
 
-    private void register(Statement post, Endpoint endpoint, long id) {
-        Area area = declared.area(post.word("region"));
+    private void register(Statement post, DeclaredQp endpoint, long id) {
+        NamedMemory area = declared.area(post.word("region"));
         FastRegistration registration = Objects.requireNonNull(area.fastRegion)
                 .map(
                         area.nextTag(),
@@ -201,7 +201,7 @@ final class Posting {
         area.key = registration.key();
     }
 
-    private static void submit(Statement post, Endpoint endpoint, SendWr request) {
+    private static void submit(Statement post, DeclaredQp endpoint, SendWr request) {
         SendWr flagged = post.flag("fence") ? request.fenced() : request;
         endpoint.qp().postSend(post.flag("unsignaled") ? flagged : flagged.signaled());
     }

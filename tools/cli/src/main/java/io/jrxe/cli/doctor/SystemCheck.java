@@ -3,7 +3,7 @@ package io.jrxe.cli.doctor;
 import io.jrxe.uverbs.run.CannotRun;
 
 /** One thing that was looked at. The fix is empty if all is well. */
-record Check(String name, Status status, String found, String fix) {
+record SystemCheck(String name, Status status, String found, String fix) {
     enum Status {
         OK,
         /** Most programs work, but something is missing or slow. */
@@ -12,20 +12,20 @@ record Check(String name, Status status, String found, String fix) {
         PROBLEM
     }
 
-    static Check ok(String name, String found) {
-        return new Check(name, Status.OK, found, "");
+    static SystemCheck ok(String name, String found) {
+        return new SystemCheck(name, Status.OK, found, "");
     }
 
-    static Check warning(String name, String found, String fix) {
-        return new Check(name, Status.WARNING, found, fix);
+    static SystemCheck warning(String name, String found, String fix) {
+        return new SystemCheck(name, Status.WARNING, found, fix);
     }
 
-    static Check problem(String name, String found, String fix) {
-        return new Check(name, Status.PROBLEM, found, fix);
+    static SystemCheck problem(String name, String found, String fix) {
+        return new SystemCheck(name, Status.PROBLEM, found, fix);
     }
 
     /** A refusal's message has its fix, if there is one, after a semicolon. */
-    static Check problem(String name, CannotRun refusal) {
+    static SystemCheck problem(String name, CannotRun refusal) {
         String message = String.valueOf(refusal.getMessage());
         int end = message.lastIndexOf("; ");
         return end < 0

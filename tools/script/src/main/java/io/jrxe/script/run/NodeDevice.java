@@ -10,7 +10,7 @@ import java.util.HashMap;
 import java.util.Map;
 
 /** A node's device, and the objects that all its QPs share. */
-final class Verbs {
+final class NodeDevice {
     final RxeDevice device;
     final CompletionQueue cq;
 
@@ -26,7 +26,7 @@ final class Verbs {
     private final Map<Boolean, ProtectionDomain> domains = new HashMap<>();
     private final Map<Boolean, XrcDomain> xrcDomains = new HashMap<>();
 
-    Verbs(RxeDevice device, Statement node) {
+    NodeDevice(RxeDevice device, Statement node) {
         this.device = device;
         this.pollsLate = node.has("cq");
         this.cq = device.createCq(node.integer("cq", 4 * Bounds.QUEUE_DEPTH));

@@ -9,7 +9,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Named memory: a region, a window, or what a side without a device is taken to have. */
-final class Area {
+final class NamedMemory {
     long address;
     int key;
 
@@ -25,13 +25,13 @@ final class Area {
     @Nullable
     MemoryWindow window;
 
-    Area(long address, int key) {
+    NamedMemory(long address, int key) {
         this.address = address;
         this.key = key;
     }
 
-    static Area of(MemoryRegion region, ByteBuffer bytes) {
-        Area area = new Area(region.address(), region.rkey());
+    static NamedMemory of(MemoryRegion region, ByteBuffer bytes) {
+        NamedMemory area = new NamedMemory(region.address(), region.rkey());
         area.region = region;
         area.bytes = bytes;
         return area;

@@ -11,10 +11,10 @@ import java.util.List;
 import java.util.OptionalInt;
 
 /** Expectations on a node's state at this instant, which let no time pass. */
-final class Inspection {
+final class StateExpectations {
     private final Declarations declared;
 
-    Inspection(Declarations declared) {
+    StateExpectations(Declarations declared) {
         this.declared = declared;
     }
 
@@ -47,7 +47,7 @@ final class Inspection {
     }
 
     private void ring(Statement line, Comparison comparison) {
-        Endpoint endpoint = declared.endpoint(line.subject());
+        DeclaredQp endpoint = declared.endpoint(line.subject());
         ResponderResources ring = endpoint.qp().responderResources();
         List<ResponderResources.Slot> slots = ring.slots();
         int firstPsn = endpoint.partner.firstPsn;
@@ -69,7 +69,7 @@ final class Inspection {
     }
 
     private void qp(Statement line, Comparison comparison) {
-        Endpoint endpoint = declared.endpoint(line.subject());
+        DeclaredQp endpoint = declared.endpoint(line.subject());
         QpAttributes now = endpoint.qp().query();
         comparison
                 .word("state", now.state().name())

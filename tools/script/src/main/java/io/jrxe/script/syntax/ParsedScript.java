@@ -11,14 +11,15 @@ import java.util.stream.Stream;
  * @param introduction the comments before the first statement
  * @param conclusion those after the last
  */
-public record Program(String title, List<String> introduction, List<Statement> statements, List<String> conclusion) {
+public record ParsedScript(
+        String title, List<String> introduction, List<Statement> statements, List<String> conclusion) {
     /**
      * Reads a script.
      *
      * @param settings each is {@code [NAME.]FIELD=VALUE}, and replaces what one or all nodes and QPs declare
      * @param faults each is {@code [NODE:]RULE}, and starts on one or all nodes before the first action
      */
-    public static Program parse(String source, String text, List<String> settings, List<String> faults) {
+    public static ParsedScript parse(String source, String text, List<String> settings, List<String> faults) {
         return new Parser(source).parse(text, settings, faults);
     }
 

@@ -26,15 +26,15 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Gathers trace events into steps, and hands each QP its packets, completions and events for the expectations. */
-final class Recorder implements TraceListener {
+final class StepRecorder implements TraceListener {
     final List<Step> steps = new ArrayList<>();
 
     private final Declarations declared;
-    private final Connecting connecting;
+    private final CmConnection connecting;
     private final List<TraceEvent> pending = new ArrayList<>();
     private final List<Warning> warnings = new ArrayList<>();
 
-    Recorder(Declarations declared, Connecting connecting) {
+    StepRecorder(Declarations declared, CmConnection connecting) {
         this.declared = declared;
         this.connecting = connecting;
     }
@@ -43,8 +43,8 @@ final class Recorder implements TraceListener {
     public void onEvent(TraceEvent event) {
         Side side = declared.side(event.device());
         if (event instanceof TraceEvent.PacketSent sent) {
-            Endpoint endpoint = side.endpoint(sent.qpNumber());
-            endpoint.packets.add(seen(new Endpoint.Sent(sent.datagram(), false), event.timeNanos()));
+            DeclaredQp endpoint = side.endpoint(sent.qpNumber());
+            endpoint.packets.add(seen(new DeclaredQp.Sent(sent.datagram(), false), event.timeNanos()));
             if (side.hasDevice() && sent.qpNumber() == endpoint.number) {
                 endpoint.progress.onSent(sent.datagram().view());
             }
@@ -98,11 +98,11 @@ final class Recorder implements TraceListener {
         }
         Snapshot snapshot = new Snapshot(
                 declared.endpoints.values().stream()
-                        .filter(Endpoint::hasQp)
-                        .map(Endpoint::snapshot)
+                        .filter(DeclaredQp::hasQp)
+                        .map(DeclaredQp::snapshot)
                         .toList(),
                 declared.sharedQueues.values().stream()
-                        .map(SharedQueue::snapshot)
+                        .map(DeclaredSrq::snapshot)
                         .toList());
         String side = pending.isEmpty() ? "" : pending.get(0).device();
         steps.add(new Step(kind, now, statement, side, Optional.ofNullable(packet), List.copyOf(pending), snapshot));
@@ -110,20 +110,20 @@ final class Recorder implements TraceListener {
     }
 
     private void playApplication(Side side, long now) {
-        Verbs verbs = side.verbs();
+        NodeDevice verbs = side.verbs();
         if (!verbs.pollsLate) {
             verbs.poll();
         }
         for (AsyncEvent event : drain(() -> verbs.device.getAsyncEvent(Duration.ZERO))) {
-            Deque<Seen<Event>> queue = declared.sharedQueues.values().stream()
+            Deque<Observation<ApplicationEvent>> queue = declared.sharedQueues.values().stream()
                     .filter(shared -> event.srq().equals(Optional.of(shared.srq())))
-                    .map(SharedQueue::events)
+                    .map(DeclaredSrq::events)
                     .findFirst()
                     .orElse(side.endpoint(event.qp().map(QueuePair::qpNumber).orElse(-1)).events);
-            tell(queue, Event.of(event), side, Notice.Kind.ASYNC_EVENT, now);
+            tell(queue, ApplicationEvent.of(event), side, Notice.Kind.ASYNC_EVENT, now);
         }
         for (CmEvent event : drain(() -> connecting.nextEvent(side))) {
-            tell(side.first().events, Event.of(event), side, Notice.Kind.CM_EVENT, now);
+            tell(side.first().events, ApplicationEvent.of(event), side, Notice.Kind.CM_EVENT, now);
         }
     }
 
@@ -134,26 +134,27 @@ final class Recorder implements TraceListener {
                 .toList();
     }
 
-    private void tell(Deque<Seen<Event>> queue, Event event, Side side, Notice.Kind kind, long now) {
+    private void tell(
+            Deque<Observation<ApplicationEvent>> queue, ApplicationEvent event, Side side, Notice.Kind kind, long now) {
         queue.add(seen(event, now));
         pending.add(new Notice(now, side.name, kind, event.type(), event.explanation()));
     }
 
     private void markLost(Side side, TraceEvent.PacketDropped dropped) {
-        for (Endpoint endpoint : side.endpoints) {
-            Seen<Endpoint.Sent> newest = endpoint.packets.peekLast();
+        for (DeclaredQp endpoint : side.endpoints) {
+            Observation<DeclaredQp.Sent> newest = endpoint.packets.peekLast();
             if (newest != null
                     && newest.step() == steps.size()
                     && dropped.datagram().isSamePacketAs(newest.what().datagram())) {
                 endpoint.packets.removeLast();
-                endpoint.packets.add(seen(new Endpoint.Sent(newest.what().datagram(), true), newest.timeNanos()));
+                endpoint.packets.add(seen(new DeclaredQp.Sent(newest.what().datagram(), true), newest.timeNanos()));
             }
         }
     }
 
     private void onCompleted(Side side, TraceEvent.Completed completed) {
         WorkCompletion completion = completed.completion();
-        Endpoint endpoint = side.endpoint(completion.qpNumber());
+        DeclaredQp endpoint = side.endpoint(completion.qpNumber());
         boolean receive = completion.opcode() == WcOpcode.RECV || completion.opcode() == WcOpcode.RECV_RDMA_WITH_IMM;
         Stream<WorkQueue> queues = !receive
                 ? Stream.of(endpoint.sends)
@@ -161,16 +162,16 @@ final class Recorder implements TraceListener {
                         ? Stream.of(endpoint.receives)
                         : declared.sharedQueues.values().stream()
                                 .filter(shared -> shared.side().name.equals(side.name))
-                                .map(SharedQueue::receives);
-        Endpoint.Done done = queues.flatMap(queue -> queue.complete(completion.wrId(), !receive).stream())
+                                .map(DeclaredSrq::receives);
+        DeclaredQp.Done done = queues.flatMap(queue -> queue.complete(completion.wrId(), !receive).stream())
                 .findFirst()
-                .map(posted -> new Endpoint.Done(completion, posted.work().operation(), posted.bytes()))
-                .orElse(new Endpoint.Done(completion, completion.opcode().name(), ByteBuffer.allocate(0)));
+                .map(posted -> new DeclaredQp.Done(completion, posted.work().operation(), posted.bytes()))
+                .orElse(new DeclaredQp.Done(completion, completion.opcode().name(), ByteBuffer.allocate(0)));
         (receive ? endpoint.receiveCompletions : endpoint.sendCompletions).add(seen(done, completed.timeNanos()));
         side.verbs().unpolled++;
     }
 
-    private static void onReset(Endpoint endpoint) {
+    private static void onReset(DeclaredQp endpoint) {
         endpoint.progress.reset();
         endpoint.sends.clear();
         if (!endpoint.declaration.has("srq")) {
@@ -178,7 +179,7 @@ final class Recorder implements TraceListener {
         }
     }
 
-    private <T> Seen<T> seen(T what, long timeNanos) {
-        return new Seen<>(what, timeNanos, steps.size());
+    private <T> Observation<T> seen(T what, long timeNanos) {
+        return new Observation<>(what, timeNanos, steps.size());
     }
 }

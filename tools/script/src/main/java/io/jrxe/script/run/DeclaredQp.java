@@ -1,7 +1,7 @@
 package io.jrxe.script.run;
 
 import io.jrxe.script.recording.Snapshot;
-import io.jrxe.script.syntax.Program;
+import io.jrxe.script.syntax.ParsedScript;
 import io.jrxe.script.syntax.Statement;
 import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.QpAttributes;
@@ -19,7 +19,7 @@ import java.util.Deque;
 import org.jspecify.annotations.Nullable;
 
 /** A declared QP, and what it has done that no expectation has taken yet. */
-final class Endpoint {
+final class DeclaredQp {
     static final int DEFAULT_MTU = 1024;
     static final int DEFAULT_QKEY = 0x1111_1111;
 
@@ -33,13 +33,13 @@ final class Endpoint {
     final Side side;
     final Statement declaration;
     final WorkQueue sends = new WorkQueue();
-    final Progress progress = new Progress();
-    final Deque<Seen<Sent>> packets = new ArrayDeque<>();
-    final Deque<Seen<Done>> sendCompletions = new ArrayDeque<>();
-    final Deque<Seen<Done>> receiveCompletions = new ArrayDeque<>();
-    final Deque<Seen<Event>> events = new ArrayDeque<>();
+    final RequesterProgress progress = new RequesterProgress();
+    final Deque<Observation<Sent>> packets = new ArrayDeque<>();
+    final Deque<Observation<Done>> sendCompletions = new ArrayDeque<>();
+    final Deque<Observation<Done>> receiveCompletions = new ArrayDeque<>();
+    final Deque<Observation<ApplicationEvent>> events = new ArrayDeque<>();
 
-    Endpoint partner = this;
+    DeclaredQp partner = this;
     WorkQueue receives = new WorkQueue();
     int number;
     int firstPsn;
@@ -49,7 +49,7 @@ final class Endpoint {
     private @Nullable QueuePair qp;
     private Snapshot.@Nullable Qp latest;
 
-    Endpoint(Side side, Statement declaration, Program program) {
+    DeclaredQp(Side side, Statement declaration, ParsedScript program) {
         this.name = declaration.subject();
         this.side = side;
         this.declaration = declaration;

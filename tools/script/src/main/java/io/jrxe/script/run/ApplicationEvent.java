@@ -7,12 +7,12 @@ import java.util.HashMap;
 import java.util.Map;
 
 /** An asynchronous event, or one of the connection manager with its fields and private data. */
-record Event(String type, String explanation, Map<String, Integer> fields, ByteBuffer data) {
-    static Event of(AsyncEvent event) {
-        return new Event(event.type().name(), event.explanation(), Map.of(), ByteBuffer.allocate(0));
+record ApplicationEvent(String type, String explanation, Map<String, Integer> fields, ByteBuffer data) {
+    static ApplicationEvent of(AsyncEvent event) {
+        return new ApplicationEvent(event.type().name(), event.explanation(), Map.of(), ByteBuffer.allocate(0));
     }
 
-    static Event of(CmEvent event) {
+    static ApplicationEvent of(CmEvent event) {
         Map<String, Integer> fields = new HashMap<>();
         if (event.status() >= 0) {
             fields.put("reason", event.status());
@@ -21,7 +21,8 @@ record Event(String type, String explanation, Map<String, Integer> fields, ByteB
             fields.put("responder_resources", terms.responderResources());
             fields.put("initiator_depth", terms.initiatorDepth());
         });
-        return new Event(event.type().name(), event.explanation(), fields, ByteBuffer.wrap(event.privateData()));
+        return new ApplicationEvent(
+                event.type().name(), event.explanation(), fields, ByteBuffer.wrap(event.privateData()));
     }
 
     @Override
