@@ -28,7 +28,7 @@ class ShimIT {
                 .map(line -> line.replaceFirst(".*?]: ibv_", "").replaceAll("QP \\d+", "QP"))
                 .containsExactly(
                         "post_send failed: the request has 7 SGEs, but QP has max_send_sge 6 (EINVAL)",
-                        "post_send failed: the request has 1000 bytes inline, but QP has max_inline_data 128" + advice
+                        "post_send failed: the request has 1000 bytes inline, but QP has max_inline_data 96" + advice
                                 + " (EINVAL)",
                         "post_send failed: an atomic on QP needs 8 bytes for its result, but its SGEs hold 4 (EINVAL)",
                         "post_send failed: an atomic on QP has the remote_addr 0x1004, which is not a multiple of 8 (EINVAL)",
@@ -36,9 +36,9 @@ class ShimIT {
                         "bind_mw failed: a window of type 1 cannot have IBV_ACCESS_ZERO_BASED (EINVAL)",
                         "post_send failed: " + full + " (ENOMEM)",
                         "wr_complete failed: the request has 7 SGEs, but QP has max_send_sge 6 (ENOSPC)",
-                        "wr_complete failed: the request has 1000 bytes inline, but QP has max_inline_data 128" + advice
+                        "wr_complete failed: the request has 1000 bytes inline, but QP has max_inline_data 96" + advice
                                 + " (ENOSPC)",
-                        "wr_complete failed: the request has 1001 bytes inline, but QP has max_inline_data 128" + advice
+                        "wr_complete failed: the request has 1001 bytes inline, but QP has max_inline_data 96" + advice
                                 + " (ENOSPC)",
                         "wr_complete failed: the requests do not fit, and none was posted: " + full + " (ENOSPC)",
                         "post_recv failed: the request has 7 SGEs, but QP has max_recv_sge 6 (EINVAL)",

@@ -1,6 +1,9 @@
 /* Makes each post that the stock provider refuses by itself, and checks its errno. */
 #include "endpoint.h"
 
+/* Inline data shares its room with the SGEs, so more of it would raise their limit. */
+enum { INLINE_BYTES = MOST_SGES * sizeof(struct ibv_sge) };
+
 enum { TOO_MANY_SGES = MOST_SGES + 1, TOO_LONG_INLINE = 1000, MORE_THAN_FIT = 1000 };
 
 static struct endpoint end;
@@ -11,7 +14,7 @@ static struct ibv_qp *stalled_qp(void)
 {
     struct ibv_qp_init_attr_ex init = {.send_cq = end.cq,
                                        .recv_cq = end.cq,
-                                       .cap = {QUEUE_DEPTH, QUEUE_DEPTH, MOST_SGES, MOST_SGES, 128},
+                                       .cap = {QUEUE_DEPTH, QUEUE_DEPTH, MOST_SGES, MOST_SGES, INLINE_BYTES},
                                        .qp_type = IBV_QPT_RC,
                                        .comp_mask = IBV_QP_INIT_ATTR_PD | IBV_QP_INIT_ATTR_SEND_OPS_FLAGS,
                                        .pd = end.pd,
@@ -87,7 +90,7 @@ static void refuse_built_sends(void)
 
     int error = 0;
     for (int i = 0; i < MORE_THAN_FIT; i++) {
-        ibv_wr_set_inline_data(begin_send(qp), end.memory, 1 + i % 100);
+        ibv_wr_set_inline_data(begin_send(qp), end.memory, 1 + i % INLINE_BYTES);
         error = ibv_wr_complete(builder);
     }
     MUST(error == ENOSPC);

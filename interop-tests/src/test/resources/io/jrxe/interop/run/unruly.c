@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <rdma/ib_user_verbs.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 
 #include "endpoint.h"
 
@@ -83,7 +84,7 @@ static void scribble(void)
         return;
     }
     struct stat file;
-    MUST(fstat(end.context->cmd_fd, &file) == 0);
+    MUST(syscall(SYS_fstat, end.context->cmd_fd, &file) == 0); /* the shim would hide its size */
     uint32_t *words = mmap(NULL, file.st_size, PROT_READ | PROT_WRITE, MAP_SHARED, end.context->cmd_fd, 0);
     MUST(words != MAP_FAILED);
     struct {
