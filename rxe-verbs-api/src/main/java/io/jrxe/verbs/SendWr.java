@@ -108,12 +108,22 @@ public final class SendWr {
 
     /** Replaces an aligned remote word with {@code swap} if it equals {@code compare}. The eight-byte result gets its old value. */
     public static SendWr compareSwap(long wrId, RemoteAddress word, long compare, long swap, Sge result) {
-        return of(wrId, WrOpcode.ATOMIC_CMP_AND_SWP, List.of(result), null, word, new Atomic(compare, swap));
+        return compareSwap(wrId, word, compare, swap, List.of(result));
+    }
+
+    /** The same, with the result scattered over several entries. */
+    public static SendWr compareSwap(long wrId, RemoteAddress word, long compare, long swap, List<Sge> result) {
+        return of(wrId, WrOpcode.ATOMIC_CMP_AND_SWP, List.copyOf(result), null, word, new Atomic(compare, swap));
     }
 
     /** Adds to an aligned remote word. The eight-byte result gets its old value. */
     public static SendWr fetchAdd(long wrId, RemoteAddress word, long add, Sge result) {
-        return of(wrId, WrOpcode.ATOMIC_FETCH_AND_ADD, List.of(result), null, word, new Atomic(add, 0));
+        return fetchAdd(wrId, word, add, List.of(result));
+    }
+
+    /** The same, with the result scattered over several entries. */
+    public static SendWr fetchAdd(long wrId, RemoteAddress word, long add, List<Sge> result) {
+        return of(wrId, WrOpcode.ATOMIC_FETCH_AND_ADD, List.copyOf(result), null, word, new Atomic(add, 0));
     }
 
     /** Stores the buffer's eight remaining bytes, as they are at each post, in an aligned remote word, all at once. */

@@ -1,6 +1,7 @@
 package io.jrxe.properties.model;
 
 import io.jrxe.properties.world.Flaw;
+import io.jrxe.properties.world.Flaw;
 import io.jrxe.properties.world.Verb;
 import io.jrxe.properties.world.Work;
 import java.util.BitSet;
@@ -109,6 +110,11 @@ public final class Request {
 
     public boolean failedToChangeWindow() {
         return !windowChanged.orElse(true);
+    }
+
+    /** A READ or atomic needs its lkey only when the response comes. */
+    boolean cannotBeSent() {
+        return work.flaw() == Flaw.BAD_LOCAL_KEY && !verb.fetches();
     }
 
     public int endPsn() {

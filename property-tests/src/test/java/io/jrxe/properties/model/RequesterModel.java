@@ -79,6 +79,8 @@ public final class RequesterModel {
             STATUS_IS_ALLOWED.require(
                     request.endPsn() <= direction.executedPsns, "%s succeeded, but was not executed", request);
             STATUS_IS_ALLOWED.require(
+                    request.work.flaw() != Flaw.BAD_LOCAL_KEY, "%s succeeded with a bad lkey", request);
+            STATUS_IS_ALLOWED.require(
                     !request.verb.isLocal() || request.windowChanged.orElse(false),
                     "%s succeeded, but did not or could not change its window",
                     request);
@@ -114,9 +116,12 @@ public final class RequesterModel {
             }
             return allowed;
         }
-        if (request.work.flaw() == Flaw.BAD_LOCAL_KEY) {
+        if (request.cannotBeSent()) {
             allowed.add(WcStatus.LOC_PROT_ERR);
             return allowed;
+        }
+        if (request.work.flaw() == Flaw.BAD_LOCAL_KEY && request.endPsn() <= direction.executedPsns) {
+            allowed.add(WcStatus.LOC_PROT_ERR);
         }
         if (direction.refusedIndex() == request.index) {
             peerRefusals.forEach(refusal -> allowed.add(refusal.status()));

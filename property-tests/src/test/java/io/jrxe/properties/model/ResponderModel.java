@@ -87,7 +87,7 @@ final class ResponderModel {
                     request.foundOpen.nextClearBit(0),
                     request);
             int most = Refusal.certain(direction, request).map(Refusal::packet).orElse(request.packets);
-            if (request.work.flaw() == Flaw.BAD_LOCAL_KEY) {
+            if (request.cannotBeSent()) {
                 most = 0;
             } else if (request.work.takesReceive() && !request.receivePosted) {
                 most = Math.min(most, packetTakingReceive(request));

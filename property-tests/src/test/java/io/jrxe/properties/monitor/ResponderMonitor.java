@@ -156,9 +156,10 @@ public final class ResponderMonitor {
 
     private void checkAcknowledgement(Frame frame, int covered) {
         require(frame.payload().length == 0, "with a payload", frame);
-        // Linux acknowledges a duplicate with a PSN that ignores trailing READs.
-        require(covered == answered || (frame.isAck() && responder.host.linux()), "behind an earlier response", frame);
+        // Linux acknowledges a duplicate with a PSN that ignores trailing READs, and may refuse a repeated READ.
         long syndrome = frame.get(Field.SYNDROME);
+        boolean mayBeForDuplicate = responder.host.linux() && (frame.isAck() || refusesReplay(syndrome, covered));
+        require(covered == answered || mayBeForDuplicate, "behind an earlier response", frame);
         if (frame.isAck()) {
             require(
                     (syndrome == 31) == (responder.host.linux() || direction.isXrc()),
@@ -184,7 +185,7 @@ public final class ResponderMonitor {
                     request.work.flaw() == Flaw.REGION_IN_ANOTHER_PD && syndrome == ACCESS_ERROR);
             if (request.verb == Verb.READ
                     && syndrome == ACCESS_ERROR
-                    && request.work.flaw() == Flaw.NONE
+                    && (request.work.flaw() == Flaw.NONE || request.work.flaw() == Flaw.BAD_LOCAL_KEY)
                     && request.wasLetIn()
                     && !request.keyIsOpen()) {
                 direction.cutShort = Optional.of(request);
@@ -192,6 +193,12 @@ public final class ResponderMonitor {
             }
             sentLastWord = true;
         }
+    }
+
+    private boolean refusesReplay(long syndrome, int psn) {
+        return syndrome == ACCESS_ERROR
+                && asked.getOrDefault(psn, 0) > 0
+                && !direction.requestAt(psn).keyIsOpen();
     }
 
     private void checkData(Frame frame, int psn) {

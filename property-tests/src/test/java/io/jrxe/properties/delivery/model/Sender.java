@@ -161,9 +161,10 @@ public final class Sender {
         return requests.stream().skip(sending).findFirst();
     }
 
+    /** Linux looks at the size of a datagram before its key. */
     private boolean isThrough(Request request) {
         return isOversized(request)
-                ? request.work.flaw() != Flaw.BAD_LOCAL_KEY
+                ? request.work.flaw() != Flaw.BAD_LOCAL_KEY || party.host.linux()
                 : packetsSent.getOrDefault(request, 0) == request.packets;
     }
 

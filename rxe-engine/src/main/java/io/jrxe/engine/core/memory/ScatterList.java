@@ -11,9 +11,15 @@ import org.jspecify.annotations.Nullable;
  * mid-message. A method that returns false leaves the reason in {@link #problem}.
  */
 public final class ScatterList {
+    private final boolean checksWholeEntries;
     private List<Sge> entries = List.of();
     private long length;
     private String problem = "";
+
+    /** Unless it checks whole entries, a fault shows only when a packet's bytes reach it. */
+    public ScatterList(boolean checksWholeEntries) {
+        this.checksWholeEntries = checksWholeEntries;
+    }
 
     /** The list must be immutable. */
     public void set(List<Sge> entries) {
@@ -45,9 +51,9 @@ public final class ScatterList {
         return entries.stream().anyMatch(entry -> entry.lkey() == key && entry.length() > 0);
     }
 
-    /** Checks every entry and flushes its memory, as is due before a message is read. */
-    public boolean prepare(Domain domain, @Nullable Access right) {
-        return flush(domain, length, right);
+    /** Checks the entries and flushes their memory, as is due before a message is read. */
+    public boolean prepare(Domain domain) {
+        return flush(domain, length, null);
     }
 
     /** Flushes the memory behind the first {@code written} bytes, as is due after a message is written. */
@@ -63,22 +69,31 @@ public final class ScatterList {
         return copy(domain, offset, source, sourceOffset, count, Access.LOCAL_WRITE);
     }
 
-    /** Stores an atomic's result in the only entry, in the byte order of its memory. */
+    /** Stores an atomic's result in the first eight bytes, in the byte order of the memory where they begin. */
     public boolean scatterWord(Domain domain, long value, ByteBuffer scratch) {
-        Sge entry = entries.get(0);
-        Region region = domain.find(entry.lkey(), entry.address(), entry.length(), Access.LOCAL_WRITE);
-        if (region == null) {
-            return fail(domain, 0, Access.LOCAL_WRITE);
+        if (length < Long.BYTES) {
+            problem = "its SGEs hold " + length + " B, and the result needs " + Long.BYTES;
+            return false;
         }
-        return scatter(domain, 0, scratch.order(region.memory().order()).putLong(0, value), 0, Long.BYTES);
+        int first = 0;
+        while (entries.get(first).length() == 0) {
+            first++;
+        }
+        Region region = find(domain, entries.get(first), 1, Access.LOCAL_WRITE);
+        if (region == null) {
+            return fail(domain, first, Access.LOCAL_WRITE);
+        }
+        scratch.order(region.memory().order()).putLong(0, value);
+        return scatter(domain, 0, scratch, 0, Long.BYTES) && finish(domain, Long.BYTES);
     }
 
     private boolean flush(Domain domain, long count, @Nullable Access right) {
         for (int i = 0; count > 0; i++) {
             Sge entry = entries.get(i);
             if (entry.length() > 0) {
-                Region region = domain.find(entry.lkey(), entry.address(), entry.length(), right);
-                if (region == null || !region.memory().flush()) {
+                Region region = find(domain, entry, 1, right);
+                boolean failsLater = region == null && right == null && !checksWholeEntries;
+                if (!failsLater && (region == null || !region.memory().flush())) {
                     return fail(domain, i, right);
                 }
             }
@@ -94,12 +109,12 @@ public final class ScatterList {
                 offset -= entry.length();
                 continue;
             }
-            Region region = domain.find(entry.lkey(), entry.address(), entry.length(), right);
             long address = entry.address() + offset;
             int part = (int) Math.min(count, entry.length() - offset);
+            Region region = find(domain, entry, offset + part, right);
             if (region == null
                     || !(right == null
-                            ? region.readOn(address, entry.length() - offset, buffer, at, part)
+                            ? region.readOn(address, reach(entry, region) - offset, buffer, at, part)
                             : region.write(address, buffer, at, part))) {
                 return fail(domain, i, right);
             }
@@ -108,6 +123,16 @@ public final class ScatterList {
             count -= part;
         }
         return true;
+    }
+
+    /** The region for an entry whose first {@code used} bytes are needed. */
+    private @Nullable Region find(Domain domain, Sge entry, long used, @Nullable Access right) {
+        return domain.find(entry.lkey(), entry.address(), checksWholeEntries ? entry.length() : used, right);
+    }
+
+    /** How much of an entry lies in its region. */
+    private static long reach(Sge entry, Region region) {
+        return Math.min(entry.length(), region.address() + region.memory().length() - entry.address());
     }
 
     private boolean fail(Domain domain, int index, @Nullable Access right) {

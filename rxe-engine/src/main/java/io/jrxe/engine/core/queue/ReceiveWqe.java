@@ -6,8 +6,16 @@ import java.util.List;
 
 /** A posted receive. */
 public final class ReceiveWqe {
-    public final ScatterList memory = new ScatterList();
+    public final ScatterList memory;
     public long wrId;
+
+    public ReceiveWqe() {
+        this(true);
+    }
+
+    public ReceiveWqe(boolean checksWholeSges) {
+        memory = new ScatterList(checksWholeSges);
+    }
 
     public void set(long wrId, List<Sge> entries) {
         this.wrId = wrId;

@@ -17,7 +17,7 @@ public final class SendWqe {
     private static final byte[] NO_BYTES = {};
     private static final SendWr NO_REQUEST = SendWr.send(0);
 
-    public final ScatterList memory = new ScatterList();
+    public final ScatterList memory;
     public SendWr request = NO_REQUEST;
     public long wrId;
 
@@ -52,6 +52,10 @@ public final class SendWqe {
     public @Nullable WcStatus malformed;
 
     private byte[] inlineData = NO_BYTES;
+
+    public SendWqe(boolean checksWholeSges) {
+        memory = new ScatterList(checksWholeSges);
+    }
 
     public void set(SendWr request, boolean signalAll) {
         this.request = request;

@@ -176,9 +176,8 @@ final class Completer {
         if (!wqe.operation.isAtomic()) {
             return badResponse(response);
         }
-        Domain domain = qp.parts.domain();
-        boolean stored = wqe.memory.scatterWord(domain, response.originalValue(), qp.adapter.word);
-        return finishResponse(stored && wqe.memory.finish(domain, wqe.length), psn);
+        boolean stored = wqe.memory.scatterWord(qp.parts.domain(), response.originalValue(), qp.adapter.word);
+        return finishResponse(stored, psn);
     }
 
     private Step finishResponse(boolean stored, long psn) {

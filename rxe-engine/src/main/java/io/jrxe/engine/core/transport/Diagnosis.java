@@ -3,6 +3,7 @@ package io.jrxe.engine.core.transport;
 import io.jrxe.engine.core.queue.CompletionSink;
 import io.jrxe.engine.core.queue.ReceiveWqe;
 import io.jrxe.engine.core.queue.SendWqe;
+import io.jrxe.verbs.Access;
 import io.jrxe.verbs.Counter;
 import io.jrxe.verbs.QpState;
 import io.jrxe.verbs.QpType;
@@ -98,6 +99,9 @@ public final class Diagnosis {
                             "check that QP %d at %s exists, is in RTR or later, is connected to QP %d and expects this PSN,"
                                     + " and that the path carries UDP packets of this size",
                             qp.settings.destQpNumber(), peerAddress(qp), qp.number());
+            if (qp.route.peerDevice() == null && oldestWqe(qp).operation == Operation.RDMA_READ_REQUEST) {
+                why += "; a repeated READ also goes unanswered if its region has been deregistered since";
+            }
         }
         return String.format(
                 "%s got no answer for PSN %d with retry_cnt %d, ending in %s: %s",
@@ -142,6 +146,13 @@ public final class Diagnosis {
         String rounding =
                 Integer.bitCount(slots) == 1 ? "" : " (a peer may have rounded its max_rd_atomic up to a power of two)";
         return message + " found every slot busy" + rounding + ", as max_dest_rd_atomic is " + slots;
+    }
+
+    static String unreadable(QueuePairContext qp, ResponderSlot read, boolean repeated) {
+        Destination source = read.destination();
+        String problem = source.domain.whyNotRemote(read.key, read.address, read.length, Access.REMOTE_READ, qp);
+        return (repeated ? "a repeated " : "") + describe(read.operation, read.length, read.address) + " "
+                + source.explainKey(problem);
     }
 
     static String receiveTooSmall(ReceiveWqe receive, long bytes, boolean whole) {

@@ -43,11 +43,12 @@ final class InboundMessage {
     /** What both the QP and the region must grant. */
     List<Access> rights = List.of();
 
-    private final ReceiveWqe receive = new ReceiveWqe();
+    private final ReceiveWqe receive;
     private boolean hasReceive;
 
-    InboundMessage(Destination destination) {
+    InboundMessage(Destination destination, Rules rules) {
         this.destination = destination;
+        this.receive = new ReceiveWqe(rules.checksWholeSges());
     }
 
     static int placementBits(Set<Access> placement) {

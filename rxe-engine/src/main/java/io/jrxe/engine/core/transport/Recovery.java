@@ -21,6 +21,9 @@ final class Recovery {
     /** Everything before this PSN has been, or is about to be, sent a second time. */
     private long resentBefore;
 
+    /** Every packet before this PSN asks for an ACK as it is resent. */
+    private long ackRequestsBefore;
+
     // Progress clears all four.
     private int retries;
     private int rnrRetries;
@@ -107,6 +110,10 @@ final class Recovery {
         return psn < resentBefore;
     }
 
+    boolean demandsAckFor(long psn) {
+        return psn < ackRequestsBefore;
+    }
+
     void stopTimers() {
         ackTimer.stop();
         rnrTimer.stop();
@@ -130,8 +137,21 @@ final class Recovery {
             qp.completer.failOldest(WcStatus.RETRY_EXC_ERR, Diagnosis.retryExceeded(qp, cause));
         } else {
             qp.adapter.counters.increment(Counter.COMPLETER_RETRY_ERR);
+            if (cause == Counter.LOCAL_ACK_TIMEOUT_ERR || retries == qp.settings.retryCount()) {
+                askForProgress();
+            }
             goBack();
         }
+    }
+
+    /**
+     * A shallow queue passes the head of each burst and drops its tail. That leaves no gap to draw a NAK, and loses the
+     * packet that asks for an ACK, so the retries would run out while data gets through. Hence the first resent packet
+     * asks too. If these packets have been resent before, all of them ask, to learn how far each burst gets.
+     */
+    private void askForProgress() {
+        long oldest = requester.oldestUnacknowledged();
+        ackRequestsBefore = isResent(oldest) ? requester.nextUnused() : oldest + 1;
     }
 
     /** The ACK timer stops until a resent packet demands a response, so it cannot cut an RNR wait short. */

@@ -4,7 +4,6 @@ import io.jrxe.engine.core.Packet;
 import io.jrxe.engine.core.queue.Ring;
 import io.jrxe.engine.core.queue.SendWqe;
 import io.jrxe.engine.trace.TraceEvent.Role;
-import io.jrxe.verbs.Access;
 import io.jrxe.verbs.Counter;
 import io.jrxe.verbs.FastRegistration;
 import io.jrxe.verbs.QpState;
@@ -71,7 +70,7 @@ final class Requester {
 
     Requester(QueuePairContext qp) {
         this.qp = qp;
-        this.queue = new Ring<>(qp.sendCapacity, SendWqe::new);
+        this.queue = new Ring<>(qp.sendCapacity, () -> new SendWqe(qp.adapter.rules.checksWholeSges()));
         this.window = new WindowShare(qp);
         this.credits = new Credits(queue);
     }
@@ -225,7 +224,7 @@ final class Requester {
         // A datagram that is too long for the port succeeds without being sent (C10-93.1.1).
         boolean silent = wqe.isLocal() || (qp.service == Service.UD && wqe.length > qp.settings.mtu());
         wqe.firstPsn = nextToSend;
-        wqe.packets = silent ? 0 : Psn.packets(wqe.length, qp.settings.mtu());
+        wqe.packets = silent ? 0 : packetsOf(wqe);
         firstUnbegun++;
         if (wqe.needsResponse()) {
             outstandingReadsAndAtomics++;
@@ -233,10 +232,12 @@ final class Requester {
         return null;
     }
 
+    /**
+     * The keys of a READ or atomic are first looked at when its response comes (Linux: do_read and do_atomic in
+     * rxe_comp.c). So an atomic with a bad lkey fails, and has changed the remote word all the same.
+     */
     private @Nullable String checkMemory(SendWqe wqe) {
-        return wqe.memory.prepare(qp.parts.domain(), wqe.needsResponse() ? Access.LOCAL_WRITE : null)
-                ? null
-                : wqe.memory.problem();
+        return wqe.needsResponse() || wqe.memory.prepare(qp.parts.domain()) ? null : wqe.memory.problem();
     }
 
     private @Nullable String executeLocally(SendWqe wqe) {
@@ -259,6 +260,7 @@ final class Requester {
             qp.adapter.counters.increment(Counter.RETRANSMITTED_PKTS);
         }
         boolean probe = Objects.requireNonNull(view.opcode()).takesReceive() && credits.probes(wqe, nextToSend);
+        boolean demanded = probe || qp.completer.recovery.demandsAckFor(nextToSend);
         int psns = psnsOfNextPacket(wqe);
         nextToSend += psns;
         nextUnused = Math.max(nextUnused, nextToSend);
@@ -271,7 +273,7 @@ final class Requester {
             return;
         }
         boolean windowNeedsAck = window.charge(cost(wqe, psns), ends);
-        if (ends || probe || windowNeedsAck || ++packetsSinceAckRequest >= qp.adapter.rules.ackRequestInterval()) {
+        if (ends || demanded || windowNeedsAck || ++packetsSinceAckRequest >= qp.adapter.rules.ackRequestInterval()) {
             view.bth().ackRequest(true);
             packetsSinceAckRequest = 0;
             window.onAckRequested();
@@ -286,7 +288,12 @@ final class Requester {
         if (wqe.operation != Operation.RDMA_READ_REQUEST) {
             return 1;
         }
-        return current == firstUnbegun ? Psn.packets(wqe.length, qp.settings.mtu()) : (int) (wqe.endPsn() - nextToSend);
+        return current == firstUnbegun ? packetsOf(wqe) : (int) (wqe.endPsn() - nextToSend);
+    }
+
+    /** An atomic's result may have more room than it needs. */
+    private int packetsOf(SendWqe wqe) {
+        return wqe.operation.isAtomic() ? 1 : Psn.packets(wqe.length, qp.settings.mtu());
     }
 
     private long cost(SendWqe wqe, int psns) {

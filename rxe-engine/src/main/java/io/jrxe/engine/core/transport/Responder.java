@@ -55,7 +55,7 @@ final class Responder {
     Responder(QueuePairContext qp) {
         this.qp = qp;
         this.message = new InboundMessage(new Destination(
-                qp.parts.domain(), qp.parts.receiveQueue(), qp.parts.receiveCq(), Destination.NO_SRQ_NUMBER));
+                qp.parts.domain(), qp.parts.receiveQueue(), qp.parts.receiveCq(), Destination.NO_SRQ_NUMBER), qp.adapter.rules);
         this.executor = new RequestExecutor(qp, message);
         this.ring = new ResponderRing(qp);
         this.responses = new ResponseSender(qp, this);
@@ -333,7 +333,7 @@ final class Responder {
                 message.destination.completions, completion, request.bth().solicitedEvent());
     }
 
-    /** A duplicate changes neither the expected PSN nor the MSN, and never draws a NAK. */
+    /** A duplicate changes neither the expected PSN nor the MSN. */
     private Step replay(Packet packet) {
         PacketView request = packet.view();
         Opcode opcode = request.opcode();
@@ -354,6 +354,10 @@ final class Responder {
         }
         if (!slot.matches(request, psn, qp.settings.mtu())) {
             return drop(packet, Counter.DROP_BAD_DUPLICATE);
+        }
+        if (slot.length > 0 && !qp.adapter.rules.refusesUnreadableReplay() && slot.findRegion(qp) == null) {
+            qp.adapter.drop(packet, Counter.DROP_BAD_DUPLICATE, Diagnosis.unreadable(qp, slot, true));
+            return Step.DONE;
         }
         ring.replay(
                 slot,

@@ -1,5 +1,7 @@
 package io.jrxe.engine.core.transport;
 
+import io.jrxe.engine.core.memory.Region;
+import io.jrxe.verbs.Access;
 import io.jrxe.wire.Header;
 import io.jrxe.wire.Operation;
 import io.jrxe.wire.PacketView;
@@ -54,6 +56,12 @@ final class ResponderSlot {
     /** Where the key of a READ is checked, packet by packet. */
     Destination destination() {
         return Objects.requireNonNull(destination);
+    }
+
+    /** What a READ's key opens now, if anything. */
+    @Nullable
+    Region findRegion(QueuePairContext qp) {
+        return destination().domain.findRemote(key, address, length, Access.REMOTE_READ, qp);
     }
 
     /** True until the response has left in full once. A replay never makes a slot busy again. */

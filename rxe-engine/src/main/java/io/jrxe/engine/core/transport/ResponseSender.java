@@ -3,7 +3,6 @@ package io.jrxe.engine.core.transport;
 import io.jrxe.engine.core.Packet;
 import io.jrxe.engine.core.memory.Region;
 import io.jrxe.engine.trace.TraceEvent.Role;
-import io.jrxe.verbs.Access;
 import io.jrxe.verbs.Counter;
 import io.jrxe.wire.Header;
 import io.jrxe.wire.Icrc;
@@ -147,8 +146,7 @@ final class ResponseSender {
         }
         if (view.payloadLength() > 0) {
             // The key is checked and the memory read afresh for each packet, replays included.
-            Region region =
-                    slot.destination().domain.findRemote(slot.key, slot.address, slot.length, Access.REMOTE_READ, qp);
+            Region region = slot.findRegion(qp);
             if (region == null) {
                 return failRead(slot, ResponderFault.ACCESS_VIOLATION, packet);
             }
@@ -167,18 +165,14 @@ final class ResponseSender {
         return true;
     }
 
-    /** A NAK takes the place of the packet that could not be read, unless only a duplicate asked for it. */
+    /** A NAK takes the place of the packet that could not be read. A mere duplicate may get silence instead. */
     private boolean failRead(ResponderSlot slot, ResponderFault fault, Packet packet) {
-        if (slot.isReplaying()) {
+        if (slot.isReplaying() && !qp.adapter.rules.refusesUnreadableReplay()) {
             qp.adapter.counters.increment(Counter.DROP_BAD_DUPLICATE);
             ring.abandonReplay(slot);
             return transmit(packet);
         }
-        String problem = slot.destination()
-                .explainKey(slot.destination()
-                        .domain
-                        .whyNotRemote(slot.key, slot.address, slot.length, Access.REMOTE_READ, qp));
-        String explanation = Diagnosis.describe(slot.operation, slot.length, slot.address) + " " + problem;
+        String explanation = Diagnosis.unreadable(qp, slot, slot.isReplaying());
         Refusal midRead = new Refusal(fault, slot.firstPsn + slot.nextPacket(), false, explanation);
         refuse(midRead);
         sendFatalNak(midRead, packet);

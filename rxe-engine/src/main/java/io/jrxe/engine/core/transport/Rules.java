@@ -33,6 +33,9 @@ import org.jspecify.annotations.Nullable;
  * @param checksEveryLength also that a READ or atomic has no payload, and that a WRITE ending in a whole MTU is complete
  * @param checksAlignmentBeforeKey which NAK an atomic with both faults draws
  * @param countsFailedInvalidation a SEND whose key cannot be invalidated raises the MSN
+ * @param refusesUnreadableReplay a repeated READ whose key is gone draws a NAK, and is not just dropped (read_reply in
+ *     rxe_resp.c)
+ * @param checksWholeSges an SGE must lie in its region, and not only the bytes that are used (copy_data in rxe_mr.c)
  * @param refusals what differs from the table in {@link ResponderFault}
  */
 public record Rules(
@@ -60,6 +63,8 @@ public record Rules(
         boolean checksEveryLength,
         boolean checksAlignmentBeforeKey,
         boolean countsFailedInvalidation,
+        boolean refusesUnreadableReplay,
+        boolean checksWholeSges,
         Map<ResponderFault, ResponderFault.Outcome> refusals) {
 
     /** The specification. */
@@ -88,6 +93,8 @@ public record Rules(
             /* checksEveryLength= */ true,
             /* checksAlignmentBeforeKey= */ true,
             /* countsFailedInvalidation= */ true,
+            /* refusesUnreadableReplay= */ false,
+            /* checksWholeSges= */ true,
             Map.of());
 
     /** Linux 6.12's rxe at 250 ticks a second, without its plain bugs and missing features. */
@@ -116,6 +123,8 @@ public record Rules(
             /* checksEveryLength= */ false,
             /* checksAlignmentBeforeKey= */ false,
             /* countsFailedInvalidation= */ false,
+            /* refusesUnreadableReplay= */ true,
+            /* checksWholeSges= */ false,
             Map.of(
                     ResponderFault.ACCESS_VIOLATION,
                     new ResponderFault.Outcome(Syndrome.REMOTE_ACCESS_ERROR, WcStatus.REM_ACCESS_ERR),

@@ -90,6 +90,11 @@ final class PostRules {
             }
         }
         checkAtMost(request.wrId(), length, "B", "max_msg_sz", limits.get(Limit.MAX_MSG_SZ));
+    }
+
+    /** Not for native programs: Linux fills the first eight bytes of a longer buffer, and finds a shorter one late. */
+    static void checkAtomicResult(SendWr request) {
+        long length = ScatterList.lengthOf(request.sges());
         boolean atomic =
                 request.opcode() == WrOpcode.ATOMIC_CMP_AND_SWP || request.opcode() == WrOpcode.ATOMIC_FETCH_AND_ADD;
         if (atomic && length != Long.BYTES) {

@@ -41,7 +41,7 @@ public final class WorkQueues {
 
     public void postSend(SendWr request, MemoryWindow.Type windowType) {
         rules.checkSendQueue(1);
-        rules.check(request, windowType);
+        check(request, windowType);
         postingCheck.beforePost(request);
         enqueue(request);
         ringSendDoorbell();
@@ -51,7 +51,7 @@ public final class WorkQueues {
         List<SendWr> requests = indexable(list);
         rules.checkSendQueue(requests.size());
         for (int i = 0; i < requests.size(); i++) {
-            rules.check(requests.get(i), MemoryWindow.Type.TYPE_2);
+            check(requests.get(i), MemoryWindow.Type.TYPE_2);
         }
         for (int i = 0; i < requests.size(); i++) {
             postingCheck.beforePost(requests.get(i));
@@ -111,6 +111,13 @@ public final class WorkQueues {
     /** Lists are read by index, as an iterator would be a post's only garbage. */
     private static <T> List<T> indexable(List<T> list) {
         return list instanceof RandomAccess ? list : List.copyOf(list);
+    }
+
+    private void check(SendWr request, MemoryWindow.Type windowType) {
+        rules.check(request, windowType);
+        if (foreignSends == null) {
+            PostRules.checkAtomicResult(request);
+        }
     }
 
     private void enqueue(SendWr request) {

@@ -16,6 +16,7 @@ import io.jrxe.verbs.VerbsException;
 import io.jrxe.verbs.WcStatus;
 import io.jrxe.verbs.WindowBinding;
 import java.nio.ByteBuffer;
+import java.util.List;
 
 /** Reads one {@code rxe_send_wqe} as a work request. */
 public final class SendSlot {
@@ -59,6 +60,9 @@ public final class SendSlot {
     private static final int INLINE = 1 << 3;
     private static final int HAS_REMOTE_SRQ = 1 << 24;
 
+    /** A QP or SRQ number has 32 bits in a request and 24 on the wire. Linux cuts it (bth_init in rxe_hdr.h). */
+    private static final int NUMBER_MASK = 0xFF_FFFF;
+
     private final SharedRing ring;
     private final int start;
     private final QpCapabilities capabilities;
@@ -89,12 +93,12 @@ public final class SendSlot {
         int opcode = u32(OPCODE);
         SendWr request = operation(opcode, flags, names);
         if (type == QpType.UD) {
-            request = request.to(
-                    new UdDestination(names.addressHandle(u32(OPERANDS + 12)), u32(OPERANDS), u32(OPERANDS + 4)));
+            AddressHandle address = names.addressHandle(u32(OPERANDS + 12));
+            request = request.to(new UdDestination(address, u32(OPERANDS) & NUMBER_MASK, u32(OPERANDS + 4)));
         } else if (type == QpType.XRC_SEND && !isLocal(opcode)) {
             // ibv_post_send's number travels in the flags, which is all of a request that the provider copies whole.
             int named = u32(REMOTE_SRQ);
-            request = request.toSrq(named != 0 ? named & ~HAS_REMOTE_SRQ : flags >>> 8);
+            request = request.toSrq(named != 0 ? named & NUMBER_MASK : flags >>> 8);
         }
         request = (flags & FENCE) != 0 ? request.fenced() : request;
         request = (flags & SIGNALED) != 0 ? request.signaled() : request;
@@ -123,8 +127,8 @@ public final class SendSlot {
             case RDMA_WRITE_WITH_IMM -> write(flags).withImmediate(ring.bigEndianInt(start + IMMEDIATE_OR_KEY));
             case RDMA_READ -> SendWr.read(wrId(), remote(8), scatterList(flags));
             case ATOMIC_CMP_AND_SWP ->
-                SendWr.compareSwap(wrId(), remote(24), u64(OPERANDS + 8), u64(OPERANDS + 16), atomicResult(flags));
-            case ATOMIC_FETCH_AND_ADD -> SendWr.fetchAdd(wrId(), remote(24), u64(OPERANDS + 8), atomicResult(flags));
+                SendWr.compareSwap(wrId(), remote(24), u64(OPERANDS + 8), u64(OPERANDS + 16), List.of(scatterList(flags)));
+            case ATOMIC_FETCH_AND_ADD -> SendWr.fetchAdd(wrId(), remote(24), u64(OPERANDS + 8), List.of(scatterList(flags)));
             case ATOMIC_WRITE -> SendWr.atomicWrite(wrId(), remote(8), ring.bytes.slice(start + DATA, Long.BYTES));
             case FLUSH -> flush();
             case LOCAL_INV -> SendWr.localInvalidate(wrId(), u32(IMMEDIATE_OR_KEY));
@@ -171,15 +175,6 @@ public final class SendSlot {
             throw malformed("has IBV_SEND_INLINE, which only a SEND or RDMA WRITE may have");
         }
         return ring.scatterList(start + DATA, atMost(SGE_COUNT, capabilities.maxSendSge(), "SGEs"));
-    }
-
-    /** Like Linux, this takes a longer buffer and fills its first 8 bytes. */
-    private Sge atomicResult(int flags) {
-        Sge[] list = scatterList(flags);
-        if (list.length == 0) {
-            throw malformed("has no buffer for an atomic's result");
-        }
-        return new Sge(list[0].address(), Math.min(list[0].length(), Long.BYTES), list[0].lkey());
     }
 
     private RemoteAddress remote(int keyOffset) {
