@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** A fabric's one lock. Whoever holds it may run the core, and nobody blocks while holding it. */
 public abstract class Driver {
     /** About 70 years, which leaves room to add times without overflow. */
-    private static final Duration LONGEST_WAIT = Duration.ofNanos(Long.MAX_VALUE / 4);
+    static final Duration LONGEST_WAIT = Duration.ofNanos(Long.MAX_VALUE / 4);
 
     public final Timeline timeline;
 

@@ -52,7 +52,10 @@ public final class VirtualDriver extends Driver {
                 return true;
             }
         }
-        timeline.advanceTo(deadline);
+        // A wait without limit has no end to move to, and must not use up the time that later work needs.
+        if (timeoutNanos < LONGEST_WAIT.toNanos()) {
+            timeline.advanceTo(deadline);
+        }
         return false;
     }
 

@@ -8,6 +8,7 @@ import io.jrxe.engine.core.transport.Limits;
 import io.jrxe.engine.fault.VerbsCall;
 import io.jrxe.engine.misuse.CompletionQueueCheck;
 import io.jrxe.engine.provider.ForeignCompletions;
+import io.jrxe.engine.runtime.Driver;
 import io.jrxe.verbs.AsyncEvent;
 import io.jrxe.verbs.CompletionCursor;
 import io.jrxe.verbs.CompletionQueue;
@@ -89,7 +90,8 @@ public final class CompletionQueueHandle extends Handle implements CompletionQue
         if (!take(completion, timeout)) {
             String waiting = driver.read(() -> describeWaiting() + describeLosses());
             throw new VerbsException(
-                    Errno.ETIMEDOUT, "no completion within " + Timeouts.describe(timeout.toNanos()) + ": " + waiting);
+                    Errno.ETIMEDOUT,
+                    "no completion within " + Timeouts.describe(Driver.nanosOf(timeout)) + ": " + waiting);
         }
         return completion;
     }
