@@ -24,7 +24,6 @@ import io.jrxe.verbs.Sge;
 import io.jrxe.wire.Datagram;
 import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.Predicate;
@@ -88,8 +87,8 @@ class ShallowQueueTest {
             return new End(pd.createQp(init.signalAll()), cq, memory, pd.regMr(memory, Access.all()));
         }
 
-        byte[] part(int index, int length) {
-            return Arrays.copyOfRange(memory.array(), index * MOST_BYTES, index * MOST_BYTES + length);
+        ByteBuffer part(int index, int length) {
+            return memory.slice(index * MOST_BYTES, length);
         }
     }
 

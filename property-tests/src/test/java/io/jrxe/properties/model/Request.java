@@ -1,7 +1,6 @@
 package io.jrxe.properties.model;
 
 import io.jrxe.properties.world.Flaw;
-import io.jrxe.properties.world.Flaw;
 import io.jrxe.properties.world.Verb;
 import io.jrxe.properties.world.Work;
 import java.util.BitSet;

@@ -4,7 +4,6 @@ import static io.jrxe.properties.model.Promise.COMPLETES_ONCE_AND_IN_ORDER;
 import static io.jrxe.properties.model.Promise.NO_KEY_WORKS_ONCE_CLOSED;
 import static io.jrxe.properties.model.Promise.STATUS_IS_ALLOWED;
 
-import io.jrxe.properties.world.Flaw;
 import io.jrxe.properties.world.Verb;
 import io.jrxe.properties.world.Work;
 import io.jrxe.verbs.AsyncEvent;

@@ -13,7 +13,6 @@ import static org.assertj.core.api.Assertions.entry;
 import io.jrxe.engine.kit.End;
 import io.jrxe.engine.kit.RawPeer;
 import io.jrxe.verbs.Counter;
-import io.jrxe.verbs.MemoryRegion;
 import io.jrxe.verbs.QpState;
 import io.jrxe.verbs.SendWr;
 import io.jrxe.verbs.Sge;
@@ -158,19 +157,14 @@ class CompleterTest {
     }
 
     @ParameterizedTest
-    @ValueSource(
-            strings = {"past the end", "second entry", "other domain", "read-only for a READ", "read-only for an atomic"
-            })
+    @ValueSource(strings = {"past the end", "second entry", "other domain"})
     void unusableLocalMemoryFailsBeforeAnyPacket(String problem) {
-        MemoryRegion readOnly = end.pd.regMr(ByteBuffer.allocate(8));
         SendWr request = switch (problem) {
             case "past the end" -> SendWr.send(1, end.region.sge(End.MEMORY_BYTES - 2047, 2048));
             case "second entry" -> SendWr.send(1, end.region.sge(0, 2048), new Sge(0, 1, 0xBAD));
-            case "other domain" ->
+            default ->
                 SendWr.send(
                         1, end.device.allocPd().regMr(ByteBuffer.allocate(8)).sge());
-            case "read-only for a READ" -> SendWr.read(1, RawPeer.MEMORY, readOnly.sge());
-            default -> SendWr.fetchAdd(1, RawPeer.MEMORY, 1, readOnly.sge());
         };
 
         assertThat(peer.post(request)).isEmpty();

@@ -11,6 +11,7 @@ import io.jrxe.verbs.Access;
 import io.jrxe.verbs.MemoryRegion;
 import io.jrxe.verbs.QpState;
 import io.jrxe.verbs.RecvWr;
+import io.jrxe.verbs.RemoteAddress;
 import io.jrxe.verbs.SendWr;
 import io.jrxe.verbs.Sge;
 import io.jrxe.verbs.WcStatus;
@@ -22,6 +23,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Faults in memory that show only after a request has had some effect. */
 class LateFaultTest {
@@ -47,6 +49,19 @@ class LateFaultTest {
         pair.run(SendWr.read(1, pair.b.region.remote().plus(-8), target));
 
         assertThat(pair.a.completions()).extracting(WorkCompletion::status).containsExactly(WcStatus.REM_ACCESS_ERR);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aResponseCannotFillReadOnlyMemory(boolean atomic) {
+        Pair pair = Pair.connected();
+        Sge readOnly = pair.a.pd.regMr(ByteBuffer.allocate(8)).sge();
+        RemoteAddress word = pair.b.region.remote();
+
+        pair.run(atomic ? SendWr.fetchAdd(1, word, 1, readOnly) : SendWr.read(1, word, readOnly));
+
+        assertThat(pair.a.outcomes()).containsExactly("1 LOC_PROT_ERR");
+        assertThat(pair.states()).containsExactly(QpState.ERR, QpState.RTS);
     }
 
     @Test

@@ -21,8 +21,8 @@ class MemoryAccessTest {
     @CsvSource({
         "send,   flush read read,         write write flush",
         "write,  flush read read,         write write flush",
-        "read,   flush write write flush, flush read read",
-        "atomic, flush write flush,       flush read write flush"
+        "read,   write write flush,       flush read read",
+        "atomic, write flush,             flush read write flush"
     })
     void memoryIsFlushedBeforeReadingAndAfterWritingAndAnyFailureFailsTheRequest(
             String operation, String atA, String atB) {

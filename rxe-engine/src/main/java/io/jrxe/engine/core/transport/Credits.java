@@ -69,6 +69,10 @@ final class Credits {
         return true;
     }
 
+    void forgetProbe() {
+        probePsn = -1;
+    }
+
     boolean awaitsProbe(long oldestUnacknowledged, long nextToSend) {
         return probePsn >= oldestUnacknowledged && probePsn < nextToSend && receivesBeforeProbe >= limit;
     }

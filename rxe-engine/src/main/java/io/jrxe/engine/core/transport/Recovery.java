@@ -37,6 +37,12 @@ final class Recovery {
         this.rnrTimer = new QpTimer(qp, Kind.RNR_WAIT, qp::schedule);
     }
 
+    /** The PSNs start afresh, perhaps lower than before. */
+    void forgetResends() {
+        resentBefore = 0;
+        ackRequestsBefore = 0;
+    }
+
     /** A packet that demands a response has left. */
     void expectResponseBefore(long psn) {
         awaitedBefore = psn;

@@ -75,13 +75,15 @@ final class Requester {
         this.credits = new Credits(queue);
     }
 
-    /** Starts, or after SQE starts again, with whatever is posted next. */
+    /** Starts, or starts again, with the oldest work request. None may have begun. */
     void start(long psn) {
         oldestUnacknowledged = psn;
         nextToSend = psn;
         nextUnused = psn;
-        current = queue.tail();
-        firstUnbegun = queue.tail();
+        current = queue.head();
+        firstUnbegun = queue.head();
+        credits.forgetProbe();
+        qp.completer.recovery.forgetResends();
     }
 
     SendWqe enqueue(SendWr request, boolean signalAll) {

@@ -54,8 +54,10 @@ final class Responder {
 
     Responder(QueuePairContext qp) {
         this.qp = qp;
-        this.message = new InboundMessage(new Destination(
-                qp.parts.domain(), qp.parts.receiveQueue(), qp.parts.receiveCq(), Destination.NO_SRQ_NUMBER), qp.adapter.rules);
+        this.message = new InboundMessage(
+                new Destination(
+                        qp.parts.domain(), qp.parts.receiveQueue(), qp.parts.receiveCq(), Destination.NO_SRQ_NUMBER),
+                qp.adapter.rules);
         this.executor = new RequestExecutor(qp, message);
         this.ring = new ResponderRing(qp);
         this.responses = new ResponseSender(qp, this);

@@ -127,8 +127,10 @@ public final class SendSlot {
             case RDMA_WRITE_WITH_IMM -> write(flags).withImmediate(ring.bigEndianInt(start + IMMEDIATE_OR_KEY));
             case RDMA_READ -> SendWr.read(wrId(), remote(8), scatterList(flags));
             case ATOMIC_CMP_AND_SWP ->
-                SendWr.compareSwap(wrId(), remote(24), u64(OPERANDS + 8), u64(OPERANDS + 16), List.of(scatterList(flags)));
-            case ATOMIC_FETCH_AND_ADD -> SendWr.fetchAdd(wrId(), remote(24), u64(OPERANDS + 8), List.of(scatterList(flags)));
+                SendWr.compareSwap(
+                        wrId(), remote(24), u64(OPERANDS + 8), u64(OPERANDS + 16), List.of(scatterList(flags)));
+            case ATOMIC_FETCH_AND_ADD ->
+                SendWr.fetchAdd(wrId(), remote(24), u64(OPERANDS + 8), List.of(scatterList(flags)));
             case ATOMIC_WRITE -> SendWr.atomicWrite(wrId(), remote(8), ring.bytes.slice(start + DATA, Long.BYTES));
             case FLUSH -> flush();
             case LOCAL_INV -> SendWr.localInvalidate(wrId(), u32(IMMEDIATE_OR_KEY));
