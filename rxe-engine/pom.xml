@@ -63,19 +63,19 @@
               <targetClasses>
                 <class>io.jrxe.engine.core.transport.Admission</class>
                 <class>io.jrxe.engine.core.transport.Arbiter</class>
-                <class>io.jrxe.engine.core.transport.Route</class>
-                <class>io.jrxe.engine.core.transport.Requester</class>
-                <class>io.jrxe.engine.core.transport.RequestBuilder</class>
-                <class>io.jrxe.engine.core.transport.Credits</class>
-                <class>io.jrxe.engine.core.transport.Completer</class>
-                <class>io.jrxe.engine.core.transport.Recovery</class>
-                <class>io.jrxe.engine.core.transport.Responder</class>
-                <class>io.jrxe.engine.core.transport.InboundMessage</class>
-                <class>io.jrxe.engine.core.transport.RequestExecutor</class>
-                <class>io.jrxe.engine.core.transport.RequestLengths</class>
-                <class>io.jrxe.engine.core.transport.ResponderRing</class>
-                <class>io.jrxe.engine.core.transport.ResponderSlot</class>
-                <class>io.jrxe.engine.core.transport.ResponseSender</class>
+                <class>io.jrxe.engine.core.transport.port.Route</class>
+                <class>io.jrxe.engine.core.transport.requester.Requester</class>
+                <class>io.jrxe.engine.core.transport.requester.RequestBuilder</class>
+                <class>io.jrxe.engine.core.transport.requester.Credits</class>
+                <class>io.jrxe.engine.core.transport.completer.Completer</class>
+                <class>io.jrxe.engine.core.transport.completer.Recovery</class>
+                <class>io.jrxe.engine.core.transport.responder.Responder</class>
+                <class>io.jrxe.engine.core.transport.responder.InboundMessage</class>
+                <class>io.jrxe.engine.core.transport.responder.RequestExecutor</class>
+                <class>io.jrxe.engine.core.transport.responder.RequestLengths</class>
+                <class>io.jrxe.engine.core.transport.responder.ResponderRing</class>
+                <class>io.jrxe.engine.core.transport.responder.ResponderSlot</class>
+                <class>io.jrxe.engine.core.transport.responder.ResponseSender</class>
               </targetClasses>
               <targetTests>
                 <test>io.jrxe.engine.transport.*</test>

@@ -1,8 +1,8 @@
 package io.jrxe.engine;
 
-import io.jrxe.engine.core.transport.AdapterSettings;
-import io.jrxe.engine.core.transport.Limits;
-import io.jrxe.engine.core.transport.Rules;
+import io.jrxe.engine.core.transport.config.AdapterSettings;
+import io.jrxe.engine.core.transport.config.Limits;
+import io.jrxe.engine.core.transport.config.TransportProfile;
 import io.jrxe.engine.device.verbs.DeviceSetup;
 import io.jrxe.engine.device.verbs.KeySource;
 import io.jrxe.engine.misuse.WarningPolicy;
@@ -132,8 +132,9 @@ public final class DeviceOptions {
                 address,
                 udpPort,
                 AdapterSettings.activeMtu(linkMtu),
-                profile == Profile.LINUX ? Rules.LINUX : Rules.STRICT,
-                icrc,
+                profile == Profile.LINUX ? TransportProfile.LINUX : TransportProfile.STRICT,
+                icrc != IcrcMode.OFF,
+                icrc == IcrcMode.CHECK,
                 floor.toNanos(),
                 // Linux starts at 17. Different numbers on each device show up a program that mixes up the two ends.
                 firstQpNumber.orElse(17 + 100 * (index % 100_000)));

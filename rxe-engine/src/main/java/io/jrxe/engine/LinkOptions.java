@@ -1,6 +1,6 @@
 package io.jrxe.engine;
 
-import io.jrxe.engine.core.transport.Limits;
+import io.jrxe.engine.core.transport.config.Limits;
 import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.VerbsException;
 import java.net.InetAddress;

@@ -1,6 +1,6 @@
 package io.jrxe.engine;
 
-import io.jrxe.engine.core.transport.Limits;
+import io.jrxe.engine.core.transport.config.Limits;
 import java.util.OptionalLong;
 
 /** The socket of a {@link UdpFabric}. Immutable; each method returns a changed copy. */

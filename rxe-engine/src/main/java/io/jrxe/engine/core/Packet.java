@@ -18,7 +18,10 @@ public final class Packet {
     public interface Sender {
         int number();
 
-        void onDropped(Packet packet, Drop drop);
+        default void onDropped(Packet packet, Drop drop) {}
+
+        /** A fault rule begins or ceases to keep the packet back. Whatever overtook it may have been thrown away. */
+        default void onKept(Packet packet, String rule) {}
     }
 
     /** Who threw a packet away and why. The detail is the text of a fault rule, or empty. */

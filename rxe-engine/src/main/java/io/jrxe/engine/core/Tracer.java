@@ -1,6 +1,5 @@
 package io.jrxe.engine.core;
 
-import io.jrxe.engine.core.queue.Completion;
 import io.jrxe.engine.trace.TraceEvent;
 import io.jrxe.engine.trace.TraceEvent.Role;
 import io.jrxe.engine.trace.TraceEvent.SlotChanged;
@@ -8,6 +7,7 @@ import io.jrxe.engine.trace.TraceEvent.TimerChanged;
 import io.jrxe.engine.trace.TraceListener;
 import io.jrxe.verbs.Counter;
 import io.jrxe.verbs.QpState;
+import io.jrxe.verbs.WorkCompletion;
 import io.jrxe.wire.Psn;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,6 +41,10 @@ public final class Tracer {
     }
 
     /** Numbers the packet even while nobody listens here, as somebody may where it arrives. */
+    public boolean isOn() {
+        return on;
+    }
+
     public void sent(int qpNumber, Packet packet) {
         packet.id = ++latestPacketId;
         if (on) {
@@ -91,9 +95,10 @@ public final class Tracer {
         }
     }
 
-    public void completed(Completion completion) {
+    /** Listeners may keep the completion, so it must be a copy. */
+    public void completed(WorkCompletion completion) {
         if (on) {
-            emit(new TraceEvent.Completed(timeline.now(), device, completion.copy()));
+            emit(new TraceEvent.Completed(timeline.now(), device, completion));
         }
     }
 

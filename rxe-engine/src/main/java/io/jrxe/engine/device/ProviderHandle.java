@@ -5,8 +5,8 @@ import io.jrxe.engine.core.Counters;
 import io.jrxe.engine.core.Gids;
 import io.jrxe.engine.core.Traffic;
 import io.jrxe.engine.core.memory.Memory;
-import io.jrxe.engine.core.transport.Rules;
-import io.jrxe.engine.core.transport.StateTable;
+import io.jrxe.engine.core.queue.ForeignReceives;
+import io.jrxe.engine.core.transport.config.TransportProfile;
 import io.jrxe.engine.device.cm.ForeignCmIdHandle;
 import io.jrxe.engine.device.verbs.CompletionChannelHandle;
 import io.jrxe.engine.device.verbs.CompletionQueueHandle;
@@ -20,7 +20,6 @@ import io.jrxe.engine.device.verbs.XrcTargetHandle;
 import io.jrxe.engine.fault.VerbsCall;
 import io.jrxe.engine.provider.ForeignCmId;
 import io.jrxe.engine.provider.ForeignCompletions;
-import io.jrxe.engine.provider.ForeignReceives;
 import io.jrxe.engine.provider.ForeignSends;
 import io.jrxe.engine.provider.PortTraffic;
 import io.jrxe.engine.provider.Provider;
@@ -89,7 +88,7 @@ final class ProviderHandle implements Provider {
 
     @Override
     public Profile profile() {
-        return device.adapter.settings.rules().equals(Rules.LINUX) ? Profile.LINUX : Profile.STRICT;
+        return device.adapter.settings.profile() == TransportProfile.LINUX ? Profile.LINUX : Profile.STRICT;
     }
 
     @Override
@@ -216,7 +215,7 @@ final class ProviderHandle implements Provider {
 
     @Override
     public boolean mayReach(AddressVector peer) {
-        StateTable.checkAddress(device.adapter, peer, false);
+        device.adapter.addresses.check(peer, false);
         return !device.adapter.knowsNoDeviceAt(Gids.addressOf(peer.gid()), peer.udpPort());
     }
 

@@ -1,6 +1,6 @@
 package io.jrxe.engine.fault;
 
-import io.jrxe.engine.core.transport.Limits;
+import io.jrxe.engine.core.transport.config.Limits;
 import io.jrxe.engine.rule.Action;
 import io.jrxe.engine.rule.Key;
 import io.jrxe.engine.rule.Rule;

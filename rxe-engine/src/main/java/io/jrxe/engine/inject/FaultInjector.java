@@ -3,7 +3,7 @@ package io.jrxe.engine.inject;
 import io.jrxe.engine.core.Link;
 import io.jrxe.engine.core.Packet;
 import io.jrxe.engine.core.transport.Adapter;
-import io.jrxe.engine.core.transport.Limits;
+import io.jrxe.engine.core.transport.config.Limits;
 import io.jrxe.engine.fault.FaultRule.Direction;
 import io.jrxe.engine.fault.VerbsCall;
 import io.jrxe.engine.rule.Action;

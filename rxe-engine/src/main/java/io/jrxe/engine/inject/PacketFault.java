@@ -3,7 +3,6 @@ package io.jrxe.engine.inject;
 import io.jrxe.engine.core.Link;
 import io.jrxe.engine.core.Packet;
 import io.jrxe.engine.core.Timeline;
-import io.jrxe.engine.core.transport.LossRecord;
 import io.jrxe.engine.fault.FaultRule.Direction;
 import io.jrxe.engine.rule.Action;
 import io.jrxe.engine.rule.Key;
@@ -76,7 +75,7 @@ public final class PacketFault extends ActiveFault {
         long due = rule.action == Action.HOLD
                 ? Timeline.NEVER
                 : timeline.now() + rule.number(Key.BY, DEFAULT_REORDER_WAIT_NANOS);
-        LossRecord.noteKept(packet, text);
+        noteKept(packet);
         kept.addLast(new Kept(packet.copy(), next, due));
         if (kept.size() == 1) {
             scheduleRelease();
@@ -111,8 +110,14 @@ public final class PacketFault extends ActiveFault {
     }
 
     private void release(Kept waiting) {
-        LossRecord.noteKept(waiting.packet, text);
+        noteKept(waiting.packet);
         waiting.next.send(waiting.packet);
+    }
+
+    private void noteKept(Packet packet) {
+        if (packet.sender != null) {
+            packet.sender.onKept(packet, text);
+        }
     }
 
     private void scheduleRelease() {

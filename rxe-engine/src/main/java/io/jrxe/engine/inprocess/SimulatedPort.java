@@ -4,7 +4,7 @@ import io.jrxe.engine.core.Link;
 import io.jrxe.engine.core.Packet;
 import io.jrxe.engine.core.Timeline;
 import io.jrxe.engine.core.transport.Adapter;
-import io.jrxe.engine.core.transport.PeerWindow;
+import io.jrxe.engine.core.transport.flow.PeerWindow;
 import io.jrxe.engine.runtime.Port;
 import io.jrxe.verbs.Counter;
 import io.jrxe.wire.Framing;

@@ -2,7 +2,7 @@ package io.jrxe.engine.misuse;
 
 import io.jrxe.engine.Warning;
 import io.jrxe.engine.core.transport.QueuePairContext;
-import io.jrxe.engine.core.transport.StateTable;
+import io.jrxe.engine.core.transport.qp.StateTable;
 import io.jrxe.verbs.QpAttribute;
 import io.jrxe.verbs.QpChange;
 import io.jrxe.verbs.QpState;

@@ -7,7 +7,6 @@ import io.jrxe.engine.core.memory.Domain;
 import io.jrxe.engine.core.memory.Memory;
 import io.jrxe.engine.core.memory.Region;
 import io.jrxe.engine.core.queue.SendWqe;
-import io.jrxe.engine.core.transport.Diagnosis;
 import io.jrxe.engine.core.transport.QueuePairContext;
 import io.jrxe.verbs.FastRegistration;
 import io.jrxe.verbs.Sge;
@@ -76,7 +75,7 @@ public final class PayloadWatch {
                 addRanges(region.memory(), entry.address() - region.address(), entry.length(), ranges);
             }
         }
-        sends.put(wqe, new Send(qp, wqe.wrId, Diagnosis.describe(wqe), ranges, warnings));
+        sends.put(wqe, new Send(qp, wqe.wrId, wqe.toString(), ranges, warnings));
     }
 
     public void onRetired(SendWqe wqe, boolean succeeded) {

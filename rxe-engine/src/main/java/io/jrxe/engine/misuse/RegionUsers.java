@@ -4,7 +4,6 @@ import io.jrxe.engine.Warning;
 import io.jrxe.engine.core.memory.ScatterList;
 import io.jrxe.engine.core.queue.ReceiveRing;
 import io.jrxe.engine.core.queue.ReceiveWqe;
-import io.jrxe.engine.core.transport.Diagnosis;
 import io.jrxe.engine.core.transport.QueuePairContext;
 import io.jrxe.engine.core.transport.WorkListener;
 import io.jrxe.engine.misuse.KeyIndex.Use;
@@ -127,9 +126,7 @@ public final class RegionUsers implements WorkListener {
         Stream<Use> served = qp.keysBeingServed()
                 .mapToObj(key -> new Use(key, () -> "a request from the peer on QP " + qp.number()));
         Stream<Use> sends = qp.sendQueue().stream()
-                .flatMap(wqe -> usesOf(
-                        wqe.memory,
-                        () -> Diagnosis.describe(wqe) + " with wr_id " + wqe.wrId + " on QP " + qp.number()));
+                .flatMap(wqe -> usesOf(wqe.memory, () -> wqe + " with wr_id " + wqe.wrId + " on QP " + qp.number()));
         Stream<Use> arriving = Stream.ofNullable(qp.receiveInUse())
                 .flatMap(receive -> usesOf(receive.memory, () -> describe(receive, qp)));
         return Stream.concat(served, Stream.concat(sends, arriving));

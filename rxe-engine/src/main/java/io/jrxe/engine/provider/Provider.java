@@ -3,6 +3,7 @@ package io.jrxe.engine.provider;
 import io.jrxe.engine.Profile;
 import io.jrxe.engine.RxeDevice;
 import io.jrxe.engine.core.memory.Memory;
+import io.jrxe.engine.core.queue.ForeignReceives;
 import io.jrxe.verbs.Access;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.CompletionChannel;

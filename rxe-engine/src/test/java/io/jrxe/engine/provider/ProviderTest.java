@@ -5,6 +5,7 @@ import static io.jrxe.verbs.QpChange.settings;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jrxe.engine.core.memory.BufferMemory;
+import io.jrxe.engine.core.queue.ForeignReceives;
 import io.jrxe.engine.fault.FaultRule;
 import io.jrxe.engine.kit.Pair;
 import io.jrxe.engine.kit.Setup;

@@ -1,6 +1,5 @@
 package io.jrxe.engine.transport;
 
-import io.jrxe.engine.IcrcMode;
 import io.jrxe.engine.core.Packet;
 import io.jrxe.engine.core.Timeline;
 import io.jrxe.engine.core.memory.Domain;
@@ -11,10 +10,11 @@ import io.jrxe.engine.core.queue.CompletionSink;
 import io.jrxe.engine.core.queue.ReceiveRing;
 import io.jrxe.engine.core.queue.SendWqe;
 import io.jrxe.engine.core.transport.Adapter;
-import io.jrxe.engine.core.transport.AdapterSettings;
 import io.jrxe.engine.core.transport.Environment;
 import io.jrxe.engine.core.transport.QueuePairContext;
-import io.jrxe.engine.core.transport.Rules;
+import io.jrxe.engine.core.transport.config.AdapterSettings;
+import io.jrxe.engine.core.transport.config.TransportProfile;
+import io.jrxe.engine.core.transport.qp.Qp;
 import io.jrxe.verbs.Access;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.AsyncEvent;
@@ -54,9 +54,9 @@ final class Cores {
 
     Predicate<Packet> lose = packet -> false;
 
-    Cores(int windowPackets, Rules rules) {
-        a = new Core(1, windowPackets * PACKET_COST, rules);
-        b = new Core(2, windowPackets * PACKET_COST, rules);
+    Cores(int windowPackets, TransportProfile profile) {
+        a = new Core(1, windowPackets * PACKET_COST, profile);
+        b = new Core(2, windowPackets * PACKET_COST, profile);
     }
 
     /** Returns A's end of a new connection. */
@@ -124,7 +124,7 @@ final class Cores {
     }
 
     /** One device with one region, whose memory holds nothing and can be made to fail. */
-    final class Core implements Environment, QueuePairContext.Owner, Memory {
+    final class Core implements Environment, Qp.Owner, Memory {
         final Adapter adapter;
         final ReceiveRing receives = new ReceiveRing(16);
         final List<String> outcomes = new ArrayList<>();
@@ -139,7 +139,7 @@ final class Cores {
         private final long window;
         private final Region region;
 
-        Core(int host, long window, Rules rules) {
+        Core(int host, long window, TransportProfile profile) {
             this.window = window;
             KeyTable keys = new KeyTable(() -> 0x100);
             region = keys.register(new Domain(keys), 0, Set.of(Access.all()), this);
@@ -148,8 +148,9 @@ final class Cores {
                     IpAddress.ipv4(0x0A00_0000 + host),
                     Flow.ROCE_PORT,
                     Mtu.MTU_4096,
-                    rules,
-                    IcrcMode.CHECK,
+                    profile,
+                    true,
+                    true,
                     0,
                     17);
             adapter = new Adapter(fixed, timeline, this, packet -> {});
@@ -166,8 +167,7 @@ final class Cores {
         QueuePairContext newQp(QpType type) {
             CompletionSink sink =
                     (completion, solicited) -> outcomes.add(completion.wrId() + " " + completion.status());
-            return adapter.createQueuePair(
-                    new QueuePairContext.Parts(type, region.domain(), 256, receives, sink, sink, this));
+            return adapter.createQueuePair(new Qp.Parts(type, region.domain(), 256, receives, sink, sink, this));
         }
 
         @Override

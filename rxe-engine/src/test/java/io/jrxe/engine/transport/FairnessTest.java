@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jrxe.engine.core.Packet;
 import io.jrxe.engine.core.transport.QueuePairContext;
-import io.jrxe.engine.core.transport.Rules;
+import io.jrxe.engine.core.transport.config.TransportProfile;
 import io.jrxe.engine.kit.Pair;
 import io.jrxe.engine.kit.RawPeer;
 import io.jrxe.verbs.QpInit;
@@ -35,7 +35,7 @@ class FairnessTest {
 
     @Test
     void fabricMayHoldALoneAckButNotARequestOrReadData() {
-        Cores cores = new Cores(40, Rules.STRICT);
+        Cores cores = new Cores(40, TransportProfile.STRICT);
         QueuePairContext near = cores.connect(14);
         QueuePairContext far = cores.b.adapter.queuePair(near.settings().destQpNumber());
         Packet packet = new Packet();

@@ -4,7 +4,7 @@ import static io.jrxe.wire.Opcode.RC_RDMA_READ_RESPONSE_MIDDLE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jrxe.engine.core.transport.QueuePairContext;
-import io.jrxe.engine.core.transport.Rules;
+import io.jrxe.engine.core.transport.config.TransportProfile;
 import io.jrxe.verbs.AsyncEvent;
 import io.jrxe.verbs.Counter;
 import io.jrxe.verbs.RecvWr;
@@ -45,7 +45,7 @@ class MemoryAccessTest {
 
     @Test
     void aReplayFlushesFirstAndSendsNothingIfThatFails() {
-        Cores cores = new Cores(40, Rules.STRICT);
+        Cores cores = new Cores(40, TransportProfile.STRICT);
         cores.lose = packet -> packet.view().opcode() == RC_RDMA_READ_RESPONSE_MIDDLE;
         cores.b.failingAccess = 4;
         cores.post(cores.connect(14), cores.read(1, 3));
@@ -57,7 +57,7 @@ class MemoryAccessTest {
     }
 
     private static Cores run(String operation, int failingAtA, int failingAtB) {
-        Cores cores = new Cores(40, Rules.STRICT);
+        Cores cores = new Cores(40, TransportProfile.STRICT);
         QueuePairContext qp = cores.connect(14);
         cores.a.failingAccess = failingAtA;
         cores.b.failingAccess = failingAtB;

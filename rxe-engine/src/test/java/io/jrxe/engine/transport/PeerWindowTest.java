@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jrxe.engine.core.Timeline;
 import io.jrxe.engine.core.transport.QueuePairContext;
-import io.jrxe.engine.core.transport.Rules;
+import io.jrxe.engine.core.transport.config.TransportProfile;
 import io.jrxe.verbs.Counter;
 import io.jrxe.verbs.QpChange;
 import io.jrxe.verbs.QpState;
@@ -30,7 +30,7 @@ class PeerWindowTest {
     /** Far shorter than any timer, so that work which finishes in it has waited for none. */
     private static final Duration MOMENT = Duration.ofMillis(20);
 
-    private final Cores cores = new Cores(WINDOW, Rules.STRICT);
+    private final Cores cores = new Cores(WINDOW, TransportProfile.STRICT);
 
     @ParameterizedTest
     @ValueSource(ints = {1, 2, 7, 100})
@@ -89,7 +89,7 @@ class PeerWindowTest {
 
     @Test
     void aReplaySlowsThePace() {
-        Cores lossy = new Cores(WINDOW, Rules.STRICT);
+        Cores lossy = new Cores(WINDOW, TransportProfile.STRICT);
         lossy.lose = packet -> packet.view().opcode() == RC_RDMA_READ_RESPONSE_MIDDLE
                 && packet.view().bth().psn() == 1;
         for (Cores each : List.of(cores, lossy)) {
@@ -127,7 +127,7 @@ class PeerWindowTest {
     @ParameterizedTest
     @ValueSource(ints = {0, 14, 20})
     void aDeadQpHoldsUpTheOthersOnlyOnce(int timeout) {
-        Cores linux = new Cores(WINDOW, Rules.LINUX);
+        Cores linux = new Cores(WINDOW, TransportProfile.LINUX);
         QueuePairContext dead = linux.connect(timeout);
         linux.b.adapter.destroy(linux.b.adapter.queuePairs().get(0));
         linux.post(dead, linux.write(1, 1000));
@@ -161,7 +161,7 @@ class PeerWindowTest {
     void anyMixOfWorkFinishes(int window, boolean lossy) {
         for (int seed = 0; seed < 10; seed++) {
             SplittableRandom random = new SplittableRandom(seed);
-            Cores mixed = new Cores(window, seed % 2 == 0 ? Rules.STRICT : Rules.LINUX);
+            Cores mixed = new Cores(window, seed % 2 == 0 ? TransportProfile.STRICT : TransportProfile.LINUX);
             mixed.lose = packet -> lossy && random.nextInt(100) == 0;
             List<QueuePairContext> qps = Stream.generate(() -> mixed.connect(lossy ? 14 : 0))
                     .limit(5)
@@ -186,7 +186,7 @@ class PeerWindowTest {
     /** The requester's socket holds 100 packets, and is emptied once in 8 ms. */
     @Test
     void burstsShrinkToSuitASlowRequester() {
-        Cores slow = new Cores(2000, Rules.STRICT);
+        Cores slow = new Cores(2000, TransportProfile.STRICT);
         Map<Long, Integer> arrivals = new HashMap<>();
         slow.lose =
                 packet -> packet.isResponse() && arrivals.merge(slow.timeline.now() / 8_000_000, 1, Integer::sum) > 100;

@@ -3,7 +3,7 @@ package io.jrxe.engine.transport;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jrxe.engine.core.transport.QueuePairContext;
-import io.jrxe.engine.core.transport.Rules;
+import io.jrxe.engine.core.transport.config.TransportProfile;
 import io.jrxe.verbs.AddressHandle;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.Counter;
@@ -23,7 +23,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class UnreliablePacingTest {
     private static final AddressVector TO_B = AddressVector.to(new Gid(0, 0xFFFF_0A00_0002L));
 
-    private final Cores cores = new Cores(16, Rules.STRICT);
+    private final Cores cores = new Cores(16, TransportProfile.STRICT);
 
     @ParameterizedTest
     @CsvSource({"UC, 1024, 8", "UD, 1024, 8", "UD, 8, 15"})

@@ -2,12 +2,11 @@ package io.jrxe.engine.udp;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jrxe.engine.IcrcMode;
 import io.jrxe.engine.core.Packet;
 import io.jrxe.engine.core.Timeline;
 import io.jrxe.engine.core.transport.Adapter;
-import io.jrxe.engine.core.transport.AdapterSettings;
-import io.jrxe.engine.core.transport.Rules;
+import io.jrxe.engine.core.transport.config.AdapterSettings;
+import io.jrxe.engine.core.transport.config.TransportProfile;
 import io.jrxe.engine.inprocess.Switch;
 import io.jrxe.verbs.Counter;
 import io.jrxe.verbs.Mtu;
@@ -35,7 +34,7 @@ class BatcherTest {
     private final List<String> notices = new ArrayList<>();
     private final Timeline timeline = new Timeline();
     private final Adapter adapter = new Adapter(
-            new AdapterSettings("rxe0", HERE, 1, Mtu.MTU_4096, Rules.STRICT, IcrcMode.CHECK, 0, 17),
+            new AdapterSettings("rxe0", HERE, 1, Mtu.MTU_4096, TransportProfile.STRICT, true, true, 0, 17),
             timeline,
             new Switch(timeline).newPort(HERE, 1000, 0, 9000),
             packet -> {});

@@ -66,7 +66,9 @@ class ArchitectureTest {
 
     @Test
     void nativeFrontEndReachesTheEngineOnlyThroughItsProvider() {
-        forbid(in("io.jrxe.uverbs.."), "io\\.jrxe\\.engine\\.(?!provider\\.|core\\.memory\\.Memory$)[a-z]+\\..*");
+        forbid(
+                in("io.jrxe.uverbs.."),
+                "io\\.jrxe\\.engine\\.(?!provider\\.|core\\.(memory\\.Memory|queue\\.ForeignReceives)$)[a-z]+\\..*");
         forbid(in("io.jrxe.uverbs.."), "io\\.jrxe\\.wire\\..*");
     }
 
@@ -107,9 +109,9 @@ class ArchitectureTest {
     void responderNeverReadsTheRequestersDepth() {
         noClasses()
                 .that()
-                .haveNameMatching("io\\.jrxe\\.engine\\.core\\.transport\\.Respon.*")
+                .haveNameMatching("io\\.jrxe\\.engine\\.core\\.transport\\.responder\\..*")
                 .should()
-                .callMethod("io.jrxe.engine.core.transport.QpSettings", "maxRdAtomic")
+                .callMethod("io.jrxe.engine.core.transport.qp.QpSettings", "maxRdAtomic")
                 .check(CLASSES);
     }
 }

@@ -1,6 +1,6 @@
 package io.jrxe.engine.core.cm;
 
-import io.jrxe.engine.core.transport.StateTable;
+import io.jrxe.engine.core.transport.qp.StateTable;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.VerbsException;

@@ -3,7 +3,7 @@ package io.jrxe.engine.core.cm;
 import io.jrxe.engine.core.Gids;
 import io.jrxe.engine.core.Traffic.CmFate;
 import io.jrxe.engine.core.transport.Adapter;
-import io.jrxe.engine.core.transport.StateTable;
+import io.jrxe.engine.core.transport.qp.StateTable;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.Counter;
 import io.jrxe.verbs.Errno;

@@ -1,6 +1,5 @@
 package io.jrxe.engine.core.queue;
 
-import io.jrxe.engine.provider.ForeignReceives;
 import io.jrxe.verbs.RecvWr;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;

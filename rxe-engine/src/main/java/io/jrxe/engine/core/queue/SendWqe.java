@@ -141,6 +141,24 @@ public final class SendWqe {
         return memory.gather(domain, offset, packet.buffer(), packet.payloadOffset(), packet.payloadLength());
     }
 
+    /** Such as "WRITE of 512 B at 0x10f00". */
+    @Override
+    public String toString() {
+        if (isLocal()) {
+            return request.opcode().toString();
+        }
+        return operation == Operation.SEND ? "SEND of " + length + " B" : describe(operation, length, remoteAddress);
+    }
+
+    public static String describe(Operation operation, long length, long address) {
+        String what = switch (operation) {
+            case RDMA_WRITE -> "WRITE of " + length + " B";
+            case RDMA_READ_REQUEST -> "READ of " + length + " B";
+            default -> operation.toString();
+        };
+        return what + " at 0x" + Long.toHexString(address);
+    }
+
     private void copyInline(ByteBuffer data) {
         int count = data.remaining();
         if (inlineData.length < count) {

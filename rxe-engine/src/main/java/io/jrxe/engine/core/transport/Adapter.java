@@ -1,41 +1,50 @@
 package io.jrxe.engine.core.transport;
 
 import io.jrxe.engine.core.Counters;
-import io.jrxe.engine.core.Gids;
 import io.jrxe.engine.core.Packet;
 import io.jrxe.engine.core.Timeline;
 import io.jrxe.engine.core.Tracer;
-import io.jrxe.engine.core.queue.Completion;
-import io.jrxe.verbs.AddressVector;
+import io.jrxe.engine.core.queue.CompletionSink;
+import io.jrxe.engine.core.transport.config.AdapterSettings;
+import io.jrxe.engine.core.transport.config.Limits;
+import io.jrxe.engine.core.transport.diagnosis.UnreliableLosses;
+import io.jrxe.engine.core.transport.flow.PeerWindow;
+import io.jrxe.engine.core.transport.port.Addresses;
+import io.jrxe.engine.core.transport.port.PacketScreen;
+import io.jrxe.engine.core.transport.qp.Qp;
+import io.jrxe.engine.core.transport.responder.XrcQueues;
 import io.jrxe.verbs.Counter;
 import io.jrxe.verbs.UdDestination;
 import io.jrxe.wire.Flow;
-import io.jrxe.wire.Framing;
 import io.jrxe.wire.Icrc;
 import io.jrxe.wire.IpAddress;
 import io.jrxe.wire.Opcode;
-import io.jrxe.wire.Psn;
-import java.nio.ByteBuffer;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.IntPredicate;
+import java.util.stream.Stream;
 import org.agrona.collections.Int2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The core of one device: its QPs, and the way in and out for their packets.
  *
- * <p>A fabric calls {@link #receive} for each packet that arrives, and {@link #transmit} whenever its link has room.
- * Output is pulled, never queued, so a 2 GiB message takes no buffer. Only QPs with something to send are visited, in
- * turns, so idle ones cost nothing and none starves.
+ * <p>Call it from one thread at a time, and in this order:
+ *
+ * <ol>
+ *   <li>Move the {@link Timeline} to the present.
+ *   <li>{@link #receive} each packet that has arrived, and post work to the QPs.
+ *   <li>Fire the timers that are due. They come after the packets, or an ACK that is waiting would be taken for lost.
+ *   <li>{@link #transmit} while the link has room and there are packets. Output is pulled and never queued, so a 2 GiB
+ *       message takes no buffer.
+ *   <li>Rest until a packet arrives, {@link Environment#onOutputReady} is called, or {@link Timeline#nextDeadline}.
+ * </ol>
  */
 public final class Adapter {
-    /** A turn is about as long as a batch on a socket. */
-    static final int PACKETS_PER_TURN = 16;
 
     /** Numbers below this are special, or reserved by Linux. */
     private static final int LOWEST_QP_NUMBER = 2;
@@ -49,43 +58,36 @@ public final class Adapter {
     public final Counters counters = new Counters();
     public final Limits limits = new Limits();
 
-    public final GeneralServicesQp generalServices = new GeneralServicesQp(this);
-    public final MulticastGroups groups = new MulticastGroups();
+    public final GeneralServicesQp generalServices;
+    public final MulticastGroups groups;
     public final XrcQueues xrcQueues = new XrcQueues();
-
     public WorkListener workListener = new WorkListener() {};
 
-    final Rules rules;
     final Environment environment;
+    final Scheduler scheduler;
     final PeerWindow.Table windows;
-    final UnreliableLosses unreliableLosses = new UnreliableLosses();
+    final Qp.Scratch scratch = new Qp.Scratch();
 
-    // Scratch space, shared by all QPs.
-    final Completion completion = new Completion();
-    final ByteBuffer word = ByteBuffer.allocate(Long.BYTES);
-
-    final ByteBuffer routeHeader = ByteBuffer.allocate(Framing.ipAndUdpLength(false));
-
+    private final UnreliableLosses unreliableLosses = new UnreliableLosses();
     private final Icrc icrc = new Icrc();
     private final PacketScreen screen;
     private final Int2ObjectHashMap<QueuePairContext> queuePairs = new Int2ObjectHashMap<>();
-    private final ArrayDeque<QueuePairContext> ready = new ArrayDeque<>();
-    private final ArrayDeque<Packet> readyMade = new ArrayDeque<>();
     private IntPredicate stalled = qpNumber -> false;
-    private int sentThisTurn;
     private int nextQpNumber;
 
     /** {@code onIgnoredIcrc} hears of packets that are accepted in spite of their ICRC. */
     public Adapter(
             AdapterSettings settings, Timeline timeline, Environment environment, Consumer<Packet> onIgnoredIcrc) {
         this.settings = settings;
-        this.addresses = new Addresses(settings.address());
+        this.addresses = new Addresses(settings.address(), environment::sourcePort, environment.isClosedWorld());
         this.timeline = timeline;
         this.environment = environment;
-        this.rules = settings.rules();
+        this.scheduler = new Scheduler(environment);
+        this.generalServices = new GeneralServicesQp(this);
+        this.groups = new MulticastGroups(addresses, limits);
         this.tracer = new Tracer(settings.name(), timeline);
         this.windows = new PeerWindow.Table(environment.peerWindow());
-        this.screen = new PacketScreen(settings.icrcMode(), counters, tracer, onIgnoredIcrc);
+        this.screen = new PacketScreen(settings, counters, tracer, onIgnoredIcrc);
         this.nextQpNumber = settings.firstQpNumber();
     }
 
@@ -114,42 +116,28 @@ public final class Adapter {
 
     /** Builds the next packet, if there is one to send now. */
     public boolean transmit(Packet packet) {
-        if (!readyMade.isEmpty()) {
-            packet.copyFrom(readyMade.removeFirst());
-            return seal(packet);
+        if (!scheduler.next(packet)) {
+            return false;
         }
-        while (!ready.isEmpty()) {
-            QueuePairContext qp = ready.getFirst();
-            if (sentThisTurn == PACKETS_PER_TURN) {
-                ready.addLast(ready.removeFirst());
-            } else if (qp.arbiter.transmit(packet)
-                    && !qp.silenced) { // building it may be what shows that the owner is gone
-                sentThisTurn++;
-                return seal(packet);
-            } else {
-                ready.removeFirst().scheduled = false;
-            }
-            sentThisTurn = 0;
-        }
-        // A QP that failed just now may have left an ACK behind.
-        return !readyMade.isEmpty() && transmit(packet);
+        packet.view().icrc(icrc.of(packet.flow, packet.view()));
+        counters.countSent(packet);
+        tracer.sent(Objects.requireNonNull(packet.sender).number(), packet);
+        return true;
     }
 
     /** Whether {@link #transmit} is worth calling. */
     public boolean mayHaveOutput() {
-        return !ready.isEmpty() || !readyMade.isEmpty();
+        return !scheduler.isIdle();
     }
 
     /** Whether all there is to send is one plain ACK, which a fabric may hold for a moment to share a batch. */
     public boolean hasOnlyAnAck() {
-        return readyMade.isEmpty()
-                && ready.size() == 1
-                && ready.getFirst().arbiter.hasOnlyAnAck();
+        return scheduler.hasOnlyAnAck();
     }
 
     /** Whether a CM message, or the last ACK of a QP that has stopped, has yet to leave. */
     public boolean hasReadyMadePackets() {
-        return !readyMade.isEmpty();
+        return scheduler.readyMadeCount() > 0;
     }
 
     /** Counts a packet that goes no further. Every drop, anywhere in the device or its links, comes through here. */
@@ -161,23 +149,28 @@ public final class Adapter {
         counters.increment(reason);
         tracer.dropped(packet, reason);
         Packet.Drop drop = new Packet.Drop(settings.name(), reason, detail);
-        UnreliableLosses.note(this, packet, drop);
+        if (UnreliableLosses.counts(packet)) {
+            Adapter sender = packet.sender instanceof QueuePairContext qp ? qp.adapter : this;
+            Stream.of(this, sender, Objects.requireNonNullElse(deviceAtEndOf(packet.flow), this))
+                    .distinct()
+                    .forEach(device -> device.unreliableLosses.add(packet, drop, timeline.now()));
+        }
         if (packet.sender != null) {
             packet.sender.onDropped(packet, drop);
         } else if (packet.isResponse()) {
             QueuePairContext addressee = queuePair(packet.view().bth().destinationQp());
             if (addressee != null) {
-                addressee.losses.add(packet, drop);
+                addressee.diagnosis().losses.add(packet, drop);
             }
         }
     }
 
-    public QueuePairContext createQueuePair(QueuePairContext.Parts parts) {
+    public QueuePairContext createQueuePair(Qp.Parts parts) {
         return createQueuePair(parts, null);
     }
 
     /** Only an XRC target has a domain. */
-    public QueuePairContext createQueuePair(QueuePairContext.Parts parts, @Nullable Object xrcDomain) {
+    public QueuePairContext createQueuePair(Qp.Parts parts, @Nullable Object xrcDomain) {
         while (queuePairs.containsKey(nextQpNumber) || nextQpNumber == MULTICAST_QP_NUMBER) {
             nextQpNumber = nextQpNumber == MULTICAST_QP_NUMBER ? LOWEST_QP_NUMBER : nextQpNumber + 1;
         }
@@ -211,7 +204,7 @@ public final class Adapter {
     /** Says which QPs' responders must send nothing. Call it again whenever the answer changes. */
     public void stallResponders(IntPredicate byQpNumber) {
         stalled = byQpNumber;
-        queuePairs().forEach(this::schedule);
+        queuePairs().forEach(scheduler::schedule);
     }
 
     /** Whether it is certain that nobody is there, as when ARP gets no answer. */
@@ -225,53 +218,28 @@ public final class Adapter {
                 && (environment.isClosedWorld() || flow.sourcePort() == settings.udpPort());
     }
 
-    Flow flowTo(AddressVector peer, int qpNumber) {
-        IpAddress destination = Gids.addressOf(peer.gid());
-        return new Flow(
-                addresses.sourceFor(destination), environment.sourcePort(qpNumber), destination, peer.udpPort());
+    /** What became of lost UC and UD packets, if this queue serves a QP that may be missing them. */
+    public Optional<String> unreliableLossesOf(CompletionSink queue) {
+        boolean concerned = queuePairs.values().stream()
+                .anyMatch(qp -> !qp.isReliable() && (qp.completesReceivesIn(queue) || qp.completesSendsIn(queue)));
+        return concerned ? unreliableLosses.describe(timeline.now()) : Optional.empty();
     }
 
-    /** Fills in what every packet has, once it has been begun. */
-    void address(Packet packet, Packet.Sender sender, Flow flow, int trafficClass, int destinationQp, long psn) {
-        packet.sender = sender;
-        packet.flow = flow;
-        packet.trafficClass = trafficClass;
-        packet.view()
-                .bth()
-                .migrationRequest(rules.migrationRequest())
-                .destinationQp(destinationQp)
-                .psn(Psn.of(psn));
+    @Nullable
+    Adapter deviceAtEndOf(Flow flow) {
+        return environment.deviceAt(flow.destination(), flow.destinationPort());
     }
 
     boolean isStalled(int qpNumber) {
         return stalled.test(qpNumber);
     }
 
-    void schedule(QueuePairContext qp) {
-        if (!qp.scheduled) {
-            qp.scheduled = true;
-            ready.addLast(qp);
-            environment.onOutputReady();
-        }
-    }
-
     /** Queues a packet that no QP will be asked for, unless {@code limit} such packets are waiting already. */
     void sendReadyMade(Packet packet, int limit) {
-        if (packet.sender instanceof QueuePairContext qp && qp.silenced) {
-            return;
-        }
-        if (readyMade.size() < limit) {
-            readyMade.addLast(packet);
-            environment.onOutputReady();
+        if (scheduler.readyMadeCount() < limit) {
+            scheduler.add(packet);
         } else {
             drop(packet, Counter.SEND_ERR);
         }
-    }
-
-    private boolean seal(Packet packet) {
-        packet.view().icrc(icrc.of(packet.flow, packet.view()));
-        counters.countSent(packet);
-        tracer.sent(Objects.requireNonNull(packet.sender).number(), packet);
-        return true;
     }
 }

@@ -1,6 +1,8 @@
 package io.jrxe.engine.core.transport;
 
 import io.jrxe.engine.core.Packet;
+import io.jrxe.engine.core.transport.requester.Requester;
+import io.jrxe.engine.core.transport.responder.ResponseSender;
 
 /** Chooses between a QP's requests and its responses. They take turns, so that neither direction can starve the other. */
 final class Arbiter {
@@ -29,7 +31,7 @@ final class Arbiter {
     }
 
     private boolean transmitRequest(Packet packet) {
-        if (!qp.requester.transmit(packet)) {
+        if (!qp.requester.transmit(packet, qp.completer)) {
             return false;
         }
         respondedLast = false;
@@ -38,7 +40,8 @@ final class Arbiter {
     }
 
     private boolean transmitResponse(Packet packet) {
-        if (!qp.mayRespond() || !qp.responder.responses.transmit(packet)) {
+        ResponseSender responses = qp.responder.responses;
+        if (!responses.owesAnything() || !qp.mayRespond() || qp.isStalled() || !responses.transmit(packet)) {
             return false;
         }
         respondedLast = true;

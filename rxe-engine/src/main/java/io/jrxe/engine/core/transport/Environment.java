@@ -1,5 +1,6 @@
 package io.jrxe.engine.core.transport;
 
+import io.jrxe.engine.core.transport.flow.PeerWindow;
 import io.jrxe.wire.IpAddress;
 import org.jspecify.annotations.Nullable;
 

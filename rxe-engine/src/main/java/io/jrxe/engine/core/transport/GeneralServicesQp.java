@@ -2,6 +2,7 @@ package io.jrxe.engine.core.transport;
 
 import io.jrxe.engine.core.Gids;
 import io.jrxe.engine.core.Packet;
+import io.jrxe.engine.core.transport.port.Route;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.Counter;
 import io.jrxe.wire.Icrc;
@@ -25,11 +26,13 @@ public final class GeneralServicesQp implements Packet.Sender {
     }
 
     private final Adapter adapter;
+    private final Route route;
     private User user = (datagram, from) -> Counter.DROP_UNKNOWN_QP;
     private long nextPsn;
 
     GeneralServicesQp(Adapter adapter) {
         this.adapter = adapter;
+        this.route = new Route(this, adapter.settings, adapter.addresses);
     }
 
     public void serve(User user) {
@@ -39,9 +42,7 @@ public final class GeneralServicesQp implements Packet.Sender {
     public void send(AddressVector to, ByteBuffer mad) {
         Opcode opcode = Opcode.UD_SEND_ONLY;
         Packet packet = new Packet(ByteBuffer.allocate(opcode.headersLength() + CmView.LENGTH + Icrc.LENGTH));
-        PacketView view = packet.begin(opcode, CmView.LENGTH);
-        adapter.address(packet, this, adapter.flowTo(to, number()), to.trafficClass(), number(), nextPsn++);
-        DatagramAddressing.setDeth(adapter, view, CmView.QUEUE_KEY, number());
+        PacketView view = route.beginDatagram(packet, opcode, to, number(), CmView.QUEUE_KEY, nextPsn++, CmView.LENGTH);
         view.buffer().put(view.payloadOffset(), mad, 0, CmView.LENGTH);
         adapter.sendReadyMade(packet, MAX_QUEUED);
     }
@@ -51,16 +52,13 @@ public final class GeneralServicesQp implements Packet.Sender {
         return CmView.QP_NUMBER;
     }
 
-    @Override
-    public void onDropped(Packet packet, Packet.Drop drop) {}
-
     void receive(Packet packet) {
         Counter fault = check(packet);
         if (fault == null) {
             adapter.counters.countReceived(packet);
             IpAddress source = packet.flow.source();
             fault = user.onDatagram(
-                    packet.view(), AddressVector.to(Gids.of(source)).udpPort(DatagramAddressing.replyPort(packet)));
+                    packet.view(), AddressVector.to(Gids.of(source)).udpPort(Route.replyPort(packet)));
         }
         if (fault != null) {
             adapter.drop(packet, fault);

@@ -1,6 +1,8 @@
 package io.jrxe.engine.core.transport;
 
 import io.jrxe.engine.core.Gids;
+import io.jrxe.engine.core.transport.config.Limits;
+import io.jrxe.engine.core.transport.port.Addresses;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.Gid;
@@ -17,7 +19,14 @@ import java.util.Set;
 /** The multicast groups that a device's UD QPs are attached to. */
 public final class MulticastGroups {
     private final Map<IpAddress, Set<QueuePairContext>> members = new HashMap<>();
-    private final Map<QueuePairContext, Set<IpAddress>> groups = new HashMap<>();
+    private final Map<QueuePairContext, Set<IpAddress>> groupsByQp = new HashMap<>();
+    private final Addresses addresses;
+    private final Limits limits;
+
+    MulticastGroups(Addresses addresses, Limits limits) {
+        this.addresses = addresses;
+        this.limits = limits;
+    }
 
     /** Attaching twice is the same as attaching once. */
     public void attach(Gid gid, QueuePairContext qp) {
@@ -28,21 +37,21 @@ public final class MulticastGroups {
                     "only a UD QP can be attached, and only to a multicast address; this is " + qp.type() + " and "
                             + group);
         }
-        StateTable.checkAddress(qp.adapter, AddressVector.to(gid), true);
+        addresses.check(AddressVector.to(gid), true);
         if (!members.containsKey(group)) {
-            qp.adapter.limits.requireRoom("multicast groups", members.size(), Limit.MAX_MCAST_GRP);
+            limits.requireRoom("multicast groups", members.size(), Limit.MAX_MCAST_GRP);
         }
         members.computeIfAbsent(group, key -> new LinkedHashSet<>()).add(qp);
-        groups.computeIfAbsent(qp, key -> new LinkedHashSet<>()).add(group);
+        groupsByQp.computeIfAbsent(qp, key -> new LinkedHashSet<>()).add(group);
     }
 
     /** Returns false if the QP was not attached. */
     public boolean detach(IpAddress group, QueuePairContext qp) {
-        return remove(members, group, qp) && remove(groups, qp, group);
+        return remove(members, group, qp) && remove(groupsByQp, qp, group);
     }
 
     public List<IpAddress> groupsOf(QueuePairContext qp) {
-        return List.copyOf(groups.getOrDefault(qp, Set.of()));
+        return List.copyOf(groupsByQp.getOrDefault(qp, Set.of()));
     }
 
     public Set<QueuePairContext> membersOf(IpAddress group) {
@@ -51,10 +60,12 @@ public final class MulticastGroups {
 
     private static <K, V> boolean remove(Map<K, Set<V>> sets, K key, V value) {
         Set<V> set = sets.get(key);
-        boolean removed = set != null && set.remove(value);
-        if (set != null && set.isEmpty()) {
+        if (set == null || !set.remove(value)) {
+            return false;
+        }
+        if (set.isEmpty()) {
             sets.remove(key);
         }
-        return removed;
+        return true;
     }
 }

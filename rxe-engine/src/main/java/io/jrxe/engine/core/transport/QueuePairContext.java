@@ -1,25 +1,30 @@
 package io.jrxe.engine.core.transport;
 
 import io.jrxe.engine.core.Packet;
-import io.jrxe.engine.core.memory.Domain;
-import io.jrxe.engine.core.queue.Completion;
 import io.jrxe.engine.core.queue.CompletionSink;
-import io.jrxe.engine.core.queue.ReceiveQueue;
 import io.jrxe.engine.core.queue.ReceiveWqe;
 import io.jrxe.engine.core.queue.Ring;
 import io.jrxe.engine.core.queue.SendWqe;
+import io.jrxe.engine.core.transport.completer.Completer;
+import io.jrxe.engine.core.transport.diagnosis.Diagnosis;
+import io.jrxe.engine.core.transport.flow.Pacer;
+import io.jrxe.engine.core.transport.flow.WindowShare;
+import io.jrxe.engine.core.transport.qp.Qp;
+import io.jrxe.engine.core.transport.qp.QpSettings;
+import io.jrxe.engine.core.transport.qp.StateTable;
+import io.jrxe.engine.core.transport.requester.Requester;
+import io.jrxe.engine.core.transport.responder.Responder;
+import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.AsyncEvent;
 import io.jrxe.verbs.Counter;
 import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.QpAttribute;
 import io.jrxe.verbs.QpChange;
 import io.jrxe.verbs.QpState;
-import io.jrxe.verbs.QpType;
 import io.jrxe.verbs.ResponderResources;
 import io.jrxe.verbs.SendWr;
 import io.jrxe.verbs.VerbsException;
 import io.jrxe.verbs.WcStatus;
-import io.jrxe.wire.Operation;
 import io.jrxe.wire.Psn;
 import io.jrxe.wire.Service;
 import java.util.Collections;
@@ -28,28 +33,10 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** One QP: its state and attributes, and the three state machines that share them. */
-public final class QueuePairContext implements Packet.Sender {
-    /** The application's side of a QP. */
-    public interface Owner {
-        void onEvent(AsyncEvent.Type type, String explanation);
+/** One whole QP. It moves between the QP states, and hands work and packets to the three state machines. */
+public final class QueuePairContext extends Qp implements Diagnosis.World {
 
-        /** The oldest send work request is about to leave the queue, with or without a completion. */
-        void onSendRetired(SendWqe wqe, boolean succeeded);
-
-        /** The QP has entered ERR and flushed its work. */
-        default void onFailed() {}
-    }
-
-    /** What a QP is made from. */
-    public record Parts(
-            QpType type,
-            Domain domain,
-            int sendCapacity,
-            ReceiveQueue receiveQueue,
-            CompletionSink sendCq,
-            CompletionSink receiveCq,
-            Owner owner) {}
+    private static final int MAX_PARTING_ACKS = 65_536;
 
     /** Work in progress has been cut into packets and numbered by these. */
     private static final Set<QpAttribute<?>> FIXED_WHILE_BUSY = Set.of(
@@ -60,83 +47,79 @@ public final class QueuePairContext implements Packet.Sender {
             QpAttribute.MAX_RD_ATOMIC);
 
     final Adapter adapter;
-    final Parts parts;
-    final Service service;
-    /** Set for an XRC target alone. */
-    final @Nullable Object xrcDomain;
-
-    final Pacer pacer;
     final Arbiter arbiter = new Arbiter(this);
-    final Route route = new Route(this);
-    final DatagramAddressing datagrams = new DatagramAddressing(this);
-    final LossRecord losses = new LossRecord();
 
     // RESET makes these anew, so none of them can carry anything into the next connection.
     Requester requester;
     Completer completer;
     Responder responder;
+    private Diagnosis diagnosis;
 
-    QpSettings settings;
-    int sendCapacity;
     boolean scheduled;
     boolean silenced;
 
-    /** Completes "The QP is in ERR because", or the same for SQE. For explanations. */
-    String failureCause = "";
+    /** Set for an XRC target alone. */
+    private final @Nullable Object xrcDomain;
 
-    private final int number;
-    private QpState state = QpState.RESET;
+    private final Pacer pacer;
+    private int sendCapacity;
     private boolean established;
     private boolean draining;
     private boolean reportsDrain;
     private String flushExplanation = "";
 
     QueuePairContext(Adapter adapter, int number, Parts parts, @Nullable Object xrcDomain) {
+        super(
+                number,
+                parts,
+                adapter.settings,
+                adapter.addresses,
+                adapter.timeline,
+                adapter.tracer,
+                adapter.counters,
+                adapter.scratch);
         this.adapter = adapter;
-        this.number = number;
-        this.parts = parts;
         this.xrcDomain = xrcDomain;
-        this.sendCapacity = parts.sendCapacity;
-        this.service = switch (parts.type) {
-            case RC -> Service.RC;
-            case UC -> Service.UC;
-            case UD -> Service.UD;
-            case XRC_SEND, XRC_RECV -> Service.XRC;
-        };
-        this.settings = QpSettings.unset(parts.type, adapter.settings.activeMtu());
-        this.pacer = new Pacer(this);
-        this.requester = new Requester(this);
-        this.completer = new Completer(this, requester);
-        this.responder = new Responder(this);
+        this.sendCapacity = parts.sendCapacity();
+        this.pacer = new Pacer(this, adapter.windows.size());
+        newStateMachines();
     }
 
     // ---- From the application
 
     /** Makes a change, or throws and changes nothing. */
     public void modify(QpChange change) {
-        StateTable.check(adapter, parts.type, state, change);
+        check(state, change);
         QpState next = change.state().orElse(state);
         if (next == QpState.RESET) {
             reset();
         } else if (next == QpState.ERR) {
             fail("the application moved it there");
         } else {
-            configure(next, StateTable.withoutOtherHalf(parts.type, change));
+            configure(next, StateTable.withoutOtherHalf(type(), change));
         }
+    }
+
+    /** Throws unless this QP, were it in that state, could make the change. */
+    public void check(QpState from, QpChange change) {
+        QpChange own = StateTable.withoutOtherHalf(type(), change);
+        Optional<String> objection = StateTable.objectionTo(type(), from, own);
+        if (objection.isPresent()) {
+            throw new VerbsException(Errno.EINVAL, objection.get());
+        }
+        StateTable.checkValues(own, adapter.limits, adapter.addresses, adapter.settings.activeMtu());
     }
 
     /** Sets attributes whatever the state table says, and returns what it has against that. */
     public Optional<String> overwrite(QpChange asked) {
-        QpChange change = StateTable.withoutOtherHalf(parts.type, asked);
-        StateTable.checkValues(adapter, change);
-        Optional<String> objection = StateTable.objectionTo(parts.type, state, change);
-        boolean busy = !requester.queue.isEmpty()
-                || responder.message.open
-                || responderResources().busy() > 0;
+        QpChange change = StateTable.withoutOtherHalf(type(), asked);
+        StateTable.checkValues(change, adapter.limits, adapter.addresses, adapter.settings.activeMtu());
+        Optional<String> objection = StateTable.objectionTo(type(), state, change);
+        boolean busy = !requester.queue.isEmpty() || responder.isMidMessage();
         if (busy && objection.isPresent() && !Collections.disjoint(change.attributes(), FIXED_WHILE_BUSY)) {
-            throw new VerbsException(Errno.EBUSY, objection.get() + ", and QP " + number + " has work in progress");
+            throw new VerbsException(Errno.EBUSY, objection.get() + ", and QP " + number() + " has work in progress");
         }
-        set(service == Service.UD ? change.pathMtu(settings.pathMtu()) : change);
+        apply(service == Service.UD ? change.pathMtu(settings.pathMtu()) : change);
         return objection;
     }
 
@@ -178,50 +161,26 @@ public final class QueuePairContext implements Packet.Sender {
         }
     }
 
-    /** Enters ERR and flushes both queues. The cause completes the sentence "The QP is in ERR because". */
+    @Override
     public void fail(String cause) {
         if (state != QpState.ERR) {
             stop();
-            failureCause = cause;
-            flushExplanation = "flushed, as QP " + number + " is in ERR because " + cause;
+            diagnosis.failureCause = cause;
+            flushExplanation = "flushed, as QP " + number() + " is in ERR because " + cause;
             enter(QpState.ERR);
             flush();
-            parts.owner.onFailed();
+            parts.owner().onFailed();
             if (sharesReceives()) {
-                parts.owner.onEvent(
-                        AsyncEvent.Type.QP_LAST_WQE_REACHED,
-                        "QP " + number + " is in ERR and will take no more receives");
+                parts.owner()
+                        .onEvent(
+                                AsyncEvent.Type.QP_LAST_WQE_REACHED,
+                                "QP " + number() + " is in ERR and will take no more receives");
             }
         }
     }
 
-    /** The same, for a cause that no work request reports. */
-    public void failWithEvent(AsyncEvent.Type type, String cause) {
-        if (state != QpState.ERR) {
-            parts.owner.onEvent(type, "QP " + number + " entered ERR because " + cause);
-            fail(cause);
-        }
-    }
-
-    @Override
-    public int number() {
-        return number;
-    }
-
-    public QpType type() {
-        return parts.type;
-    }
-
-    public QpState state() {
-        return state;
-    }
-
     public boolean isDraining() {
         return draining;
-    }
-
-    public QpSettings settings() {
-        return settings;
     }
 
     public Ring<SendWqe> sendQueue() {
@@ -237,7 +196,11 @@ public final class QueuePairContext implements Packet.Sender {
     }
 
     public boolean completesSendsIn(CompletionSink queue) {
-        return parts.sendCq == queue;
+        return parts.sendCq() == queue;
+    }
+
+    public boolean completesReceivesIn(CompletionSink queue) {
+        return xrcDomain != null ? adapter.xrcQueues.anyCompletesIn(xrcDomain, queue) : parts.receiveCq() == queue;
     }
 
     public boolean isServing(int key) {
@@ -246,12 +209,7 @@ public final class QueuePairContext implements Packet.Sender {
 
     /** The keys of the WRITE that the responder is in the middle of, and of the READs that it has yet to answer. */
     public IntStream keysBeingServed() {
-        if (!mayRespond()) {
-            return IntStream.empty();
-        }
-        InboundMessage message = responder.message;
-        boolean writing = message.open && message.operation == Operation.RDMA_WRITE;
-        return IntStream.concat(writing ? IntStream.of(message.key) : IntStream.empty(), responder.ring.keysOwed());
+        return mayRespond() ? responder.keysInUse() : IntStream.empty();
     }
 
     public int expectedPsn() {
@@ -260,28 +218,17 @@ public final class QueuePairContext implements Packet.Sender {
 
     /** The receive that a message is arriving in, if any. */
     public @Nullable ReceiveWqe receiveInUse() {
-        return responder.message.receive();
+        return responder.receiveInUse();
     }
 
     public ResponderResources responderResources() {
         return responder.ring.snapshot();
     }
 
-    /** The QP that this one is connected to, if it is on the same fabric. For explanations and warnings only. */
-    public @Nullable QueuePairContext peer() {
-        Adapter device = route.peerDevice();
-        return device == null ? null : device.queuePair(settings.destQpNumber());
-    }
-
-    @Override
-    public String toString() {
-        return "QP " + number + " on " + adapter.settings.name();
-    }
-
     // ---- From the network
 
     void receive(Packet packet) {
-        Counter fault = Admission.check(this, packet);
+        Counter fault = Admission.check(this, adapter.addresses, packet);
         if (fault != null) {
             adapter.drop(packet, fault, Admission.detail(this, packet.view(), fault));
             return;
@@ -296,104 +243,128 @@ public final class QueuePairContext implements Packet.Sender {
         }
     }
 
-    @Override
-    public void onDropped(Packet packet, Packet.Drop drop) {
-        QueuePairContext waiting = packet.isResponse() ? peer() : this;
-        if (waiting != null) {
-            waiting.losses.add(packet, drop);
-        }
-    }
-
     // ---- For the state machines
 
-    /** A send has failed. That ends a reliable connection, but on UC and UD only the sending. */
-    void failSending(String cause) {
-        if (isReliable() || !adapter.rules.hasSendQueueErrorState()) {
+    @Override
+    public void failSending(String cause) {
+        if (isReliable() || !profile.hasSendQueueErrorState) {
             fail(cause);
         } else if (state != QpState.ERR) {
             draining = false;
-            failureCause = cause;
-            flushExplanation = "flushed, as QP " + number + " is in SQE because " + cause;
+            diagnosis.failureCause = cause;
+            flushExplanation = "flushed, as QP " + number() + " is in SQE because " + cause;
             enter(QpState.SQE);
             completer.flush(flushExplanation);
         }
     }
 
-    public boolean isReliable() {
-        return service == Service.RC || service == Service.XRC;
+    @Override
+    public void schedule() {
+        adapter.scheduler.schedule(this);
     }
 
-    public boolean sharesReceives() {
-        return parts.receiveQueue.sharedDomain() != null;
+    @Override
+    public void drop(Packet packet, Counter reason, String detail) {
+        adapter.drop(packet, reason, detail);
     }
 
-    boolean ownsReceives() {
-        return !sharesReceives() && service != Service.XRC;
-    }
-
-    boolean completesReceivesIn(CompletionSink queue) {
-        return xrcDomain != null ? adapter.xrcQueues.anyCompletesIn(xrcDomain, queue) : parts.receiveCq == queue;
-    }
-
-    /** Adds a completion. If the queue overruns, the QP fails and the result is false. */
-    boolean complete(CompletionSink queue, Completion completion, boolean solicited) {
-        if (queue.add(completion, solicited)) {
-            adapter.tracer.completed(completion);
-            return true;
-        }
-        failWithEvent(AsyncEvent.Type.QP_FATAL, "its completion queue overran at wr_id " + completion.wrId());
-        return false;
-    }
-
-    void schedule() {
-        adapter.schedule(this);
-    }
-
-    void checkDrained() {
+    @Override
+    public void checkDrained() {
         if (draining && !requester.hasUnfinishedMessage()) {
             draining = false;
             if (reportsDrain) {
-                parts.owner.onEvent(
-                        AsyncEvent.Type.SQ_DRAINED, "every message that QP " + number + " had begun is acknowledged");
+                parts.owner()
+                        .onEvent(
+                                AsyncEvent.Type.SQ_DRAINED,
+                                "every message that QP " + number() + " had begun is acknowledged");
             }
         }
     }
 
-    boolean maySend() {
-        return state == QpState.RTS || state == QpState.SQD;
+    // ---- For explanations and warnings only
+
+    public Diagnosis diagnosis() {
+        return diagnosis;
     }
 
-    boolean mayRespond() {
-        return state == QpState.RTR || state == QpState.SQE || maySend();
+    /** The QP that this one is connected to, if it is on the same fabric. */
+    public @Nullable QueuePairContext peer() {
+        Adapter device = peerDevice();
+        return device == null ? null : device.queuePair(settings.destQpNumber());
     }
+
+    @Override
+    public @Nullable Diagnosis peerDiagnosis() {
+        QueuePairContext peer = peer();
+        return peer == null ? null : peer.diagnosis;
+    }
+
+    @Override
+    public @Nullable String peerDeviceName() {
+        Adapter device = peerDevice();
+        return device == null ? null : device.settings.name();
+    }
+
+    @Override
+    public boolean isClosedWorld() {
+        return adapter.environment.isClosedWorld();
+    }
+
+    @Override
+    public boolean isStalled() {
+        return adapter.isStalled(number());
+    }
+
+    @Override
+    public void onDropped(Packet packet, Packet.Drop drop) {
+        QueuePairContext waiting = packet.isResponse() ? peer() : this;
+        if (waiting != null) {
+            waiting.diagnosis.losses.add(packet, drop);
+        }
+    }
+
+    @Override
+    public void onKept(Packet packet, String rule) {
+        QueuePairContext waiting = packet.isResponse() ? peer() : this;
+        if (waiting != null) {
+            waiting.diagnosis.losses.noteKept(rule, waiting.requester.nextUnused());
+        }
+    }
+
+    private @Nullable Adapter peerDevice() {
+        return settings.addressVector().isEmpty() ? null : adapter.deviceAtEndOf(route.flow());
+    }
+
+    // ---- Changes of state
 
     void reset() {
         stop();
-        parts.receiveQueue.clear();
-        requester = new Requester(this);
-        completer = new Completer(this, requester);
-        responder = new Responder(this);
-        settings = QpSettings.unset(parts.type, adapter.settings.activeMtu());
-        route.clear();
+        parts.receiveQueue().clear();
+        newStateMachines();
+        settings = QpSettings.unset(type(), adapter.settings.activeMtu());
         established = false;
-        losses.clear();
         enter(QpState.RESET);
     }
 
-    // ---- Private
+    private void newStateMachines() {
+        requester = new Requester(this, sendCapacity, new WindowShare(this, adapter.windows), pacer);
+        responder = new Responder(this, pacer, adapter.limits, adapter.xrcQueues, xrcDomain);
+        diagnosis = new Diagnosis(this, requester, responder, this);
+        completer = new Completer(this, requester, diagnosis);
+    }
 
     private void configure(QpState next, QpChange change) {
         if (draining) {
             throw new VerbsException(
                     Errno.EINVAL,
-                    "QP " + number + " is still draining, and can only go to ERR or RESET until it has drained");
+                    "QP " + number() + " is still draining, and can only go to ERR or RESET until it has drained");
         }
-        set(change);
+        apply(change);
         if (state == QpState.SQE) {
             requester.start(requester.nextUnused());
         }
         draining = state == QpState.RTS && next == QpState.SQD;
-        reportsDrain = change.get(QpAttribute.NOTIFY_WHEN_DRAINED).orElse(false) || adapter.rules.alwaysReportsDrain();
+        reportsDrain = change.get(QpAttribute.NOTIFY_WHEN_DRAINED).orElse(false) || profile.alwaysReportsDrain;
         enter(next);
         checkDrained();
         if (!requester.queue.isEmpty()) {
@@ -401,28 +372,35 @@ public final class QueuePairContext implements Packet.Sender {
         }
     }
 
-    private void set(QpChange change) {
-        QpSettings changed = settings.with(change, adapter.rules);
+    private void apply(QpChange change) {
+        QpSettings changed = settings.with(change, profile);
         responder.ring.resize(changed.maxDestRdAtomic()); // the last step that can refuse
         settings = changed;
-        change.get(QpAttribute.ADDRESS_VECTOR).ifPresent(route::set);
+        change.get(QpAttribute.ADDRESS_VECTOR).ifPresent(this::connect);
         change.get(QpAttribute.RQ_PSN).ifPresent(responder::start);
         change.get(QpAttribute.SQ_PSN).ifPresent(requester::start);
+    }
+
+    private void connect(AddressVector peer) {
+        route.set(peer);
+        if (isReliable()) {
+            requester.window.join(route.flow());
+        }
     }
 
     private void noteEstablished() {
         if (state == QpState.RTR && !established && service != Service.UD) {
             established = true;
-            parts.owner.onEvent(AsyncEvent.Type.COMM_EST, "QP " + number + " got its first request while in RTR");
+            parts.owner().onEvent(AsyncEvent.Type.COMM_EST, "QP " + number() + " got its first request while in RTR");
         }
     }
 
     private void stop() {
-        adapter.workListener.onStop(this, xrcDomain != null ? xrcDomain : parts.receiveQueue);
-        if (mayRespond()) {
-            responder.responses.stop();
+        adapter.workListener.onStop(this, xrcDomain != null ? xrcDomain : parts.receiveQueue());
+        if (mayRespond() && responder.responses.hasOnlyAnAck() && !isStalled() && !silenced) {
+            adapter.sendReadyMade(responder.responses.partingAck(), MAX_PARTING_ACKS);
         }
-        completer.recovery.stopTimers();
+        completer.stopTimers();
         pacer.stop();
         requester.window.leave();
         draining = false;
@@ -435,7 +413,7 @@ public final class QueuePairContext implements Packet.Sender {
 
     private void enter(QpState next) {
         if (next != state) {
-            adapter.tracer.state(number, state, next);
+            adapter.tracer.state(number(), state, next);
             state = next;
         }
     }

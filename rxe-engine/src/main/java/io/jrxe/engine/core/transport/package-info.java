@@ -7,8 +7,9 @@
  * completion <- Completer <- response <-  ResponseSender
  * </pre>
  *
- * Read {@link io.jrxe.engine.core.transport.Adapter} first, then those classes in that order. PSNs are kept as 64-bit
- * counts that do not wrap, and cut to 24 bits only for the wire.
+ * This package puts a device together. Read {@link io.jrxe.engine.core.transport.Adapter} first, and then the folders
+ * {@code requester}, {@code responder} and {@code completer}. PSNs are kept as 64-bit counts that do not wrap, and cut to
+ * 24 bits only for the wire.
  */
 @NullMarked
 package io.jrxe.engine.core.transport;

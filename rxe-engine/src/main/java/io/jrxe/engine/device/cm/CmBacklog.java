@@ -2,7 +2,7 @@ package io.jrxe.engine.device.cm;
 
 import io.jrxe.engine.core.cm.ConnectionManager;
 import io.jrxe.engine.core.cm.Exchange;
-import io.jrxe.engine.core.transport.Limits;
+import io.jrxe.engine.core.transport.config.Limits;
 import io.jrxe.verbs.QpType;
 import java.util.HashSet;
 import java.util.Set;

@@ -6,7 +6,6 @@ import io.jrxe.engine.core.cm.Exchange;
 import io.jrxe.engine.core.cm.Offer;
 import io.jrxe.engine.core.cm.Outcome;
 import io.jrxe.engine.core.cm.ResolutionExchange;
-import io.jrxe.engine.core.transport.StateTable;
 import io.jrxe.engine.device.verbs.Handle;
 import io.jrxe.engine.device.verbs.ProtectionDomainHandle;
 import io.jrxe.engine.device.verbs.XrcDomainHandle;
@@ -119,7 +118,7 @@ public final class CmIdHandle extends Handle implements CmId {
             }
             AddressVector vector =
                     AddressVector.to(Gid.of(destination.getAddress())).udpPort(udpPort);
-            StateTable.checkAddress(device.adapter, vector, false);
+            device.adapter.addresses.check(vector, false);
             takePort(0);
             IpAddress address = IpAddress.of(destination.getAddress());
             if (device.adapter.knowsNoDeviceAt(address, udpPort)) {

@@ -8,8 +8,7 @@ import io.jrxe.engine.core.cm.Exchange;
 import io.jrxe.engine.core.cm.Offer;
 import io.jrxe.engine.core.cm.PathTerms;
 import io.jrxe.engine.core.cm.ResolutionExchange;
-import io.jrxe.engine.core.transport.Rules;
-import io.jrxe.engine.core.transport.StateTable;
+import io.jrxe.engine.core.transport.config.TransportProfile;
 import io.jrxe.engine.device.verbs.DeviceContext;
 import io.jrxe.engine.device.verbs.Handle;
 import io.jrxe.engine.fault.VerbsCall;
@@ -62,7 +61,7 @@ public final class ForeignCmIdHandle extends Handle implements ForeignCmId {
     @Override
     public void connect(int ownPort, Path path, Statement ours, byte[] privateData) {
         driver.run(() -> {
-            StateTable.checkAddress(device.adapter, path.peer(), false);
+            device.adapter.addresses.check(path.peer(), false);
             Addressing addressing = new Addressing(space, ownPort, path.peerPort());
             PathTerms terms = new PathTerms(
                     path.mtu(),
@@ -236,7 +235,7 @@ public final class ForeignCmIdHandle extends Handle implements ForeignCmId {
         /** Linux finds a listener by its port alone, and whatever else is amiss looks like the application's refusal. */
         @Override
         public int reasonInPlaceOf(int reason) {
-            return device.adapter.settings.rules().equals(Rules.LINUX) ? CmReasons.CONSUMER_REJECT : reason;
+            return device.adapter.settings.profile() == TransportProfile.LINUX ? CmReasons.CONSUMER_REJECT : reason;
         }
 
         @Override

@@ -5,7 +5,7 @@ import io.jrxe.engine.core.cm.Offer;
 import io.jrxe.engine.core.cm.PathTerms;
 import io.jrxe.engine.core.transport.Adapter;
 import io.jrxe.engine.core.transport.QueuePairContext;
-import io.jrxe.engine.core.transport.StateTable;
+import io.jrxe.engine.core.transport.qp.StateTable;
 import io.jrxe.engine.device.verbs.Connector;
 import io.jrxe.verbs.Access;
 import io.jrxe.verbs.Errno;

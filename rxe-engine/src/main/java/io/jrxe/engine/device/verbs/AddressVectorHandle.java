@@ -1,6 +1,5 @@
 package io.jrxe.engine.device.verbs;
 
-import io.jrxe.engine.core.transport.StateTable;
 import io.jrxe.engine.fault.VerbsCall;
 import io.jrxe.verbs.AddressHandle;
 import io.jrxe.verbs.AddressVector;
@@ -13,7 +12,7 @@ final class AddressVectorHandle extends Handle implements AddressHandle {
 
     AddressVectorHandle(ProtectionDomainHandle pd, AddressVector vector) {
         super(pd.device);
-        StateTable.checkAddress(device.adapter, vector, true);
+        device.adapter.addresses.check(vector, true);
         device.adapter.limits.requireRoom("address handles", device.addressHandles, Limit.MAX_AH);
         this.pd = pd;
         this.vector = vector;

@@ -3,8 +3,7 @@ package io.jrxe.engine.device.verbs;
 import io.jrxe.engine.core.queue.Completion;
 import io.jrxe.engine.core.queue.CompletionSink;
 import io.jrxe.engine.core.queue.Ring;
-import io.jrxe.engine.core.transport.Diagnosis;
-import io.jrxe.engine.core.transport.Limits;
+import io.jrxe.engine.core.transport.config.Limits;
 import io.jrxe.engine.fault.VerbsCall;
 import io.jrxe.engine.misuse.CompletionQueueCheck;
 import io.jrxe.engine.provider.ForeignCompletions;
@@ -248,7 +247,7 @@ public final class CompletionQueueHandle extends Handle implements CompletionQue
     private String describeWaiting() {
         List<String> waits = device.adapter.queuePairs().stream()
                 .filter(qp -> qp.completesSendsIn(this))
-                .map(Diagnosis::waitingFor)
+                .map(qp -> qp.diagnosis().waitingFor())
                 .flatMap(Optional::stream)
                 .limit(3)
                 .toList();
@@ -259,14 +258,13 @@ public final class CompletionQueueHandle extends Handle implements CompletionQue
     }
 
     private String describeLosses() {
-        return Diagnosis.unreliableLosses(device.adapter, this)
-                .map("; "::concat)
-                .orElse("");
+        return device.adapter.unreliableLossesOf(this).map("; "::concat).orElse("");
     }
 
     private String describePeers() {
         return device.adapter.queuePairs().stream()
-                .flatMap(qp -> Diagnosis.peerWaitingFor(qp, this).stream())
+                .filter(qp -> qp.completesReceivesIn(this))
+                .flatMap(qp -> qp.diagnosis().peerWaitingFor().stream())
                 .limit(3)
                 .map(peer -> "; the peer " + peer)
                 .collect(Collectors.joining());

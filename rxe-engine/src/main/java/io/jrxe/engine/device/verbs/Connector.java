@@ -2,7 +2,7 @@ package io.jrxe.engine.device.verbs;
 
 import io.jrxe.engine.core.transport.Adapter;
 import io.jrxe.engine.core.transport.QueuePairContext;
-import io.jrxe.engine.core.transport.StateTable;
+import io.jrxe.engine.core.transport.qp.StateTable;
 import io.jrxe.verbs.Access;
 import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.Limit;

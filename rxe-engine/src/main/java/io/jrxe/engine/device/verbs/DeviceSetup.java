@@ -1,6 +1,6 @@
 package io.jrxe.engine.device.verbs;
 
-import io.jrxe.engine.core.transport.AdapterSettings;
+import io.jrxe.engine.core.transport.config.AdapterSettings;
 import io.jrxe.engine.misuse.WarningPolicy;
 import io.jrxe.verbs.Limit;
 import java.util.Map;

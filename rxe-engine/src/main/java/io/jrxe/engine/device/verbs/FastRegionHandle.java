@@ -1,7 +1,7 @@
 package io.jrxe.engine.device.verbs;
 
 import io.jrxe.engine.core.memory.FastKey;
-import io.jrxe.engine.core.transport.Limits;
+import io.jrxe.engine.core.transport.config.Limits;
 import io.jrxe.engine.fault.VerbsCall;
 import io.jrxe.verbs.FastRegion;
 import io.jrxe.verbs.Limit;

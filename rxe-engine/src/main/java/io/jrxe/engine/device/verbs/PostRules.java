@@ -2,9 +2,9 @@ package io.jrxe.engine.device.verbs;
 
 import io.jrxe.engine.core.memory.ScatterList;
 import io.jrxe.engine.core.queue.SendWqe;
-import io.jrxe.engine.core.transport.Limits;
 import io.jrxe.engine.core.transport.QueuePairContext;
-import io.jrxe.engine.core.transport.StateTable;
+import io.jrxe.engine.core.transport.config.Limits;
+import io.jrxe.engine.core.transport.qp.StateTable;
 import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.FastRegistration;
 import io.jrxe.verbs.Limit;

@@ -2,7 +2,7 @@ package io.jrxe.engine.device.verbs;
 
 import io.jrxe.engine.core.memory.Domain;
 import io.jrxe.engine.core.memory.Memory;
-import io.jrxe.engine.core.transport.Limits;
+import io.jrxe.engine.core.transport.config.Limits;
 import io.jrxe.engine.fault.VerbsCall;
 import io.jrxe.verbs.Access;
 import io.jrxe.verbs.AddressHandle;

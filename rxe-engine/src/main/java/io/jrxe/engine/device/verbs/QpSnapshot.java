@@ -1,7 +1,7 @@
 package io.jrxe.engine.device.verbs;
 
-import io.jrxe.engine.core.transport.QpSettings;
 import io.jrxe.engine.core.transport.QueuePairContext;
+import io.jrxe.engine.core.transport.qp.QpSettings;
 import io.jrxe.verbs.Access;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.Mtu;

@@ -1,9 +1,8 @@
 package io.jrxe.engine.device.verbs;
 
 import io.jrxe.engine.core.Gids;
-import io.jrxe.engine.core.transport.AdapterSettings;
 import io.jrxe.engine.core.transport.QueuePairContext;
-import io.jrxe.engine.core.transport.StateTable;
+import io.jrxe.engine.core.transport.config.AdapterSettings;
 import io.jrxe.engine.fault.VerbsCall;
 import io.jrxe.engine.misuse.ConnectionCheck;
 import io.jrxe.verbs.AddressVector;
@@ -148,7 +147,7 @@ public abstract class QueuePairBase extends Handle implements QueuePair {
         requireOpen();
         QpState state = context().state();
         for (QpChange step : steps) {
-            StateTable.check(device.adapter, context().type(), state, step);
+            context().check(state, step);
             state = step.state().orElse(state);
         }
         steps.forEach(this::apply);

@@ -3,6 +3,7 @@ package io.jrxe.engine.device.verbs;
 import io.jrxe.engine.core.queue.ReceiveRing;
 import io.jrxe.engine.core.queue.SendWqe;
 import io.jrxe.engine.core.transport.QueuePairContext;
+import io.jrxe.engine.core.transport.qp.Qp;
 import io.jrxe.engine.fault.VerbsCall;
 import io.jrxe.verbs.AsyncEvent;
 import io.jrxe.verbs.MemoryWindow;
@@ -17,7 +18,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A QP with work queues. */
-public final class QueuePairHandle extends QueuePairBase implements QueuePairContext.Owner {
+public final class QueuePairHandle extends QueuePairBase implements Qp.Owner {
     public final WorkQueues queues;
 
     private final ProtectionDomainHandle pd;
@@ -38,7 +39,7 @@ public final class QueuePairHandle extends QueuePairBase implements QueuePairCon
         this.receiveCq = receiveCq;
         this.srq = srq;
         ReceiveRing receives = new ReceiveRing(capabilities.maxRecvWr());
-        this.qp = device.adapter.createQueuePair(new QueuePairContext.Parts(
+        this.qp = device.adapter.createQueuePair(new Qp.Parts(
                 init.type(),
                 pd.domain,
                 capabilities.maxSendWr(),

@@ -7,7 +7,7 @@ import io.jrxe.engine.core.memory.KeyTable;
 import io.jrxe.engine.core.memory.Memory;
 import io.jrxe.engine.core.memory.Region;
 import io.jrxe.engine.core.transport.Adapter;
-import io.jrxe.engine.core.transport.Limits;
+import io.jrxe.engine.core.transport.config.Limits;
 import io.jrxe.engine.misuse.PayloadWatch;
 import io.jrxe.engine.misuse.RegionUsers;
 import io.jrxe.engine.misuse.Warnings;

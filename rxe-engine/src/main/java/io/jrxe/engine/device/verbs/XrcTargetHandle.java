@@ -5,6 +5,7 @@ import io.jrxe.engine.core.queue.CompletionSink;
 import io.jrxe.engine.core.queue.ReceiveRing;
 import io.jrxe.engine.core.queue.SendWqe;
 import io.jrxe.engine.core.transport.QueuePairContext;
+import io.jrxe.engine.core.transport.qp.Qp;
 import io.jrxe.verbs.AsyncEvent;
 import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.MemoryWindow;
@@ -24,7 +25,7 @@ import java.util.Set;
 /** One user's reference to an XRC target. */
 public final class XrcTargetHandle extends QueuePairBase {
     /** The QP itself. Each request's SRQ stands in for its parts, so its own are empty. */
-    static final class Shared implements QueuePairContext.Owner {
+    static final class Shared implements Qp.Owner {
         private static final CompletionSink NO_QUEUE = (completion, solicited) -> false;
 
         final QueuePairContext qp;
@@ -32,7 +33,7 @@ public final class XrcTargetHandle extends QueuePairBase {
 
         Shared(DeviceContext device, XrcDomainHandle.Shared domain) {
             qp = device.adapter.createQueuePair(
-                    new QueuePairContext.Parts(
+                    new Qp.Parts(
                             QpType.XRC_RECV,
                             new Domain(device.regions.keys),
                             0,

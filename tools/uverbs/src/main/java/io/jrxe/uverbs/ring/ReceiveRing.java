@@ -1,6 +1,6 @@
 package io.jrxe.uverbs.ring;
 
-import io.jrxe.engine.provider.ForeignReceives;
+import io.jrxe.engine.core.queue.ForeignReceives;
 import io.jrxe.verbs.RecvWr;
 import io.jrxe.verbs.Sge;
 

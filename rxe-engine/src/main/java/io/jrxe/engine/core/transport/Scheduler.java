@@ -1,0 +1,69 @@
+package io.jrxe.engine.core.transport;
+
+import io.jrxe.engine.core.Packet;
+import io.jrxe.engine.core.transport.qp.Qp;
+import java.util.ArrayDeque;
+
+/** Chooses who sends next. Only QPs with something to send are visited, in turns: idle ones cost nothing, and none starves. */
+final class Scheduler {
+    /** Packets that no QP will be asked for. They go first. */
+    private final ArrayDeque<Packet> readyMade = new ArrayDeque<>();
+
+    private final ArrayDeque<QueuePairContext> ready = new ArrayDeque<>();
+    private final Environment environment;
+    private int sentThisTurn;
+
+    Scheduler(Environment environment) {
+        this.environment = environment;
+    }
+
+    void schedule(QueuePairContext qp) {
+        if (!qp.scheduled) {
+            qp.scheduled = true;
+            ready.addLast(qp);
+            environment.onOutputReady();
+        }
+    }
+
+    void add(Packet packet) {
+        readyMade.addLast(packet);
+        environment.onOutputReady();
+    }
+
+    /** Builds the next packet, if there is one to send now. */
+    boolean next(Packet packet) {
+        if (!readyMade.isEmpty()) {
+            packet.copyFrom(readyMade.removeFirst());
+            return true;
+        }
+        while (!ready.isEmpty()) {
+            QueuePairContext qp = ready.getFirst();
+            if (sentThisTurn == Qp.PACKETS_PER_TURN) {
+                ready.addLast(ready.removeFirst());
+            } else if (qp.arbiter.transmit(packet)
+                    && !qp.silenced) { // building it may be what shows that the owner is gone
+                sentThisTurn++;
+                return true;
+            } else {
+                ready.removeFirst().scheduled = false;
+            }
+            sentThisTurn = 0;
+        }
+        // A QP that failed just now may have left an ACK behind.
+        return !readyMade.isEmpty() && next(packet);
+    }
+
+    int readyMadeCount() {
+        return readyMade.size();
+    }
+
+    boolean isIdle() {
+        return ready.isEmpty() && readyMade.isEmpty();
+    }
+
+    boolean hasOnlyAnAck() {
+        return readyMade.isEmpty()
+                && ready.size() == 1
+                && ready.getFirst().arbiter.hasOnlyAnAck();
+    }
+}

@@ -1,0 +1,143 @@
+package io.jrxe.engine.core.transport.responder;
+
+import io.jrxe.engine.core.Packet;
+import io.jrxe.engine.core.memory.Domain;
+import io.jrxe.engine.core.memory.Region;
+import io.jrxe.engine.core.queue.ReceiveWqe;
+import io.jrxe.engine.core.transport.qp.Qp;
+import io.jrxe.verbs.Access;
+import io.jrxe.verbs.UdDestination;
+import io.jrxe.wire.AtomicEthView;
+import io.jrxe.wire.Framing;
+import io.jrxe.wire.Operation;
+import io.jrxe.wire.PacketView;
+import io.jrxe.wire.Service;
+import java.nio.ByteBuffer;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The responder's access to memory. Each method checks the key and acts, and returns null or what prevented it. */
+final class RequestExecutor {
+    private final Qp qp;
+    private final InboundMessage message;
+
+    /** What the latest atomic found in its word. */
+    private long originalValue;
+
+    RequestExecutor(Qp qp, InboundMessage message) {
+        this.qp = qp;
+        this.message = message;
+    }
+
+    long originalValue() {
+        return originalValue;
+    }
+
+    @Nullable
+    Violation send(Packet packet) {
+        PacketView request = packet.view();
+        ReceiveWqe receive = Objects.requireNonNull(message.receive());
+        boolean last = Objects.requireNonNull(request.opcode()).position().ends();
+        int header = qp.service == Service.UD ? UdDestination.GRH_LENGTH : 0;
+        long total = header + message.received + request.payloadLength();
+        if (total > receive.memory.length()) {
+            return Violation.receiveTooSmall(receive, total, last, header != 0);
+        }
+        Domain domain = message.destination.receiveDomain();
+        boolean stored = header == 0 || receive.memory.scatter(domain, 0, globalRouteHeader(packet), 0, header);
+        message.received += header;
+        if (stored
+                && receive.memory.scatter(
+                        domain, message.received, request.buffer(), request.payloadOffset(), request.payloadLength())
+                && (!last || receive.memory.finish(domain, total))) {
+            return null;
+        }
+        return Violation.badReceive(receive, message.destination);
+    }
+
+    /** The whole range is checked at every packet: nothing is written if its end is bad, or once its key is gone. */
+    @Nullable
+    Violation write(PacketView request) {
+        if (message.length == 0) {
+            return null; // it touches no memory, so its key is not looked at
+        }
+        Region region = findRegion(message.rights.get(0));
+        if (region == null) {
+            return denied(ResponderFault.ACCESS_VIOLATION, message.rights.get(0));
+        }
+        boolean written = region.write(
+                        message.address + message.received,
+                        request.buffer(),
+                        request.payloadOffset(),
+                        request.payloadLength())
+                && (!Objects.requireNonNull(request.opcode()).position().ends()
+                        || region.memory().flush());
+        return written ? null : denied(ResponderFault.UNREACHABLE_MEMORY, message.rights.get(0));
+    }
+
+    /** Only checks. The data is read as each response packet leaves. */
+    @Nullable
+    Violation read() {
+        return message.length == 0 || findRegion(Access.REMOTE_READ) != null
+                ? null
+                : denied(ResponderFault.ACCESS_VIOLATION, Access.REMOTE_READ);
+    }
+
+    @Nullable
+    Violation atomic(AtomicEthView operands) {
+        Region region = findRegion(Access.REMOTE_ATOMIC);
+        if (region == null) {
+            return denied(ResponderFault.ACCESS_VIOLATION, Access.REMOTE_ATOMIC);
+        }
+        ByteBuffer word = qp.scratch.word().order(region.memory().order());
+        boolean done = region.memory().flush() && region.read(message.address, word, 0, Long.BYTES);
+        originalValue = word.getLong(0);
+        boolean adds = message.operation == Operation.FETCH_ADD;
+        if (done && (adds || originalValue == operands.compare())) {
+            word.putLong(0, adds ? originalValue + operands.swapOrAdd() : operands.swapOrAdd());
+            done = region.write(message.address, word, 0, Long.BYTES)
+                    && region.memory().flush();
+        }
+        return done ? null : denied(ResponderFault.UNREACHABLE_MEMORY, Access.REMOTE_ATOMIC);
+    }
+
+    /** Earlier WRITEs have run in order, so all that is left is to check the rights and flush what memory holds back. */
+    @Nullable
+    Violation flush(boolean wholeRegion) {
+        if (wholeRegion) {
+            Region named = message.destination.domain.resolve(message.key, qp);
+            message.address = named == null ? message.address : named.address();
+            message.length = named == null ? 0 : named.memory().length();
+        } else if (message.length == 0) {
+            return null;
+        }
+        for (int i = 0; i < message.rights.size(); i++) {
+            Region region = findRegion(message.rights.get(i));
+            if (region == null || !region.memory().flush()) {
+                return denied(
+                        region == null ? ResponderFault.ACCESS_VIOLATION : ResponderFault.UNREACHABLE_MEMORY,
+                        message.rights.get(i));
+            }
+        }
+        return null;
+    }
+
+    private ByteBuffer globalRouteHeader(Packet packet) {
+        Framing.putGlobalRouteHeader(
+                qp.scratch.routeHeader(), packet.flow, packet.trafficClass, packet.fragmentWord, packet.length());
+        return qp.scratch.routeHeader();
+    }
+
+    /** Whether the key allows the operation, which needs one right. */
+    boolean isAllowed() {
+        return findRegion(message.rights.get(0)) != null;
+    }
+
+    private @Nullable Region findRegion(Access right) {
+        return message.destination.domain.findRemote(message.key, message.address, message.length, right, qp);
+    }
+
+    private Violation denied(ResponderFault fault, Access right) {
+        return Violation.denied(fault, message, right, qp);
+    }
+}
