@@ -148,7 +148,7 @@ final class Terminal {
     }
 
     void onStateChanged(QpState state) {
-        if (!asking) {
+        if (!asking && !receiver.accountsFor(state)) {
             sender.onUnaskedChange(state);
         }
         party.state = state;

@@ -207,6 +207,17 @@ class UnreliableConnectionTest {
     }
 
     @Test
+    void linuxStopsAtAReceiveThatIsTooSmall() {
+        Pair linux = Pair.connected(UC.profile(Profile.LINUX));
+        linux.b.postReceives(8, 2, 8);
+
+        linux.run(SendWr.send(1, linux.a.region.sge(0, 9)));
+
+        assertThat(linux.b.outcomes()).containsExactly("8 LOC_QP_OP_ERR", "9 WR_FLUSH_ERR");
+        assertThat(linux.states()).containsExactly(QpState.RTS, QpState.ERR);
+    }
+
+    @Test
     void linuxHasNoSqe() {
         Pair linux = Pair.connected(UC.profile(Profile.LINUX));
         linux.a.postReceives(9, 1, 8);

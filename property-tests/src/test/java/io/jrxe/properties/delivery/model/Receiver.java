@@ -55,6 +55,7 @@ public final class Receiver {
     private Optional<Frame> open = Optional.empty();
 
     private int position;
+    private boolean mustFail;
     private long expectedPsn;
 
     public Receiver(Direction inbound, Service service, ReceivePool pool, int queueKey, Set<Sighting> sightings) {
@@ -93,6 +94,13 @@ public final class Receiver {
         }
     }
 
+    /** Whether this change of state is due, because on Linux a UC SEND that does not fit its receive stops the QP. */
+    public boolean accountsFor(QpState state) {
+        boolean isDue = mustFail && state == QpState.ERR;
+        mustFail &= !isDue;
+        return isDue;
+    }
+
     public void onCompleted(WorkCompletion completion) {
         Outcome outcome = Outcome.of(completion);
         // The specification fixes no status for a shared receive whose message was abandoned.
@@ -104,6 +112,7 @@ public final class Receiver {
     }
 
     public void checkCompletions() {
+        COMPLETES_ONCE_AND_IN_ORDER.require(!mustFail, "%s went on after a receive was too short", party);
         COMPLETES_ONCE_AND_IN_ORDER.require(
                 actual.equals(due), "the receives of %s completed as\n%s, not\n%s", party, actual, due);
         actual.clear();
@@ -189,6 +198,10 @@ public final class Receiver {
                 : total <= inUse.orElseThrow().due().capacity();
         if (!sized || !fits || (write && !target.write(first, position, payload))) {
             sightings.add(Sighting.UC_PACKET_REFUSED);
+            if (sized && !write && party.host.linux()) {
+                fail(WcStatus.REM_INV_REQ_ERR);
+                mustFail = true;
+            }
             return false;
         }
         if (!write) {

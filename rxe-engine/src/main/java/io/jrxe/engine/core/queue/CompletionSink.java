@@ -9,4 +9,9 @@ public interface CompletionSink {
      * @return false if the queue has overrun
      */
     boolean add(Completion completion, boolean solicited);
+
+    /** Whether the completion of a send shows the immediate data that it carried, as native programs are used to. */
+    default boolean showsSentImmediate() {
+        return false;
+    }
 }

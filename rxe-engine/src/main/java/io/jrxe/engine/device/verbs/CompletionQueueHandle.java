@@ -184,6 +184,11 @@ public final class CompletionQueueHandle extends Handle implements CompletionQue
     }
 
     @Override
+    public boolean showsSentImmediate() {
+        return foreign != null;
+    }
+
+    @Override
     protected void release() {
         device.completionQueues--;
         device.events.withdraw(this);

@@ -2,6 +2,7 @@ package io.jrxe.uverbs.ring;
 
 import io.jrxe.uverbs.abi.Codes;
 import io.jrxe.verbs.AddressVector;
+import io.jrxe.verbs.WcOpcode;
 import io.jrxe.verbs.WorkCompletion;
 import java.net.Inet4Address;
 
@@ -51,8 +52,12 @@ public final class CompletionRing {
             immediateOrKey = completion.invalidatedKey().getAsInt();
         }
         AddressVector source = completion.source().orElse(null);
-        if (source != null) {
+        // In RoCE the IP header stands for a GRH, so every receive came with one. Only a datagram's is stored.
+        boolean received = completion.opcode() == WcOpcode.RECV || completion.opcode() == WcOpcode.RECV_RDMA_WITH_IMM;
+        if (received && completion.isSuccess()) {
             flags |= WITH_GRH;
+        }
+        if (source != null) {
             serviceLevel = source.gid().toInetAddress() instanceof Inet4Address ? OVER_IPV4 : 0;
         }
         ring.bytes

@@ -22,6 +22,10 @@ public final class EventRouter {
             AsyncEvent.Type.PORT_ERR,
             AsyncEvent.Type.DEVICE_FATAL);
 
+    /** Linux's rxe never raises these. Under its profile the user is told of a failure, but the program is not. */
+    private static final Set<AsyncEvent.Type> UNKNOWN_TO_LINUX =
+            EnumSet.of(AsyncEvent.Type.QP_REQ_ERR, AsyncEvent.Type.QP_ACCESS_ERR, AsyncEvent.Type.COMM_EST);
+
     final Set<VerbsContext> contexts = new LinkedHashSet<>();
     /** By the engine's object. */
     final IdentityHashMap<AutoCloseable, NativeQueue> queues = new IdentityHashMap<>();
@@ -51,10 +55,12 @@ public final class EventRouter {
         }
     }
 
-    private static void deliver(AsyncEvent event, VerbsContext context, @Nullable NativeQueue queue) {
+    private void deliver(AsyncEvent event, VerbsContext context, @Nullable NativeQueue queue) {
         if (FAILURES.contains(event.type()) && !context.client.isGone()) {
             context.client.note("event " + event.type() + ": " + event.explanation());
         }
-        context.asyncEvents.add(event.type(), queue);
+        if (!(device.followsLinux && UNKNOWN_TO_LINUX.contains(event.type()))) {
+            context.asyncEvents.add(event.type(), queue);
+        }
     }
 }

@@ -237,7 +237,11 @@ public final class Completer implements Requester.Listener {
             qp.count(Counter.RDMA_SENDS);
         }
         if (wqe.signaled) {
-            qp.complete(qp.parts.sendCq(), completionOf(wqe, wqe.length), false);
+            Completion completion = completionOf(wqe, wqe.length);
+            if (wqe.hasImmediate && qp.parts.sendCq().showsSentImmediate()) {
+                completion.withImmediate(wqe.request.immediate().orElseThrow());
+            }
+            qp.complete(qp.parts.sendCq(), completion, false);
         }
         wqe.release();
     }

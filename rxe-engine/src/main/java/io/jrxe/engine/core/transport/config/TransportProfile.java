@@ -71,6 +71,8 @@ public enum TransportProfile {
     public final WcStatus accessViolationStatus = pick(WcStatus.LOC_ACCESS_ERR, WcStatus.REM_ACCESS_ERR);
     // A receive that is too small or has a bad key fails with LOC_QP_OP_ERR and an operational NAK.
     public final boolean receiveFaultsAreOperational = pick(false, true);
+    // A UC SEND that does not fit its receive stops the QP, and is not just abandoned.
+    public final boolean stopsUcAtShortReceive = pick(false, true);
     // A datagram that does not fit fails its receive, and is not just dropped.
     public final boolean reportsShortDatagramBuffer = pick(true, false);
     // The failure of a receive whose SEND names a key that cannot be invalidated.

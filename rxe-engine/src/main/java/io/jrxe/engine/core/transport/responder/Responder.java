@@ -405,14 +405,18 @@ public final class Responder {
         }
         qp.trace(Role.RESPONDER, fault, expectedPsn);
         WcStatus status = fault.receiveStatus(qp.profile);
-        if (fault == ResponderFault.BAD_RECEIVE_MEMORY) {
-            // This fault is our own, and would meet every later message too.
+        boolean tooSmall = fault == ResponderFault.RECEIVE_TOO_SMALL;
+        if (fault == ResponderFault.BAD_RECEIVE_MEMORY
+                || (tooSmall && qp.service == Service.UC && qp.profile.stopsUcAtShortReceive)) {
+            // This fault is our own, and may meet every later message too.
             failReceive(status, violation.explanation());
             qp.fail("a " + violation.explanation());
-        } else if (qp.service == Service.UD
-                && fault == ResponderFault.RECEIVE_TOO_SMALL
-                && qp.profile.reportsShortDatagramBuffer) {
-            failReceive(status, violation.explanation());
+        } else if (tooSmall && qp.service == Service.UD) {
+            if (qp.profile.reportsShortDatagramBuffer) {
+                failReceive(status, violation.explanation());
+            } else {
+                abandon(WcStatus.REM_INV_REQ_ERR, violation.explanation());
+            }
         } else {
             abandon(status, violation.explanation());
         }
