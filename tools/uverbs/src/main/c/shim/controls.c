@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdarg.h>
+#include <stdint.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -106,6 +107,17 @@ typedef unsigned long ioctl_command;
 typedef int ioctl_command;
 #endif
 
+/* ibv_advise_mr has no write command to fall back to, so its caller sees the errno. */
+static bool is_advice(ioctl_command command, const void *argument)
+{
+    enum { OBJECT_MR = 7, METHOD_ADVISE_MR = 2 };
+    const struct {
+        uint16_t length, object, method;
+    } *header = argument;
+    return (unsigned)command == _IOWR(0x1B, 1, uint64_t[3]) && header && header->object == OBJECT_MR &&
+           header->method == METHOD_ADVISE_MR;
+}
+
 /* libibverbs falls back to write commands when its first ioctl is refused in this way. */
 EXPORT int ioctl(int number, ioctl_command command, ...)
 {
@@ -113,7 +125,7 @@ EXPORT int ioctl(int number, ioctl_command command, ...)
     bool for_any_file = command == FIONBIO || command == FIOASYNC || command == FIOCLEX || command == FIONCLEX;
     if (for_any_file || !descriptor_find(number))
         return NEXT(ioctl)(number, command, argument);
-    errno = ENOTTY;
+    errno = is_advice(command, argument) ? EOPNOTSUPP : ENOTTY;
     return -1;
 }
 

@@ -8,7 +8,8 @@ import java.util.Objects;
 /**
  * {@code ib_uverbs_modify_qp}: the attributes that a program's mask selects, as it gave them.
  *
- * @param numbers a value for each bit of the mask. It is 0 for the attributes that are no single number
+ * @param numbers a value for each bit of the mask. For the alternate path it is the port, and for the others
+ *     that are no single number 0
  * @param unknownBits the rest of the mask
  */
 public record QpValues(int handle, Map<QpMask, Integer> numbers, AhAttributes address, int unknownBits) {
@@ -37,6 +38,7 @@ public record QpValues(int handle, Map<QpMask, Integer> numbers, AhAttributes ad
         all.put(QpMask.TIMEOUT, in.u8());
         all.put(QpMask.RETRY_CNT, in.u8());
         all.put(QpMask.RNR_RETRY, in.u8());
+        all.put(QpMask.ALT_PATH, in.u8()); // alt_port_num
 
         Map<QpMask, Integer> selected = new EnumMap<>(QpMask.class);
         for (QpMask attribute : QpMask.values()) {

@@ -55,14 +55,22 @@ final class QpModification {
     }
 
     private void carryOut() {
+        // In the kernel's order, which decides the errno of a call with two faults.
+        checkPorts();
         QpChange change = values.has(QpMask.STATE) ? QpChange.to(to) : QpChange.settings();
-        for (QpMask attribute : values.numbers().keySet()) {
-            change = add(change, attribute, values.get(attribute));
+        if (values.has(QpMask.QKEY)) {
+            change = change.qkey(permittedQkey(values.get(QpMask.QKEY)));
+        }
+        if (values.has(QpMask.AV)) {
+            change = addressVector(change);
         }
         if (values.unknownBits() != 0) {
             throw new VerbsException(
                     Errno.EOPNOTSUPP,
                     "the device does not know attr_mask bits 0x" + Integer.toHexString(values.unknownBits()));
+        }
+        for (QpMask attribute : values.numbers().keySet()) {
+            change = add(change, attribute, values.get(attribute));
         }
         boolean resets = values.has(QpMask.STATE) && to == QpState.RESET;
         if (resets
@@ -89,14 +97,12 @@ final class QpModification {
 
     private QpChange add(QpChange change, QpMask attribute, int value) {
         return switch (attribute) {
-            case STATE -> change;
+            case STATE, QKEY, AV -> change; // added already
             case EN_SQD_ASYNC_NOTIFY -> change.with(QpAttribute.NOTIFY_WHEN_DRAINED, value != 0);
             case ACCESS_FLAGS -> accessFlags(change, value);
             case PKEY_INDEX ->
                 change.pkeyIndex(device.followsLinux ? actingAs(QpAttribute.PKEY_INDEX, value, 0) : value);
             case PORT -> change.port(value);
-            case QKEY -> change.qkey(permittedQkey(value));
-            case AV -> addressVector(change);
             case PATH_MTU -> change.pathMtu(pathMtu(value));
             case TIMEOUT -> change.timeout(value);
             case RETRY_CNT ->
@@ -126,6 +132,18 @@ final class QpModification {
         };
     }
 
+    private void checkPorts() {
+        for (QpMask attribute : List.of(QpMask.PORT, QpMask.ALT_PATH)) {
+            if (values.has(attribute) && values.get(attribute) != 1) {
+                throw invalid((attribute == QpMask.PORT ? "port_num " : "alt_port_num ") + values.get(attribute)
+                        + " does not exist; the device has only port 1");
+            }
+        }
+        if (values.has(QpMask.AV) && values.has(QpMask.STATE) && to == QpState.RTR && !qp.report.hasPort(from)) {
+            throw invalid("a QP cannot go from RESET to RTR, as INIT must first give it a port");
+        }
+    }
+
     private QpChange accessFlags(QpChange change, int flags) {
         if (qp.qp.type() == QpType.UD) {
             throw invalid("a UD QP has no qp_access_flags");
@@ -134,9 +152,9 @@ final class QpModification {
     }
 
     private QpChange addressVector(QpChange change) {
-        if (qp.qp.type() == QpType.UD && skipsStateTable) {
+        if (qp.qp.type() == QpType.UD) {
             device.sourceOf(values.address());
-            warnings.add("a UD QP has no ah_attr, as each send names its own");
+            requireTaken(false, "ah_attr on a UD QP");
             return change;
         }
         QpChange routed = change.addressVector(device.addressVector(values.address()));

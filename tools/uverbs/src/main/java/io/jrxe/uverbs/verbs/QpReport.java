@@ -44,6 +44,10 @@ final class QpReport {
         command.respond(qp.report.encode(QpCommands.encode(qp.granted), qp.signalsAll));
     }
 
+    boolean hasPort(QpState state) {
+        return state != QpState.RESET || given.containsKey(QpMask.PORT) || address != null;
+    }
+
     /** After a change has been made. */
     void record(QpValues values) {
         values.numbers().forEach((attribute, value) -> {
@@ -99,7 +103,7 @@ final class QpReport {
                 .u8(given.getOrDefault(QpMask.MAX_QP_RD_ATOMIC, now.maxRdAtomic()))
                 .u8(given.getOrDefault(QpMask.MAX_DEST_RD_ATOMIC, now.maxDestRdAtomic()))
                 .u8(given.getOrDefault(QpMask.MIN_RNR_TIMER, now.minRnrTimer()))
-                .flag(now.state() != QpState.RESET || given.containsKey(QpMask.PORT) || address != null) // port_num
+                .flag(hasPort(now.state())) // port_num
                 .u8(given.getOrDefault(QpMask.TIMEOUT, now.timeout()))
                 .u8(given.getOrDefault(QpMask.RETRY_CNT, now.retryCount()))
                 .u8(given.getOrDefault(QpMask.RNR_RETRY, now.rnrRetry()))
