@@ -16,5 +16,6 @@ module io.jrxe.engine {
 
     exports io.jrxe.engine;
     exports io.jrxe.engine.fault;
+    exports io.jrxe.engine.topology;
     exports io.jrxe.engine.trace;
 }

@@ -46,7 +46,7 @@ public final class DeviceOptions {
         return new DeviceOptions();
     }
 
-    /** The default is "rxe0", "rxe1" and so on. */
+    /** The default is "rxe0", "rxe1" and so on, or in a topology the NIC's name. */
     public DeviceOptions name(String value) {
         return with(copy -> copy.name = Objects.requireNonNull(value));
     }
@@ -120,6 +120,7 @@ public final class DeviceOptions {
     /** Fills in what a fabric decides. Unless keys must be {@code secret}, they are short enough to read in a trace. */
     DeviceSetup resolve(
             int index,
+            String defaultName,
             IpAddress address,
             int udpPort,
             int linkMtu,
@@ -128,7 +129,7 @@ public final class DeviceOptions {
             @Nullable RandomGenerator secret) {
         Duration floor = ackTimeoutFloor != null ? ackTimeoutFloor : Duration.ofMillis(realTime ? 50 : 0);
         AdapterSettings adapter = new AdapterSettings(
-                name != null ? name : "rxe" + index,
+                name != null ? name : defaultName,
                 address,
                 udpPort,
                 AdapterSettings.activeMtu(linkMtu),

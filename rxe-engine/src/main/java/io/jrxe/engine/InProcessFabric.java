@@ -1,22 +1,31 @@
 package io.jrxe.engine;
 
+import io.jrxe.engine.core.Packet;
 import io.jrxe.engine.core.Timeline;
+import io.jrxe.engine.device.NetworkHandle;
 import io.jrxe.engine.device.OpenDevices;
 import io.jrxe.engine.fault.FaultRule;
 import io.jrxe.engine.fault.InjectedFault;
 import io.jrxe.engine.inprocess.PacedSimulation;
 import io.jrxe.engine.inprocess.SimulatedPort;
 import io.jrxe.engine.inprocess.Switch;
+import io.jrxe.engine.network.Nic;
+import io.jrxe.engine.network.Wiring;
 import io.jrxe.engine.runtime.Driver;
 import io.jrxe.engine.runtime.VirtualDriver;
 import io.jrxe.engine.runtime.WallClockDriver;
+import io.jrxe.engine.topology.SwitchedNetwork;
+import io.jrxe.engine.topology.Topology;
 import io.jrxe.engine.trace.TraceEvent;
 import io.jrxe.engine.trace.TraceListener;
+import io.jrxe.verbs.Errno;
+import io.jrxe.verbs.VerbsException;
 import io.jrxe.wire.Datagram;
 import io.jrxe.wire.Flow;
 import io.jrxe.wire.IpAddress;
 import java.time.Duration;
 import java.util.SplittableRandom;
+import org.jspecify.annotations.Nullable;
 
 /** Any number of devices in this process, joined by simulated links that carry real RoCEv2 packets. It opens no socket. */
 public final class InProcessFabric implements Fabric {
@@ -26,6 +35,7 @@ public final class InProcessFabric implements Fabric {
     private final boolean realTime;
     private final SplittableRandom random;
     private final OpenDevices openDevices;
+    private @Nullable NetworkHandle switched;
 
     private InProcessFabric(boolean realTime, boolean stepped, long seed) {
         this.realTime = realTime;
@@ -81,11 +91,71 @@ public final class InProcessFabric implements Fabric {
     public RxeDevice openDevice(DeviceOptions options, LinkOptions link) {
         return driver.call(() -> {
             openDevices.requireOpen();
+            if (switched != null) {
+                throw new IllegalStateException("this fabric has a topology, so its devices come from openNic");
+            }
             IpAddress address = link.address != null ? IpAddress.of(link.address) : network.nextFreeAddress();
             SimulatedPort port = network.newPort(address, link.bitsPerSecond, link.delayNanos, link.mtu);
             return openDevices.open(
                     options.resolve(
-                            openDevices.opened(), address, Flow.ROCE_PORT, link.mtu, realTime, random.split(), null),
+                            openDevices.opened(),
+                            "rxe" + openDevices.opened(),
+                            address,
+                            Flow.ROCE_PORT,
+                            link.mtu,
+                            realTime,
+                            random.split(),
+                            null),
+                    port);
+        });
+    }
+
+    /**
+     * Gives the fabric switches with queues, and links that have a rate in both directions. Without a topology nothing
+     * queues, and only a sender has a rate.
+     *
+     * @throws IllegalStateException if the fabric already has a topology, or has opened a device
+     */
+    public SwitchedNetwork build(Topology topology) {
+        return driver.call(() -> {
+            openDevices.requireOpen();
+            if (switched != null || openDevices.opened() > 0) {
+                throw new IllegalStateException("a fabric takes one topology, before it opens any device");
+            }
+            switched = new NetworkHandle(driver, new Wiring(topology, timeline, random.split()));
+            return switched;
+        });
+    }
+
+    public RxeDevice openNic(String name) {
+        return openNic(name, DeviceOptions.defaults());
+    }
+
+    /**
+     * Opens the device of one of the topology's NICs: "HOST/DEVICE", or "HOST" for its first. Once the device is closed, the
+     * NIC can be opened again.
+     */
+    public RxeDevice openNic(String name, DeviceOptions options) {
+        return driver.call(() -> {
+            openDevices.requireOpen();
+            if (switched == null) {
+                throw new IllegalStateException("this fabric has no topology, so it has no NIC '" + name + "'");
+            }
+            Topology.Nic nic = switched.topology().nic(name);
+            Nic port = switched.wiring().nic(name);
+            if (port.hasDevice()) {
+                throw new VerbsException(Errno.EBUSY, "the NIC " + nic.name() + " is open already");
+            }
+            return openDevices.open(
+                    options.resolve(
+                            openDevices.opened(),
+                            nic.name(),
+                            nic.address(),
+                            Flow.ROCE_PORT,
+                            nic.cable().mtu(),
+                            realTime,
+                            random.split(),
+                            null),
                     port);
         });
     }
@@ -114,7 +184,15 @@ public final class InProcessFabric implements Fabric {
      * peer; the device's replies show as {@link TraceEvent.PacketSent}.
      */
     public void deliver(Datagram datagram) {
-        driver.run(() -> network.deliver(datagram));
+        driver.run(() -> {
+            Packet packet = Packet.of(datagram);
+            if (!(switched != null ? switched.wiring().deliver(packet) : network.route(packet))) {
+                Flow flow = datagram.flow();
+                throw new VerbsException(
+                        Errno.ENETUNREACH,
+                        "no device has the address " + flow.destination() + " port " + flow.destinationPort());
+            }
+        });
     }
 
     /** Lets this much of the fabric's time pass. */
@@ -148,6 +226,12 @@ public final class InProcessFabric implements Fabric {
 
     @Override
     public void close() {
-        openDevices.close();
+        try {
+            openDevices.close();
+        } finally {
+            if (switched != null) {
+                switched.close();
+            }
+        }
     }
 }

@@ -32,7 +32,7 @@ public final class UdpFabric implements Fabric {
         SplittableRandom random = new SplittableRandom(secret != null ? secret.nextLong() : udp.seed.getAsLong());
         InetSocketAddress local = port.localAddress();
         DeviceSetup setup = options.resolve(
-                0, IpAddress.of(local.getAddress()), local.getPort(), port.linkMtu(), true, random, secret);
+                0, "rxe0", IpAddress.of(local.getAddress()), local.getPort(), port.linkMtu(), true, random, secret);
         this.port = port;
         this.driver = WallClockDriver.start(timeline, port, "jrxe-udp-" + local.getPort());
         this.openDevices = new OpenDevices(driver, random.split());

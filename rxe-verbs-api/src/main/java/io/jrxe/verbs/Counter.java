@@ -111,7 +111,9 @@ public enum Counter {
     /** Dropped by a fault rule. */
     DROP_BY_RULE,
     /** Delayed or held by a fault rule that was already keeping as many packets as it may. */
-    DROP_RULE_BACKLOG;
+    DROP_RULE_BACKLOG,
+    /** Sent by this device, and lost in a topology: to a full buffer, a failed link, a small MTU or the lack of a route. */
+    DROP_IN_NETWORK;
 
     /** Whether this counts packets that were thrown away. */
     public boolean isDrop() {

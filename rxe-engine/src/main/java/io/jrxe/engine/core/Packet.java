@@ -24,7 +24,7 @@ public final class Packet {
         default void onKept(Packet packet, String rule) {}
     }
 
-    /** Who threw a packet away and why. The detail is the text of a fault rule, or empty. */
+    /** Who threw a packet away and why. The detail is the text of a fault rule, a cause in words, or empty. */
     public record Drop(String device, Counter reason, String detail) {}
 
     private final PacketView view = new PacketView();
@@ -64,6 +64,11 @@ public final class Packet {
         packet.fragmentWord = datagram.fragmentWord();
         packet.id = datagram.id();
         return packet;
+    }
+
+    /** The Ethernet priority of a traffic class: the top three bits of its DSCP. */
+    public static int priorityOf(int trafficClass) {
+        return trafficClass >>> 5 & 7;
     }
 
     /** The next packet is to lie here, which saves a link from copying it. */

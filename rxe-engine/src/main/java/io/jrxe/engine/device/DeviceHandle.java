@@ -54,6 +54,7 @@ final class DeviceHandle extends DeviceContext implements RxeDevice, Provider.So
                 faults.wrap(Direction.OUT, port),
                 faults.wrap(Direction.IN, adapter::receive),
                 notice -> warnings.reportLater(Warning.Kind.SLOW_PATH, notice));
+        port.watchCarrier(faults::setCarrier);
     }
 
     @Override

@@ -31,6 +31,7 @@ public final class FaultInjector {
     private final Map<Limit, Long> ownLimits;
     private final List<ActiveFault> faults = new ArrayList<>();
     private boolean portDown;
+    private boolean carrier = true;
     private boolean removed;
 
     /**
@@ -101,6 +102,12 @@ public final class FaultInjector {
                         fault.rule.action == Action.REMOVE || fault.rule.find(Key.CALL, VerbsCall.class) == call);
     }
 
+    /** The network says whether the device's link works. */
+    public void setCarrier(boolean up) {
+        carrier = up;
+        applyLastingFaults();
+    }
+
     public boolean isPortDown() {
         return portDown || removed;
     }
@@ -139,12 +146,15 @@ public final class FaultInjector {
 
         Optional<DeviceFault> down =
                 struck.stream().filter(fault -> fault.is(Action.PORT_DOWN)).findFirst();
-        if (down.isPresent() != portDown && !removed) {
-            portDown = down.isPresent();
+        if ((down.isPresent() || !carrier) != portDown && !removed) {
+            portDown = !portDown;
             if (portDown) {
                 adapter.counters.increment(Counter.LINK_DOWNED);
                 events.accept(
-                        AsyncEvent.Type.PORT_ERR, "the port went down under the fault rule '" + down.get().text + "'");
+                        AsyncEvent.Type.PORT_ERR,
+                        "the port went down "
+                                + down.map(fault -> "under the fault rule '" + fault.text + "'")
+                                        .orElse("as its link failed"));
             } else {
                 events.accept(AsyncEvent.Type.PORT_ACTIVE, "the port is up again");
             }

@@ -5,6 +5,7 @@ import io.jrxe.engine.core.Packet;
 import io.jrxe.engine.core.Timeline;
 import io.jrxe.engine.core.transport.Adapter;
 import io.jrxe.engine.core.transport.flow.PeerWindow;
+import io.jrxe.engine.network.Frame;
 import io.jrxe.engine.runtime.Port;
 import io.jrxe.verbs.Counter;
 import io.jrxe.wire.Framing;
@@ -32,7 +33,7 @@ public final class SimulatedPort implements Port {
     private final Timeline.Timer pull;
 
     /** This port's packets arrive in the order in which they left, so the oldest alone needs a timer. */
-    private final ArrayDeque<PacketPool.Flight> inFlight = new ArrayDeque<>();
+    private final ArrayDeque<Frame> inFlight = new ArrayDeque<>();
 
     private final Timeline.Timer arrival;
 
@@ -76,10 +77,10 @@ public final class SimulatedPort implements Port {
     public void send(Packet packet) {
         if (device != null) {
             busyUntil = Math.max(busyUntil, timeline.now()) + transmissionNanos(packet);
-            PacketPool.Flight flight = network.pool.board(packet);
-            flight.arrivalNanos = busyUntil + delayNanos;
-            flight.ticket = timeline.ticket();
-            inFlight.addLast(flight);
+            Frame frame = network.frames.load(packet);
+            frame.arrivalNanos = busyUntil + delayNanos;
+            frame.ticket = timeline.ticket();
+            inFlight.addLast(frame);
             if (!arrival.isRunning()) {
                 awaitOldest();
             }
@@ -93,10 +94,9 @@ public final class SimulatedPort implements Port {
         }
     }
 
-    /** Like Linux, a port from 0xC000 up that is constant for each QP. */
     @Override
     public int sourcePort(int qpNumber) {
-        return 0xC000 | (qpNumber * 0x9E37_79B1) >>> 18;
+        return Port.linuxSourcePort(qpNumber);
     }
 
     @Override
@@ -134,20 +134,20 @@ public final class SimulatedPort implements Port {
     }
 
     private void land() {
-        PacketPool.Flight flight = inFlight.removeFirst();
+        Frame frame = inFlight.removeFirst();
         awaitOldest();
-        Packet packet = network.pool.unload(flight);
+        Packet packet = network.frames.unload(frame);
         if (!network.route(packet)) {
             drop(packet, Counter.DROP_NO_ROUTE);
         }
-        network.pool.giveBack(flight);
+        network.frames.giveBack(frame);
         if (inFlight.size() == MAX_IN_FLIGHT - 1) {
             onOutputReady();
         }
     }
 
     private void awaitOldest() {
-        PacketPool.Flight oldest = inFlight.peekFirst();
+        Frame oldest = inFlight.peekFirst();
         if (oldest != null) {
             arrival.startAt(oldest.arrivalNanos, oldest.ticket);
         }
@@ -155,7 +155,7 @@ public final class SimulatedPort implements Port {
 
     private void pullPacket() {
         Attached attached = device;
-        Packet packet = network.pool.outgoing;
+        Packet packet = network.frames.outgoing;
         if (attached == null || !attached.adapter.transmit(packet)) {
             return;
         }

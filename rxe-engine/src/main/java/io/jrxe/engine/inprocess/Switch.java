@@ -2,9 +2,9 @@ package io.jrxe.engine.inprocess;
 
 import io.jrxe.engine.core.Packet;
 import io.jrxe.engine.core.Timeline;
+import io.jrxe.engine.network.Frames;
 import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.VerbsException;
-import io.jrxe.wire.Datagram;
 import io.jrxe.wire.Flow;
 import io.jrxe.wire.IpAddress;
 import java.util.LinkedHashMap;
@@ -18,7 +18,7 @@ public final class Switch {
 
     final Timeline timeline;
 
-    final PacketPool pool = new PacketPool();
+    final Frames frames = new Frames(Frames.ACK_LENGTH);
 
     private final Map<IpAddress, SimulatedPort> ports = new LinkedHashMap<>();
 
@@ -41,22 +41,13 @@ public final class Switch {
         return port;
     }
 
-    public void deliver(Datagram datagram) {
-        Flow flow = datagram.flow();
-        if (!route(Packet.of(datagram))) {
-            throw new VerbsException(
-                    Errno.ENETUNREACH,
-                    "no device has the address " + flow.destination() + " port " + flow.destinationPort());
-        }
-    }
-
     @Nullable
     SimulatedPort portAt(IpAddress address, int udpPort) {
         return udpPort == Flow.ROCE_PORT ? ports.get(address) : null;
     }
 
     /** Hands a packet to its port, or to each port in its group. Returns false if there is none. */
-    boolean route(Packet packet) {
+    public boolean route(Packet packet) {
         IpAddress destination = packet.flow.destination();
         if (destination.isMulticast()) {
             // Each gets a copy of its own, for its fault rules to change.

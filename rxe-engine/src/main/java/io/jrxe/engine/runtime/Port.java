@@ -8,6 +8,11 @@ import java.util.function.Consumer;
 
 /** A device's attachment to a fabric. As a link, it takes the device's packets to the network. */
 public interface Port extends Environment, Link {
+    /** Like Linux, a UDP port from 0xC000 up that is constant for each QP. */
+    static int linuxSourcePort(int qpNumber) {
+        return 0xC000 | (qpNumber * 0x9E37_79B1) >>> 18;
+    }
+
     /**
      * Starts carrying packets.
      *
@@ -16,6 +21,9 @@ public interface Port extends Environment, Link {
      * @param notices takes what the user should know about the port
      */
     void attach(Adapter adapter, Link outbound, Link inbound, Consumer<String> notices);
+
+    /** The watcher hears when the link fails or returns, and at once if it is down. Most ports have no link that can. */
+    default void watchCarrier(Consumer<Boolean> watcher) {}
 
     /** Also takes the packets that the device sends to this further address of its own. */
     void addAddress(IpAddress address);

@@ -61,7 +61,7 @@ class ArchitectureTest {
     void commandUsesOnlyWhatTheEngineExportsAndItsLiterals() {
         forbid(
                 in("io.jrxe.cli..", "io.jrxe.script..", "io.jrxe.learn.."),
-                "io\\.jrxe\\.engine\\.(?!fault\\.|trace\\.|literal\\.)[a-z]+\\..*");
+                "io\\.jrxe\\.engine\\.(?!fault\\.|topology\\.|trace\\.|literal\\.)[a-z]+\\..*");
     }
 
     @Test
@@ -75,9 +75,10 @@ class ArchitectureTest {
     @Test
     void coreHasNoSocketThreadLockOrClock() {
         String[] core = in("io.jrxe.engine.core..");
-        forbid(core, "(io\\.netty|java\\.net|java\\.nio\\.(channels|file)|java\\.util\\.concurrent)\\..*");
-        forbid(core, "java\\.lang\\.(Thread|System)|java\\.time\\.(Clock|Instant)");
-        forbid(core, "io\\.jrxe\\.engine\\.(device|inject|inprocess|misuse|runtime|udp)\\..*");
+        String[] simulated = in("io.jrxe.engine.core..", "io.jrxe.engine.network..");
+        forbid(simulated, "(io\\.netty|java\\.net|java\\.nio\\.(channels|file)|java\\.util\\.concurrent)\\..*");
+        forbid(simulated, "java\\.lang\\.(Thread|System)|java\\.time\\.(Clock|Instant)");
+        forbid(core, "io\\.jrxe\\.engine\\.(device|inject|inprocess|misuse|network|runtime|udp)\\..*");
     }
 
     @Test

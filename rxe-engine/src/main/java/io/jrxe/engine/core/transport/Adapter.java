@@ -125,6 +125,11 @@ public final class Adapter {
         return true;
     }
 
+    /** From now on {@link #transmit} passes over the QPs of these priorities, a bit for each. */
+    public void pause(int priorities) {
+        scheduler.pause(priorities);
+    }
+
     /** Whether {@link #transmit} is worth calling. */
     public boolean mayHaveOutput() {
         return !scheduler.isIdle();
@@ -146,9 +151,13 @@ public final class Adapter {
     }
 
     public void drop(Packet packet, Counter reason, String detail) {
-        counters.increment(reason);
-        tracer.dropped(packet, reason);
-        Packet.Drop drop = new Packet.Drop(settings.name(), reason, detail);
+        drop(packet, new Packet.Drop(settings.name(), reason, detail));
+    }
+
+    /** The drop may name another place, such as a switch. */
+    public void drop(Packet packet, Packet.Drop drop) {
+        counters.increment(drop.reason());
+        tracer.dropped(packet, drop.reason());
         if (UnreliableLosses.counts(packet)) {
             Adapter sender = packet.sender instanceof QueuePairContext qp ? qp.adapter : this;
             Stream.of(this, sender, Objects.requireNonNullElse(deviceAtEndOf(packet.flow), this))

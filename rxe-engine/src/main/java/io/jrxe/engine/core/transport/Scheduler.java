@@ -10,7 +10,12 @@ final class Scheduler {
     private final ArrayDeque<Packet> readyMade = new ArrayDeque<>();
 
     private final ArrayDeque<QueuePairContext> ready = new ArrayDeque<>();
+
+    /** QPs whose turn came while their priority was paused. */
+    private final ArrayDeque<QueuePairContext> parked = new ArrayDeque<>(0);
+
     private final Environment environment;
+    private int pausedPriorities;
     private int sentThisTurn;
 
     Scheduler(Environment environment) {
@@ -30,6 +35,18 @@ final class Scheduler {
         environment.onOutputReady();
     }
 
+    void pause(int priorities) {
+        boolean resumes = (pausedPriorities & ~priorities) != 0;
+        pausedPriorities = priorities;
+        if (resumes && !parked.isEmpty()) {
+            // The QP whose turn the pause cut short goes last, or short gaps between pauses would serve it alone.
+            parked.addLast(parked.removeFirst());
+            ready.addAll(parked);
+            parked.clear();
+            environment.onOutputReady();
+        }
+    }
+
     /** Builds the next packet, if there is one to send now. */
     boolean next(Packet packet) {
         if (!readyMade.isEmpty()) {
@@ -40,6 +57,8 @@ final class Scheduler {
             QueuePairContext qp = ready.getFirst();
             if (sentThisTurn == Qp.PACKETS_PER_TURN) {
                 ready.addLast(ready.removeFirst());
+            } else if (pausedPriorities != 0 && (pausedPriorities & 1 << qp.route.priority()) != 0) {
+                parked.addLast(ready.removeFirst());
             } else if (qp.arbiter.transmit(packet)
                     && !qp.silenced) { // building it may be what shows that the owner is gone
                 sentThisTurn++;

@@ -38,6 +38,11 @@ public final class Route {
         trafficClass = peer.trafficClass();
     }
 
+    /** For a datagram QP, that of its latest datagram. */
+    public int priority() {
+        return Packet.priorityOf(trafficClass);
+    }
+
     public Flow flow() {
         return Objects.requireNonNull(flow);
     }

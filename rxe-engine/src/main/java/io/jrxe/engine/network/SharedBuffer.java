@@ -1,0 +1,153 @@
+package io.jrxe.engine.network;
+
+import static io.jrxe.engine.topology.SwitchOptions.PRIORITIES;
+
+import io.jrxe.engine.topology.SwitchOptions;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A switch's packet memory. It decides what is dropped and who is paused.
+ *
+ * <p>A lossy packet is dropped when the buffer is full. A lossless one is charged to the port that it came in by. When that
+ * port's account passes the threshold, the neighbour is paused, and what is still on its way goes to the port's headroom.
+ */
+final class SharedBuffer {
+    /** The dynamic threshold is the free memory divided by this. */
+    private static final int FREE_SHARE = 4;
+
+    private static final long DYNAMIC = -1;
+
+    /** What one port has in the switch in one lossless priority. */
+    static final class Account {
+        long shared;
+        long inHeadroom;
+
+        private final long headroom;
+
+        private Account(long headroom) {
+            this.headroom = headroom;
+        }
+    }
+
+    private final SwitchOptions options;
+    private final long capacity;
+    private final long lossyCapacity;
+    private final long xoff;
+    private final int lossless;
+    private long used;
+    private long usedByLossy;
+
+    SharedBuffer(SwitchOptions options) {
+        this.options = options;
+        this.capacity = options.buffer();
+        this.xoff = options.xoff().orElse(DYNAMIC);
+        this.lossless = IntStream.range(0, PRIORITIES)
+                .filter(options::isLossless)
+                .map(priority -> 1 << priority)
+                .sum();
+        // Or a lossy flood would leave the lossless priorities with nothing but pauses.
+        this.lossyCapacity = lossless == 0 ? capacity : capacity / 2;
+    }
+
+    /** Finds room for a packet. Returns why there is none, or null. */
+    @Nullable
+    String admit(Frame frame, EthernetPort ingress, EthernetPort egress) {
+        int priority = frame.priority();
+        frame.ingress = ingress;
+        if (!isLossless(priority)) {
+            boolean full = used + frame.size > capacity || usedByLossy + frame.size > lossyCapacity;
+            // Every queue has room of its own for one packet, so a congested port cannot shut down the others.
+            if (full && egress.hasWaiting(priority)) {
+                return "its buffer was full";
+            }
+            used += frame.size;
+            usedByLossy += frame.size;
+            return null;
+        }
+        Account account = account(ingress, priority);
+        if (!ingress.flowControl.isPausing(priority)
+                && account.shared + frame.size <= threshold(used)
+                && used + frame.size <= capacity) {
+            account.shared += frame.size;
+            used += frame.size;
+            return null;
+        }
+        if (account.inHeadroom + frame.size > account.headroom) {
+            // With nothing of this port's in the switch, no departure would end the pause.
+            ingress.flowControl.setPausing(priority, account.shared + account.inHeadroom > 0);
+            return "its PFC headroom was too small";
+        }
+        account.inHeadroom += frame.size;
+        ingress.flowControl.setPausing(priority, true);
+        return null;
+    }
+
+    void release(Frame frame) {
+        int priority = frame.priority();
+        if (!isLossless(priority)) {
+            used -= frame.size;
+            usedByLossy -= frame.size;
+            return;
+        }
+        EthernetPort ingress = Objects.requireNonNull(frame.ingress);
+        Account account = account(ingress, priority);
+        // The headroom is freed first, as it must be empty before the pause can end.
+        long fromHeadroom = Math.min(account.inHeadroom, frame.size);
+        account.inHeadroom -= fromHeadroom;
+        account.shared -= frame.size - fromHeadroom;
+        used -= frame.size - fromHeadroom;
+        reconsider(ingress, priority);
+    }
+
+    /** Other ports' packets may have left, which raises the threshold. */
+    void reconsider(EthernetPort ingress) {
+        for (int priority = 0; priority < PRIORITIES; priority++) {
+            reconsider(ingress, priority);
+        }
+    }
+
+    /** Whether a pause would end if the port had this much left in the switch, and all ports together that much. */
+    boolean wouldResume(EthernetPort ingress, int priority, long own, long all) {
+        return own == 0
+                || (own <= account(ingress, priority).shared && own + 2L * ingress.maxFrameSize() <= threshold(all));
+    }
+
+    Account account(EthernetPort ingress, int priority) {
+        Account account = ingress.accounts[priority];
+        if (account == null) {
+            account = new Account(options.headroom().orElse(headroomNeeded(ingress)));
+            ingress.accounts[priority] = account;
+        }
+        return account;
+    }
+
+    /**
+     * The packet that crosses the threshold, one that the pause frame has to wait for, the pause frame, the cable there and
+     * back, and a packet that the neighbour has just begun. Times are whole nanoseconds, which can add one each way.
+     */
+    private static long headroomNeeded(EthernetPort port) {
+        long bytesPerNano = port.cable.bitsPerSecond() / 8_000_000_000L + 1;
+        return 3L * (port.maxFrameSize() + Frame.GAP_BYTES)
+                + (FlowControl.FRAME_SIZE + Frame.GAP_BYTES)
+                + 2 * (port.cable.bytesInFlight() + bytesPerNano);
+    }
+
+    private void reconsider(EthernetPort ingress, int priority) {
+        if (ingress.flowControl.isPausing(priority)) {
+            Account account = account(ingress, priority);
+            if (wouldResume(ingress, priority, account.shared + account.inHeadroom, used)) {
+                ingress.flowControl.setPausing(priority, false);
+            }
+        }
+    }
+
+    boolean isLossless(int priority) {
+        return (lossless & 1 << priority) != 0;
+    }
+
+    private long threshold(long inUse) {
+        return xoff == DYNAMIC ? (capacity - inUse) / FREE_SHARE : xoff;
+    }
+}

@@ -1,0 +1,178 @@
+package io.jrxe.engine.network;
+
+import io.jrxe.engine.core.Packet;
+import io.jrxe.engine.core.Timeline;
+import io.jrxe.engine.topology.Cable;
+import io.jrxe.engine.topology.Deadlock;
+import io.jrxe.engine.topology.Topology;
+import io.jrxe.wire.Flow;
+import io.jrxe.wire.IpAddress;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/** The switches, NICs and cables of one topology: it builds them, finds them by name, and makes them fail. */
+public final class Wiring {
+    /** Room for an ACK, and for the packets of each path MTU below the largest. */
+    private static final int[] SHORT_LENGTHS = {Frames.ACK_LENGTH, 256 + 64, 512 + 64, 1024 + 64, 2048 + 64};
+
+    final Timeline timeline;
+    final Frames frames = new Frames(SHORT_LENGTHS);
+    final DeadlockDetector deadlocks;
+
+    private final Topology topology;
+    private final Routes routes;
+    private final Map<String, QueueingSwitch> switches = new LinkedHashMap<>();
+    private final Map<IpAddress, Nic> nics = new LinkedHashMap<>();
+    private final Map<String, EthernetPort> ports = new LinkedHashMap<>();
+
+    public Wiring(Topology topology, Timeline timeline, RandomGenerator random) {
+        this.topology = topology;
+        this.timeline = timeline;
+        this.deadlocks = new DeadlockDetector(timeline);
+        List<QueueingSwitch> byIndex = new ArrayList<>();
+        this.routes = new Routes(byIndex);
+        topology.switches()
+                .forEach((name, options) ->
+                        byIndex.add(new QueueingSwitch(name, byIndex.size(), options, routes, random)));
+        byIndex.forEach(each -> switches.put(each.name(), each));
+
+        for (Topology.Nic description : topology.nics()) {
+            Nic nic = new Nic(description, switchNamed(description.switchName()), this);
+            nics.put(description.address(), nic);
+            plug(nic.port, newPort(nic.edge, nic.name(), description.cable()));
+        }
+        Map<String, Integer> parallel = new HashMap<>();
+        for (Topology.Link link : topology.links()) {
+            parallel.merge(link.second() + ":" + link.first(), 1, Integer::sum);
+            int number = parallel.merge(link.first() + ":" + link.second(), 1, Integer::sum);
+            String suffix = number == 1 ? "" : "." + number;
+            plug(
+                    newPort(switchNamed(link.first()), link.second() + suffix, link.cable()),
+                    newPort(switchNamed(link.second()), link.first() + suffix, link.cable()));
+        }
+        byIndex.forEach(each -> each.ports.forEach(port -> ports.put(port.name(), port)));
+        nics.values().forEach(nic -> ports.put(nic.port.name(), nic.port));
+        routes.forget();
+    }
+
+    public Topology topology() {
+        return topology;
+    }
+
+    public Nic nic(String name) {
+        return Objects.requireNonNull(nics.get(topology.nic(name).address()));
+    }
+
+    /** Hands a packet to the devices that it is for, at once. Returns false if there is none. */
+    public boolean deliver(Packet packet) {
+        IpAddress destination = packet.flow.destination();
+        if (destination.isMulticast()) {
+            List<Nic> members = membersOf(destination);
+            members.forEach(member -> member.deliver(packet.copy()));
+            return !members.isEmpty();
+        }
+        Nic nic = nicAt(destination);
+        return nic != null && packet.flow.destinationPort() == Flow.ROCE_PORT && nic.deliver(packet);
+    }
+
+    public Collection<EthernetPort> ports() {
+        return ports.values();
+    }
+
+    /** A NIC's name stands for its port. */
+    public EthernetPort port(String name) {
+        EthernetPort port = ports.get(name);
+        if (port != null) {
+            return port;
+        }
+        QueueingSwitch owner = switches.get(name.split(":", -1)[0]);
+        if (owner != null && !owner.ports.isEmpty()) {
+            throw new IllegalArgumentException("there is no port '" + name + "'; the first of " + owner.name() + " is '"
+                    + owner.ports.get(0).name() + "'");
+        }
+        if (name.contains(":")) {
+            throw new IllegalArgumentException("there is no port '" + name + "'");
+        }
+        return nic(name).port;
+    }
+
+    public List<Deadlock> deadlocks() {
+        return List.copyOf(deadlocks.found);
+    }
+
+    /** The name is that of a switch, a port, a NIC or a host. */
+    public void setFailed(String name, boolean failed) {
+        QueueingSwitch named = switches.get(name);
+        List<EthernetPort> affected = named != null ? named.ports : cablesOf(name);
+        if (named != null) {
+            named.failed = failed;
+        } else {
+            for (EthernetPort port : affected) {
+                port.unplugged = failed;
+                port.peer.unplugged = failed;
+            }
+        }
+        affected.forEach(Wiring::updateCarrier);
+        routes.forget();
+    }
+
+    @Nullable
+    Nic nicAt(IpAddress address) {
+        return nics.get(address);
+    }
+
+    List<Nic> membersOf(IpAddress group) {
+        return nics.values().stream().filter(nic -> nic.isIn(group)).toList();
+    }
+
+    private List<EthernetPort> cablesOf(String name) {
+        if (name.contains(":") || name.contains("/")) {
+            return List.of(port(name));
+        }
+        if (!topology.hosts().contains(name)) {
+            throw new IllegalArgumentException("there is no switch or host '" + name + "'");
+        }
+        return topology.nicsOf(name).stream().map(nic -> nic(nic.name()).port).toList();
+    }
+
+    private static void updateCarrier(EthernetPort port) {
+        boolean up = !port.unplugged && !hasFailed(port.owner) && !hasFailed(port.peer.owner);
+        if (up != port.up) {
+            List<EthernetPort> ends = List.of(port, port.peer);
+            ends.forEach(end -> end.up = up);
+            for (EthernetPort end : ends) {
+                end.purge();
+                end.flowControl.onCarrier();
+                end.owner.onCarrier(up);
+            }
+        }
+    }
+
+    private static boolean hasFailed(Node node) {
+        return node instanceof QueueingSwitch owner && owner.failed;
+    }
+
+    private QueueingSwitch switchNamed(String name) {
+        return Objects.requireNonNull(switches.get(name));
+    }
+
+    /** Its MAC address is 06, then the switch's number in two bytes and the port's in three. Both count from 1. */
+    private EthernetPort newPort(QueueingSwitch owner, String neighbour, Cable cable) {
+        long macAddress = 0x06L << 40 | (owner.index + 1L) << 24 | (owner.ports.size() + 1);
+        EthernetPort port = new EthernetPort(owner.name() + ":" + neighbour, macAddress, owner, cable, this);
+        owner.ports.add(port);
+        return port;
+    }
+
+    private static void plug(EthernetPort one, EthernetPort other) {
+        one.peer = other;
+        other.peer = one;
+    }
+}
