@@ -17,6 +17,7 @@
     <module>tools/analyzer</module>
     <module>tools/script</module>
     <module>tools/learn</module>
+    <module>tools/lab</module>
     <module>tools/junit</module>
     <module>tools/examples</module>
     <module>tools/uverbs</module>
@@ -59,6 +60,11 @@
       <dependency>
         <groupId>io.jrxe</groupId>
         <artifactId>rxe-learn</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.jrxe</groupId>
+        <artifactId>rxe-lab</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -126,6 +132,11 @@
         <groupId>info.picocli</groupId>
         <artifactId>picocli</artifactId>
         <version>4.7.7</version>
+      </dependency>
+      <dependency>
+        <groupId>org.yaml</groupId>
+        <artifactId>snakeyaml</artifactId>
+        <version>2.5</version>
       </dependency>
       <dependency>
         <groupId>org.hdrhistogram</groupId>

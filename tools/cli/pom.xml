@@ -36,6 +36,10 @@
     </dependency>
     <dependency>
       <groupId>io.jrxe</groupId>
+      <artifactId>rxe-lab</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.jrxe</groupId>
       <artifactId>rxe-uverbs</artifactId>
     </dependency>
     <dependency>

@@ -25,6 +25,7 @@ import io.jrxe.wire.Flow;
 import io.jrxe.wire.IpAddress;
 import java.time.Duration;
 import java.util.SplittableRandom;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Any number of devices in this process, joined by simulated links that carry real RoCEv2 packets. It opens no socket. */
@@ -214,9 +215,17 @@ public final class InProcessFabric implements Fabric {
         return driver.call(() -> timeline.fireNext(timeline.now() + Driver.nanosOf(limit)));
     }
 
+    /**
+     * Lets time pass until the condition holds, or returns false when the limit is up. The condition is tested whenever
+     * something has happened, and may only query the fabric.
+     */
+    public boolean runUntil(BooleanSupplier condition, Duration limit) {
+        return driver.call(() -> driver.await(condition, limit));
+    }
+
     /** Runs until no packet is in flight and no timer is pending. Returns false if that takes longer than the limit. */
     public boolean runUntilIdle(Duration limit) {
-        return driver.call(() -> driver.await(() -> timeline.nextDeadline() == Timeline.NEVER, limit));
+        return runUntil(() -> timeline.nextDeadline() == Timeline.NEVER, limit);
     }
 
     @Override

@@ -148,6 +148,11 @@ final class ProviderHandle implements Provider {
     }
 
     @Override
+    public Progress progressOf(QueuePair qp) {
+        return driver.read(((QueuePairBase) qp)::progress);
+    }
+
+    @Override
     public QpAttributes attributesOf(QueuePair qp) {
         return ((QueuePairBase) qp).snapshot();
     }

@@ -35,6 +35,15 @@ public interface Provider {
         Provider provider();
     }
 
+    /**
+     * How far a QP has come. Its PSNs are counts that do not wrap.
+     *
+     * @param expected the PSN that its responder waits for
+     * @param retransmits request packets that it has sent again
+     * @param cnps congestion notifications that it has received
+     */
+    record Progress(long oldestUnacknowledged, long expected, long retransmits, long cnps) {}
+
     /** Holds the fabric's lock through several verbs calls, and starts their output together at the end. */
     void exclusively(Runnable calls);
 
@@ -82,6 +91,9 @@ public interface Provider {
 
     /** {@link QueuePair#query}, but no call for fault rules. */
     QpAttributes attributesOf(QueuePair qp);
+
+    /** This one takes the lock itself. */
+    Progress progressOf(QueuePair qp);
 
     /** One of the device's limits, with no call for fault rules. */
     long limit(Limit limit);

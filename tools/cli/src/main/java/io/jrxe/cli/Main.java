@@ -12,6 +12,7 @@ import io.jrxe.cli.rping.RpingCommand;
 import io.jrxe.cli.run.RunCommand;
 import io.jrxe.cli.script.LearnCommand;
 import io.jrxe.cli.script.ScriptCommand;
+import io.jrxe.cli.simulate.SimulateCommand;
 import io.jrxe.cli.support.CommandException;
 import io.jrxe.cli.support.ExitStatus;
 import io.jrxe.cli.support.StopSignal;
@@ -40,6 +41,7 @@ public final class Main {
             RunCommand.class,
             DoctorCommand.class,
             ScriptCommand.class,
+            SimulateCommand.class,
             ServeCommand.class,
             RequestCommand.class,
             PingpongCommand.class,

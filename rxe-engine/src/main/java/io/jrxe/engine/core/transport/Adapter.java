@@ -101,6 +101,9 @@ public final class Adapter {
         QueuePairContext qp = packet.flow.destination().isMulticast() ? null : queuePair(number);
         if (packet.view().opcode() == Opcode.CNP) {
             counters.increment(Counter.RP_CNP_HANDLED);
+            if (qp != null) {
+                qp.cnps++;
+            }
         } else if (qp != null) {
             qp.receive(packet);
         } else if (number == generalServices.number()

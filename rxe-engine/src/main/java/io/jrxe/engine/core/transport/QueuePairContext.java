@@ -195,6 +195,15 @@ public final class QueuePairContext extends Qp implements Diagnosis.World {
         return Psn.of(requester.oldestUnacknowledged());
     }
 
+    /** {@link #oldestUnacknowledgedPsn} and {@link #expectedPsn} before they are cut to 24 bits. */
+    public long oldestUnacknowledged() {
+        return requester.oldestUnacknowledged();
+    }
+
+    public long expected() {
+        return responder.expectedPsn();
+    }
+
     public boolean completesSendsIn(CompletionSink queue) {
         return parts.sendCq() == queue;
     }

@@ -5,6 +5,7 @@ import io.jrxe.engine.core.transport.QueuePairContext;
 import io.jrxe.engine.core.transport.config.AdapterSettings;
 import io.jrxe.engine.fault.VerbsCall;
 import io.jrxe.engine.misuse.ConnectionCheck;
+import io.jrxe.engine.provider.Provider;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.Gid;
@@ -129,6 +130,11 @@ public abstract class QueuePairBase extends Handle implements QueuePair {
 
     public final QpAttributes snapshot() {
         return QpSnapshot.of(context(), capabilities);
+    }
+
+    public Provider.Progress progress() {
+        QueuePairContext qp = context();
+        return new Provider.Progress(qp.oldestUnacknowledged(), qp.expected(), qp.retransmits, qp.cnps);
     }
 
     /** See {@link QueuePairContext#overwrite}. */

@@ -1,6 +1,7 @@
 package io.jrxe.cli.script;
 
 import io.jrxe.cli.support.CommandException;
+import io.jrxe.cli.support.FileErrors;
 import io.jrxe.engine.trace.TraceEvent;
 import io.jrxe.script.Conformance;
 import io.jrxe.script.Script;
@@ -52,7 +53,7 @@ final class Captures {
                 capture.write(packet.timeNanos(), packet.datagram());
             }
         } catch (IOException e) {
-            throw CommandException.usage("cannot write " + ScriptFiles.reason(e));
+            throw CommandException.usage("cannot write " + FileErrors.reason(e));
         }
     }
 

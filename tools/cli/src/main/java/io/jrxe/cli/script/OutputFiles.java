@@ -1,6 +1,7 @@
 package io.jrxe.cli.script;
 
 import io.jrxe.cli.support.CommandException;
+import io.jrxe.cli.support.FileErrors;
 import io.jrxe.script.Conformance;
 import io.jrxe.script.Script;
 import java.io.IOException;
@@ -60,6 +61,6 @@ final class OutputFiles {
     }
 
     private static CommandException cannotWrite(Path file, IOException e) {
-        return CommandException.usage("cannot write " + file + ": " + ScriptFiles.reason(e));
+        return CommandException.usage("cannot write " + file + ": " + FileErrors.reason(e));
     }
 }

@@ -1,19 +1,17 @@
 package io.jrxe.cli.script;
 
 import io.jrxe.cli.support.CommandException;
+import io.jrxe.cli.support.FileErrors;
 import io.jrxe.script.Conformance;
 import io.jrxe.script.Script;
-import io.jrxe.script.syntax.Spelling;
 import io.jrxe.script.syntax.SyntaxException;
+import io.jrxe.text.Spelling;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -50,7 +48,7 @@ final class ScriptFiles {
                     }
                 }
             } catch (IOException | UncheckedIOException | InvalidPathException e) {
-                throw CommandException.usage("cannot read " + argument + ": " + reason(e));
+                throw CommandException.usage("cannot read " + argument + ": " + FileErrors.reason(e));
             }
         }
         return scripts;
@@ -87,18 +85,8 @@ final class ScriptFiles {
                 Files.writeString(file, script.text());
             }
         } catch (IOException e) {
-            throw CommandException.usage("cannot write into " + folder + ": " + reason(e));
+            throw CommandException.usage("cannot write into " + folder + ": " + FileErrors.reason(e));
         }
-    }
-
-    static String reason(Exception e) {
-        if (e instanceof NoSuchFileException) {
-            return "no such file";
-        }
-        if (e instanceof FileAlreadyExistsException) {
-            return e.getMessage() + " is not a folder";
-        }
-        return e instanceof AccessDeniedException ? "permission denied" : String.valueOf(e.getMessage());
     }
 
     private static Optional<Script> parse(String source, InputStream in, Consumer<SyntaxException> mistakes)

@@ -1,5 +1,6 @@
 package io.jrxe.script.syntax;
 
+import io.jrxe.text.Spelling;
 import java.util.Collection;
 import java.util.Locale;
 

@@ -69,6 +69,11 @@ public abstract class Qp implements Packet.Sender {
     public final Route route;
     public final Scratch scratch;
 
+    /** Request packets sent again, and congestion notifications received. The device counts them too, for all its QPs. */
+    public long retransmits;
+
+    public long cnps;
+
     protected QpState state = QpState.RESET;
     protected QpSettings settings;
 

@@ -310,6 +310,7 @@ public final class Requester {
         trace(resent ? Step.RESEND_REQUEST : Step.SEND_REQUEST, nextToSend);
         if (resent) {
             qp.count(Counter.RETRANSMITTED_PKTS);
+            qp.retransmits++;
         }
         boolean probe = Objects.requireNonNull(view.opcode()).takesReceive() && credits.probes(wqe, nextToSend);
         boolean demanded = probe || nextToSend < ackRequestsBefore;

@@ -1,4 +1,4 @@
-package io.jrxe.script.syntax;
+package io.jrxe.text;
 
 import java.util.Collection;
 import java.util.Locale;

@@ -1,0 +1,115 @@
+package io.jrxe.cli.simulate;
+
+import io.jrxe.cli.support.CommandException;
+import io.jrxe.cli.support.ExitStatus;
+import io.jrxe.cli.support.FileErrors;
+import io.jrxe.engine.literal.Literals;
+import io.jrxe.lab.Lab;
+import io.jrxe.lab.file.LabFile;
+import io.jrxe.lab.file.LabFileException;
+import io.jrxe.lab.simulation.Report;
+import io.jrxe.lab.simulation.Results;
+import io.jrxe.lab.simulation.Simulation;
+import io.jrxe.text.Json;
+import io.jrxe.verbs.VerbsException;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** {@code jrxe simulate}. */
+@Command(
+        name = "simulate",
+        header = "Run a lab file's flows through its switches, in virtual time.",
+        description = "Exits with 1 if a flow failed or PFC deadlocked.",
+        sortOptions = false)
+public final class SimulateCommand implements Callable<Integer> {
+    private static final Duration LONGEST = Duration.ofSeconds(60);
+
+    @Parameters(paramLabel = "FILE", description = "The lab, in YAML; - is standard input.")
+    private Path file = Path.of("-");
+
+    @Option(
+            names = "--for",
+            paramLabel = "TIME",
+            required = true,
+            description = "How long to simulate, such as 200ms. At most 60s.")
+    private Duration time = Duration.ZERO;
+
+    @Option(names = "--skip", paramLabel = "TIME", description = "Leave this much of the start out of the figures.")
+    private Duration skip = Duration.ZERO;
+
+    @Option(names = "--seed", paramLabel = "N", description = "Decides paths, marks and faults. Default: 0.")
+    private long seed;
+
+    @Option(names = "--json", description = "Print one JSON object, with every flow and port.")
+    private boolean json;
+
+    @Mixin
+    private final CaptureFlags capture = new CaptureFlags();
+
+    @Spec
+    @SuppressWarnings("NullAway.Init") // picocli sets it
+    private CommandSpec spec;
+
+    @Override
+    public Integer call() throws IOException {
+        if (time.isZero() || time.compareTo(LONGEST) > 0) {
+            throw CommandException.usage("--for " + Literals.format(time) + " is outside 1ns..60s");
+        }
+        if (skip.compareTo(time) >= 0) {
+            throw CommandException.usage(
+                    "--skip " + Literals.format(skip) + " leaves nothing of --for " + Literals.format(time));
+        }
+        Results results;
+        try {
+            results = simulate(readLab());
+        } catch (VerbsException e) {
+            throw CommandException.failure("the flows could not be set up: " + e.getMessage());
+        } catch (OutOfMemoryError e) {
+            throw CommandException.usage(file + ": the lab's buffers and flows need more than the JVM's "
+                    + (Runtime.getRuntime().maxMemory() >> 20) + " MiB of heap");
+        }
+        PrintWriter out = spec.commandLine().getOut();
+        if (json) {
+            new Json(out).line(Report.json(results));
+        } else {
+            Report.text(results).forEach(out::println);
+        }
+        return results.hasFailure() ? ExitStatus.FAILURE : ExitStatus.FINE;
+    }
+
+    private Lab readLab() {
+        try {
+            Lab lab = file.toString().equals("-") ? LabFile.read("stdin", System.in) : LabFile.read(file);
+            if (lab.flows().isEmpty()) {
+                throw CommandException.usage(file + ": the lab has no flows, so there is nothing to simulate");
+            }
+            return lab;
+        } catch (LabFileException e) {
+            throw CommandException.usage(String.valueOf(e.getMessage()));
+        } catch (IOException e) {
+            throw CommandException.usage("cannot read " + file + ": " + FileErrors.reason(e));
+        }
+    }
+
+    private Results simulate(Lab lab) throws IOException {
+        try (Simulation simulation = new Simulation(lab, seed)) {
+            Closeable recording = capture.start(simulation.network(), file);
+            try (recording) {
+                simulation.runUntil(skip);
+                simulation.startMeasuring();
+                simulation.runUntil(time);
+                return simulation.results();
+            }
+        }
+    }
+}

@@ -1,0 +1,39 @@
+package io.jrxe.lab;
+
+import io.jrxe.engine.DeviceOptions;
+import io.jrxe.engine.InProcessFabric;
+import io.jrxe.engine.RxeDevice;
+import io.jrxe.engine.fault.FaultRule;
+import io.jrxe.engine.topology.Topology;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What a lab file says.
+ *
+ * @param devices by the name of their NIC; one that is missing has the defaults
+ */
+public record Lab(Topology topology, Map<String, Device> devices, List<Flow> flows, List<Event> events) {
+    /** How the device of one NIC behaves. */
+    public record Device(DeviceOptions options, List<FaultRule> faults) {
+        private static final Device PLAIN = new Device(DeviceOptions.defaults(), List.of());
+
+        public Device {
+            faults = List.copyOf(faults);
+        }
+    }
+
+    public Lab {
+        devices = Map.copyOf(devices);
+        flows = List.copyOf(flows);
+        events = List.copyOf(events);
+    }
+
+    /** Opens a NIC with the lab's options and fault rules for it. The fabric must have built the lab's topology. */
+    public RxeDevice open(InProcessFabric fabric, String nic) {
+        Device wanted = devices.getOrDefault(topology.nic(nic).name(), Device.PLAIN);
+        RxeDevice device = fabric.openNic(nic, wanted.options);
+        wanted.faults.forEach(device::inject);
+        return device;
+    }
+}

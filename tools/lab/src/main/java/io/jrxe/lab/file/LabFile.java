@@ -1,0 +1,79 @@
+package io.jrxe.lab.file;
+
+import io.jrxe.lab.Lab;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.yaml.snakeyaml.LoaderOptions;
+import org.yaml.snakeyaml.composer.Composer;
+import org.yaml.snakeyaml.error.MarkedYAMLException;
+import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.nodes.Node;
+import org.yaml.snakeyaml.parser.ParserImpl;
+import org.yaml.snakeyaml.reader.ReaderException;
+import org.yaml.snakeyaml.reader.StreamReader;
+import org.yaml.snakeyaml.reader.UnicodeReader;
+import org.yaml.snakeyaml.resolver.Resolver;
+
+/** Reads a lab file. Each method throws {@link LabFileException} at the first mistake. */
+public final class LabFile {
+    private static final int MAX_BYTES = 1 << 20;
+    private static final int MAX_NESTING = 16;
+
+    private LabFile() {}
+
+    public static Lab read(Path file) throws IOException {
+        try (InputStream in = Files.newInputStream(file)) {
+            return read(file.toString(), in);
+        }
+    }
+
+    /** The source is what error messages call the text. */
+    public static Lab read(String source, InputStream in) throws IOException {
+        return parse(source, in.readNBytes(MAX_BYTES + 1));
+    }
+
+    public static Lab parse(String text) {
+        return parse("lab", text.getBytes(StandardCharsets.UTF_8));
+    }
+
+    private static Lab parse(String source, byte[] bytes) {
+        if (bytes.length > MAX_BYTES) {
+            throw new LabFileException(source, "the file is larger than 1 MiB");
+        }
+        return new LabReader().read(new Value(source, "the file", compose(source, bytes)));
+    }
+
+    /** Only the tree of nodes is built. So no tag makes an object, no alias is expanded, and "no" stays a name. */
+    private static Node compose(String source, byte[] bytes) {
+        LoaderOptions options = new LoaderOptions();
+        options.setNestingDepthLimit(MAX_NESTING);
+        options.setMaxAliasesForCollections(Integer.MAX_VALUE);
+        StreamReader reader = new StreamReader(new UnicodeReader(new ByteArrayInputStream(bytes)));
+        Node root;
+        try {
+            root = new Composer(new ParserImpl(reader, options), new Resolver(), options).getSingleNode();
+        } catch (MarkedYAMLException e) {
+            String context = e.getContext() == null || e.getContextMark() == null
+                    ? ""
+                    : e.getContext() + " from line " + (e.getContextMark().getLine() + 1) + ", ";
+            throw new LabFileException(
+                    Value.placeOf(source, e.getProblemMark()), "bad YAML: " + context + e.getProblem());
+        } catch (ReaderException e) {
+            throw new LabFileException(
+                    source, String.format("the file has the character U+%04X, so it is not YAML", e.getCodePoint()));
+        } catch (YAMLException e) {
+            throw e.getCause() instanceof CharacterCodingException
+                    ? new LabFileException(source, "the file is not UTF-8 text")
+                    : new LabFileException(Value.placeOf(source, reader.getMark()), "bad YAML: " + e.getMessage());
+        }
+        if (root == null) {
+            throw new LabFileException(source, "the file is empty");
+        }
+        return root;
+    }
+}

@@ -1,0 +1,155 @@
+package io.jrxe.lab.file;
+
+import io.jrxe.engine.literal.Literals;
+import io.jrxe.engine.topology.Cable;
+import io.jrxe.engine.topology.SwitchOptions;
+import io.jrxe.engine.topology.Topology;
+import io.jrxe.lab.Lab;
+import io.jrxe.lab.file.Value.Entry;
+import io.jrxe.lab.file.Value.Fields;
+import io.jrxe.text.Spelling;
+import io.jrxe.wire.IpAddress;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** Reads the network of one lab file, and has {@link TrafficReader} read what happens on it. */
+final class LabReader {
+    private static final int MAX_COUNT = 16_384;
+
+    private final Set<String> switches = new LinkedHashSet<>();
+
+    /** The hosts that each name under "hosts" stands for. */
+    private final Map<String, List<String>> groups = new LinkedHashMap<>();
+
+    private final Map<String, List<Lab.Device>> devicesByHost = new HashMap<>();
+
+    Lab read(Value root) {
+        Fields file = root.fields("version", "switches", "links", "hosts", "leaf-spine", "fat-tree", "flows", "events");
+        file.find("version").ifPresent(version -> {
+            if (!version.text().equals("1")) {
+                throw version.mistake("this jrxe reads only version 1, not '" + version.text() + "'");
+            }
+        });
+        Optional<String> shape = file.oneOf("leaf-spine", "fat-tree");
+        shape.ifPresent(name -> List.of("switches", "links", "hosts").forEach(part -> file.oneOf(name, part)));
+        Topology topology = shape.map(name -> shaped(name, file.get(name))).orElseGet(() -> listed(file));
+
+        Map<String, Lab.Device> devices = new HashMap<>();
+        devicesByHost.forEach((host, own) -> IntStream.range(0, own.size())
+                .forEach(i -> devices.put(topology.nicsOf(host).get(i).name(), own.get(i))));
+        TrafficReader traffic = new TrafficReader(topology, groups);
+        return new Lab(
+                topology,
+                devices,
+                traffic.flows(file.items("flows", "a flow")),
+                traffic.events(file.items("events", "an event")));
+    }
+
+    private Topology listed(Fields file) {
+        Topology.Builder builder = Topology.builder();
+        for (Entry entry : file.get("switches").named()) {
+            SwitchOptions options = Parts.switchOptions(entry.value());
+            entry.key().as(name -> builder.addSwitch(name, options));
+            switches.add(entry.key().text());
+        }
+        for (Value link : file.items("links", "a link")) {
+            Fields fields = Parts.cableFields(link, "between");
+            List<Value> ends = fields.get("between").items("a link's end");
+            if (ends.size() != 2) {
+                throw fields.get("between").mistake("between needs two switches, as in [s1, s2]");
+            }
+            link.blame(() -> builder.addLink(switchName(ends.get(0)), switchName(ends.get(1)), Parts.cable(fields)));
+        }
+        file.get("hosts").named().forEach(host -> addHosts(builder, host));
+        if (groups.isEmpty()) {
+            throw file.get("hosts").mistake("a lab needs a host");
+        }
+        return builder.build();
+    }
+
+    private void addHosts(Topology.Builder builder, Entry entry) {
+        String name = entry.key().text();
+        Fields fields = entry.value().fields("count", "nics");
+        List<String> hosts = fields.find("count")
+                .map(count -> IntStream.rangeClosed(1, count.number(1, MAX_COUNT))
+                        .mapToObj(number -> name + number)
+                        .toList())
+                .orElse(List.of(name));
+        // The builder would take a second host of one name for more NICs of the first.
+        for (String taken : hosts) {
+            if (devicesByHost.containsKey(taken) || groups.containsKey(taken)) {
+                throw entry.key().mistake("the name '" + taken + "' is already taken");
+            }
+        }
+        if (devicesByHost.containsKey(name)) {
+            throw entry.key().mistake("the name '" + name + "' is already taken");
+        }
+        groups.put(name, hosts);
+
+        List<Value> nics = fields.get("nics").items("a NIC");
+        if (nics.isEmpty()) {
+            throw fields.get("nics").mistake(name + " needs a NIC, such as {to: s1}");
+        }
+        for (Value nic : nics) {
+            Fields keys = Parts.nicFields(nic, "to", "address");
+            String to = switchName(keys.get("to"));
+            Cable cable = Parts.cable(keys);
+            Lab.Device device = Parts.device(keys);
+            Optional<Value> address = keys.find("address");
+            for (int i = 0; i < hosts.size(); i++) {
+                String host = hosts.get(i);
+                int offset = i;
+                if (address.isPresent()) {
+                    address.get().as(text -> builder.addNic(host, to, cable, addressAfter(text, offset)));
+                } else {
+                    entry.key().blame(() -> builder.addNic(host, to, cable));
+                }
+                devicesByHost.computeIfAbsent(host, key -> new ArrayList<>()).add(device);
+            }
+        }
+    }
+
+    private Topology shaped(String shape, Value value) {
+        boolean isFatTree = shape.equals("fat-tree");
+        Fields fields = isFatTree
+                ? Parts.nicFields(value, "k", "switch")
+                : Parts.nicFields(value, "leaves", "spines", "hosts-per-leaf", "uplink", "switch");
+        Cable cable = Parts.cable(fields);
+        SwitchOptions options = fields.find("switch").map(Parts::switchOptions).orElse(SwitchOptions.defaults());
+        Topology topology = value.blame(() -> isFatTree
+                ? Topology.fatTree(fields.get("k").number(0, MAX_COUNT), cable, options)
+                : Topology.leafSpine(
+                        fields.get("leaves").number(1, MAX_COUNT),
+                        fields.get("spines").number(1, MAX_COUNT),
+                        fields.get("hosts-per-leaf").number(1, MAX_COUNT),
+                        cable,
+                        fields.find("uplink")
+                                .map(uplink -> Parts.cable(Parts.cableFields(uplink)))
+                                .orElse(cable),
+                        options));
+        List<Lab.Device> device = List.of(Parts.device(fields));
+        topology.hosts().forEach(host -> devicesByHost.put(host, device));
+        groups.put("h", topology.hosts());
+        return topology;
+    }
+
+    private String switchName(Value value) {
+        String name = value.text();
+        if (!switches.contains(name)) {
+            throw value.mistake("there is no switch '" + name + "'" + Spelling.hint(name, switches));
+        }
+        return name;
+    }
+
+    private static IpAddress addressAfter(String text, int offset) {
+        IpAddress first = IpAddress.of(Literals.address(text));
+        return new IpAddress(first.high(), first.low() + offset);
+    }
+}

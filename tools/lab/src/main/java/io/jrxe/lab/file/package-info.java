@@ -1,0 +1,5 @@
+/** Reads the YAML form of a lab. */
+@NullMarked
+package io.jrxe.lab.file;
+
+import org.jspecify.annotations.NullMarked;
