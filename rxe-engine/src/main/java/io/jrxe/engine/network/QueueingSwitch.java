@@ -28,7 +28,7 @@ final class QueueingSwitch implements Node {
     QueueingSwitch(String name, int index, SwitchOptions options, Routes routes, RandomGenerator random) {
         this.name = name;
         this.index = index;
-        this.buffer = new SharedBuffer(options);
+        this.buffer = new SharedBuffer(options, random);
         this.routes = routes;
         this.ecn = options.ecn().orElse(null);
         this.random = random;

@@ -4,6 +4,7 @@ import static io.jrxe.engine.topology.SwitchOptions.PRIORITIES;
 
 import io.jrxe.engine.topology.SwitchOptions;
 import java.util.Objects;
+import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 final class SharedBuffer {
     /** The dynamic threshold is the free memory divided by this. */
     private static final int FREE_SHARE = 4;
+
+    /** The brim of the buffer, in packets; see {@link #isFullFor}. */
+    private static final int BRIM_PACKETS = 16;
 
     private static final long DYNAMIC = -1;
 
@@ -32,6 +36,7 @@ final class SharedBuffer {
     }
 
     private final SwitchOptions options;
+    private final RandomGenerator random;
     private final long capacity;
     private final long lossyCapacity;
     private final long xoff;
@@ -39,7 +44,8 @@ final class SharedBuffer {
     private long used;
     private long usedByLossy;
 
-    SharedBuffer(SwitchOptions options) {
+    SharedBuffer(SwitchOptions options, RandomGenerator random) {
+        this.random = random;
         this.options = options;
         this.capacity = options.buffer();
         this.xoff = options.xoff().orElse(DYNAMIC);
@@ -57,9 +63,8 @@ final class SharedBuffer {
         int priority = frame.priority();
         frame.ingress = ingress;
         if (!isLossless(priority)) {
-            boolean full = used + frame.size > capacity || usedByLossy + frame.size > lossyCapacity;
             // Every queue has room of its own for one packet, so a congested port cannot shut down the others.
-            if (full && egress.hasWaiting(priority)) {
+            if (egress.hasWaiting(priority) && isFullFor(frame)) {
                 return "its buffer was full";
             }
             used += frame.size;
@@ -121,6 +126,16 @@ final class SharedBuffer {
             ingress.accounts[priority] = account;
         }
         return account;
+    }
+
+    /**
+     * Simulated senders keep perfect time, so with a sharp limit the same one would arrive first after every departure and
+     * take all the room. Real clocks jitter. In their place, the limit is drawn anew for each packet from the buffer's brim.
+     */
+    private boolean isFullFor(Frame frame) {
+        long room = Math.min(capacity - used, lossyCapacity - usedByLossy) - frame.size;
+        long brim = Math.min((long) BRIM_PACKETS * frame.size, lossyCapacity / 8);
+        return room < brim && room < random.nextDouble() * brim;
     }
 
     /**

@@ -26,7 +26,7 @@ class QueueingTest {
             assertThat(bed.fabric.runUntilIdle(Duration.ofSeconds(5))).isTrue();
 
             PortCounters port = bed.network.port("s1:h3");
-            assertThat(port.maxQueueBytes()).isBetween(100_000L - FULL_FRAME, 100_000L);
+            assertThat(port.maxQueueBytes()).isBetween(100_000L * 7 / 8, 100_000L);
             assertThat(port.drops())
                     .isPositive()
                     .isEqualTo(bed.network.port("h1").frames()

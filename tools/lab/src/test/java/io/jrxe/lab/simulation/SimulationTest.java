@@ -47,12 +47,12 @@ class SimulationTest {
     @ParameterizedTest
     @ValueSource(ints = {2, 3, 4, 8, 16})
     void incastDropsWithoutPfc(int senders) {
-        Results results = run(INCAST.formatted("", senders), 4, 0);
+        Results results = run(INCAST.formatted("", senders), 6, 0);
 
         assertThat(total(results, PortCounters::drops)).isPositive();
         assertThat(total(results, PortCounters::pauses)).isZero();
-        assertThat(results.flows().stream().mapToLong(FlowResult::retransmits).sum())
-                .isPositive();
+        // No sender is spared by the luck of its timing.
+        assertThat(results.flows()).allMatch(flow -> flow.retransmits() > 0);
         assertThat(results.gbitPerSecond()).isLessThan(40 * EFFICIENCY);
     }
 
