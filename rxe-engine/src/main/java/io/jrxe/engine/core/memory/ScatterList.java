@@ -47,10 +47,6 @@ public final class ScatterList {
         return problem;
     }
 
-    public boolean uses(int key) {
-        return entries.stream().anyMatch(entry -> entry.lkey() == key && entry.length() > 0);
-    }
-
     /** Checks the entries and flushes their memory, as is due before a message is read. */
     public boolean prepare(Domain domain) {
         return flush(domain, length, null);

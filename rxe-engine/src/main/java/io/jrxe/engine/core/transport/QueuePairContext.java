@@ -212,10 +212,6 @@ public final class QueuePairContext extends Qp implements Diagnosis.World {
         return xrcDomain != null ? adapter.xrcQueues.anyCompletesIn(xrcDomain, queue) : parts.receiveCq() == queue;
     }
 
-    public boolean isServing(int key) {
-        return keysBeingServed().anyMatch(served -> served == key);
-    }
-
     /** The keys of the WRITE that the responder is in the middle of, and of the READs that it has yet to answer. */
     public IntStream keysBeingServed() {
         return mayRespond() ? responder.keysInUse() : IntStream.empty();
