@@ -147,8 +147,15 @@ class AnalyzerJudgesEngineTest {
                 .toList();
         Run run = new Run(Workload.of(seed, random.nextInt(3) == 0), rules, rules);
         Set<Code> explainable = new HashSet<>(LOSSES);
-        explainable.addAll(
-                Set.of(Code.RECEIVER_NOT_READY, Code.UNANSWERED, Code.BAD_ICRC, Code.CONGESTION, Code.CAPTURE_GAP));
+        explainable.addAll(Set.of(
+                Code.RECEIVER_NOT_READY,
+                Code.UNANSWERED,
+                Code.BAD_ICRC,
+                Code.CONGESTION,
+                Code.CAPTURE_GAP,
+                Code.COMMON_LOSS,
+                Code.ECN_UNANSWERED,
+                Code.SLOW_FLOW));
         for (int device = 0; device < 2; device++) {
             for (Report report : List.of(run.analyzeAt(device), run.analyzeBothEndsFrom(device))) {
                 assertThat(withoutQuirks(report))

@@ -218,10 +218,14 @@ final class Run {
 
     /** The port as a person would want to see it when a property fails. */
     String describe(int device) {
-        StringBuilder text = new StringBuilder(
-                workload.profile() + ", timeout " + workload.timeout() + ", at device " + device + ":\n");
+        return workload.profile() + ", timeout " + workload.timeout() + ", at device " + device + ":\n"
+                + describe(ports.get(device));
+    }
+
+    static String describe(List<Seen> port) {
+        StringBuilder text = new StringBuilder();
         int frame = 0;
-        for (Seen seen : ports.get(device).stream().limit(300).toList()) {
+        for (Seen seen : port.stream().limit(300).toList()) {
             text.append(++frame)
                     .append(' ')
                     .append(seen.nanos)

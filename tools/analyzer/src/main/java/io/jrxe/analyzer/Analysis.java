@@ -6,17 +6,20 @@ import io.jrxe.analyzer.decode.CaptureCounts;
 import io.jrxe.analyzer.decode.Decoder;
 import io.jrxe.analyzer.decode.Event;
 import io.jrxe.analyzer.decode.Selection;
+import io.jrxe.analyzer.fabric.Diagnosis;
+import io.jrxe.analyzer.finding.Finding;
 import io.jrxe.analyzer.finding.Findings;
 import io.jrxe.analyzer.input.Capture;
 import io.jrxe.analyzer.input.FileSeries;
 import io.jrxe.analyzer.stream.BothEnds;
 import io.jrxe.analyzer.stream.Clocks;
 import io.jrxe.analyzer.stream.Lookahead;
-import io.jrxe.analyzer.stream.MirrorFilter;
 import io.jrxe.analyzer.summary.ConnectionSummary;
 import io.jrxe.analyzer.summary.Message;
 import io.jrxe.analyzer.summary.Report;
 import io.jrxe.analyzer.transport.state.AnalysisState;
+import io.jrxe.analyzer.vantage.Distortions;
+import io.jrxe.analyzer.vantage.Vantage;
 import io.jrxe.text.Words;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -29,7 +32,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Says what went wrong in a capture, in one streaming pass. It knows the wire formats and nothing of jrxe's engine, so
+ * Says what went wrong in a capture, in one streaming pass, or two if the first finds the capture distorted. It knows the wire formats and nothing of jrxe's engine, so
  * it can judge that engine's traffic too.
  *
  * @param otherEnd a capture of the same traffic at the link's other end; both must then be repeatable
@@ -54,21 +57,38 @@ public record Analysis(
         return new Analysis(capture, otherEnd, selection, true, progress);
     }
 
+    private static final Observer NOBODY = (packet, direction, resend, outstanding) -> {};
+
+    /** What one pass found, and what was still wrong with the capture as it read it. */
+    private record Pass(Report report, Distortions remaining) {}
+
     public Report run() throws IOException {
-        return run((packet, direction, resend, outstanding) -> {});
+        return run(NOBODY);
     }
 
     /** Every run over the same capture tells its observer the same, so a second run can use the first one's report. */
     public Report run(Observer observer) throws IOException {
+        if (!capture.isRepeatable() || otherEnd != null) {
+            return pass(observer, Distortions.NONE).report;
+        }
+        Pass first = pass(NOBODY, Distortions.NONE);
+        Distortions found = first.remaining.correctable();
+        if (found.isEmpty() && observer.equals(NOBODY)) {
+            return first.report;
+        }
+        return pass(observer, found).report;
+    }
+
+    private Pass pass(Observer observer, Distortions corrected) throws IOException {
         Clocks clocks = otherEnd == null ? null : Clocks.compare(capture, otherEnd, selection);
         try (Decoder decoder = new Decoder(capture, selection, progress);
                 Decoder second = otherEnd == null || clocks == null
                         ? null
                         : new Decoder(otherEnd, selection.atAnyTime(), tally -> {})) {
-            MirrorFilter mirrors = new MirrorFilter(decoder);
+            Vantage vantage = new Vantage(decoder, corrected);
             BothEnds merged =
-                    second == null || clocks == null ? null : new BothEnds(decoder, mirrors, second, clocks, selection);
-            Lookahead events = new Lookahead(merged == null ? mirrors : merged);
+                    second == null || clocks == null ? null : new BothEnds(decoder, vantage, second, clocks, selection);
+            Lookahead events = new Lookahead(merged == null ? vantage : merged);
             AnalysisState context = new AnalysisState(events, listMessages);
             Tracker tracker = new Tracker(context, selection, observer);
             for (Event event = events.next(); event != null; event = events.next()) {
@@ -87,9 +107,30 @@ public record Analysis(
                 warnings.add(
                         otherEnd.name() + " has no packet in common with " + capture.name() + ", and was left out");
             }
-            return report(
-                    decoder.tally(), mirrors.copies(), other, tracker.finish(warnings), context, warnings, damage);
+            List<ConnectionSummary> connections = tracker.finish(warnings);
+            Distortions remaining = vantage.remaining();
+            Diagnosis diagnosis = diagnose(connections, context, corrected, remaining, warnings);
+            return new Pass(
+                    report(decoder.tally(), vantage.copies(), other, connections, diagnosis, context, warnings, damage),
+                    remaining);
         }
+    }
+
+    private static Diagnosis diagnose(
+            List<ConnectionSummary> connections,
+            AnalysisState context,
+            Distortions corrected,
+            Distortions remaining,
+            List<String> warnings) {
+        List<Finding> findings = context.findings.finish(places(connections));
+
+        warnings.addAll(corrected.warnings(true));
+        warnings.addAll(remaining.warnings(false));
+        return Diagnosis.of(
+                connections,
+                remaining.discount(corrected.discount(findings, connections, true), connections, false),
+                context.surroundings,
+                !corrected.skewsTime() && !remaining.skewsTime());
     }
 
     private Report report(
@@ -97,6 +138,7 @@ public record Analysis(
             long copies,
             Report.@Nullable OtherEnd other,
             List<ConnectionSummary> connections,
+            Diagnosis diagnosis,
             AnalysisState context,
             List<String> warnings,
             @Nullable String damage) {
@@ -130,7 +172,8 @@ public record Analysis(
                 tally.latestNanos(),
                 other,
                 connections,
-                context.findings.finish(places),
+                diagnosis.findings(),
+                diagnosis.verdict(),
                 messages,
                 warnings,
                 damage);

@@ -26,7 +26,7 @@ class LookalikesTest extends AnalyzerTestBase {
                 < ACK psn=3 msn=2
                 """);
 
-        assertThat(Script.verdicts(report)).containsExactly("warning request-lost 2", "warning receiver-not-ready 3");
+        assertThat(Script.verdicts(report)).containsExactly("warning receiver-not-ready 3", "warning request-lost 2");
     }
 
     @Test

@@ -3,6 +3,7 @@ package io.jrxe.analyzer.connection;
 import io.jrxe.analyzer.decode.Packet;
 import io.jrxe.analyzer.summary.ConnectionSummary;
 import io.jrxe.analyzer.transport.Direction;
+import io.jrxe.analyzer.transport.explain.CongestionReports;
 import io.jrxe.wire.Service;
 import io.jrxe.wire.cm.CmType;
 import java.util.ArrayList;
@@ -47,6 +48,8 @@ final class Connection {
         backward.finish();
         forward.compareMtuWithPeer();
         backward.compareMtuWithPeer();
+        CongestionReports.path(forward);
+        CongestionReports.path(backward);
         String outcome = forward.hasFailed() || backward.hasFailed() ? "failed" : state;
         return new ConnectionSummary(
                 service.name(),

@@ -15,6 +15,7 @@ import io.jrxe.analyzer.finding.Severity;
 import io.jrxe.analyzer.stream.Route;
 import io.jrxe.analyzer.summary.ConnectionSummary;
 import io.jrxe.analyzer.transport.Direction;
+import io.jrxe.analyzer.transport.explain.CongestionReports;
 import io.jrxe.analyzer.transport.explain.RuleReports;
 import io.jrxe.analyzer.transport.state.AnalysisState;
 import io.jrxe.wire.Header;
@@ -33,7 +34,6 @@ public final class Tracker {
     private final ConnectionTable table;
     private final Pairing pairing;
     private final CmTracker cm;
-    private final Congestion congestion;
 
     public Tracker(AnalysisState context, Selection selection, Observer observer) {
         this.context = context;
@@ -41,7 +41,6 @@ public final class Tracker {
         table = new ConnectionTable(context, selection);
         pairing = new Pairing(table, context.ahead);
         cm = new CmTracker(context, table);
-        congestion = new Congestion(context.findings);
     }
 
     public void accept(Event event) {
@@ -51,7 +50,7 @@ public final class Tracker {
             accept(packet);
         } else if (event instanceof Pause pause) {
             context.surroundings.accept(pause);
-            congestion.accept(pause);
+
         } else if (event instanceof IcmpError error) {
             context.surroundings.accept(error);
         }
@@ -103,9 +102,7 @@ public final class Tracker {
         Direction direction = member.direction();
         direction.count(packet);
         checkIcrc(packet, direction);
-        if (packet.congestionMarked() || service == Service.CNP) {
-            congestion.accept(packet, service == Service.CNP ? direction.peer() : direction);
-        }
+
         boolean resend = false;
         if (opcode != null && !damaged && !isWellFormed(packet, direction)) {
             followable = false;
@@ -237,7 +234,7 @@ public final class Tracker {
     /** Ends every connection, and adds what the limits cost to the warnings. */
     public List<ConnectionSummary> finish(List<String> warnings) {
         cm.finish();
-        congestion.finish();
+        CongestionReports.pauses(context);
         return table.finish(warnings);
     }
 }

@@ -274,6 +274,11 @@ public final class Packet implements Event {
         return fate == Fate.LOST;
     }
 
+    /** Makes up for a clock that was behind. */
+    public void delay(long byNanos) {
+        nanos += byNanos;
+    }
+
     /** Makes this a packet of the other end's capture, at the time that the first capture's clock would have shown. */
     public void adopt(long firstCaptureNanos) {
         frame = -frame;

@@ -20,7 +20,13 @@ public enum Code {
     CONGESTION,
     CAPTURE_GAP,
     PROTOCOL_VIOLATION,
-    LINUX_QUIRK;
+    LINUX_QUIRK,
+    INCAST,
+    PAUSE_STALL,
+    SLOW_FLOW,
+    COMMON_LOSS,
+    PRIORITY_MISMATCH,
+    ECN_UNANSWERED;
 
     @Override
     public String toString() {

@@ -39,7 +39,7 @@ public final class Evidence {
         return this;
     }
 
-    List<Long> frames(boolean otherEnd) {
+    public List<Long> frames(boolean otherEnd) {
         return frames.stream()
                 .filter(frame -> frame < 0 == otherEnd)
                 .map(Math::abs)

@@ -137,7 +137,10 @@ public final class Findings {
                     effect(),
                     first.advice,
                     resent,
-                    lostNanos);
+                    lostNanos,
+                    place.connection == 0 ? List.of() : List.of(place.connection),
+                    List.of(),
+                    0);
         }
     }
 }

@@ -20,7 +20,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** One capture file, or the files of a rotated series in the order of their first frames. */
+/** One capture file, or several in the order of time. */
 public final class FileSeries implements Capture {
     private static final Path STANDARD_INPUT = Path.of("-");
 
@@ -58,6 +58,9 @@ public final class FileSeries implements Capture {
                 }
             }
             ordered.sort(Comparator.comparing(file -> starts.getOrDefault(file, 0L)));
+            return new Interleaving(ordered.stream()
+                    .map(file -> new Interleaving.Part(of(file), starts.getOrDefault(file, 0L)))
+                    .toList());
         }
         return new Pass(ordered.iterator());
     }

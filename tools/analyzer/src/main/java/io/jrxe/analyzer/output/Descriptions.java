@@ -7,6 +7,7 @@ import io.jrxe.analyzer.summary.DirectionSummary;
 import io.jrxe.analyzer.summary.PacketCounts;
 import io.jrxe.analyzer.summary.Report;
 import io.jrxe.analyzer.summary.RequestTotals;
+import io.jrxe.analyzer.summary.TimeSplit;
 import io.jrxe.text.Words;
 import io.jrxe.wire.Framing;
 import io.jrxe.wire.Timeouts;
@@ -54,7 +55,11 @@ public final class Descriptions {
     /** The connection and PSNs that a finding concerns. */
     public static String place(Finding finding) {
         List<Integer> psns = finding.psns().stream().distinct().toList();
-        String where = finding.connection() > 0 ? "connection " + finding.connection() : "link";
+        String where = finding.connection() > 0
+                ? "connection " + finding.connection()
+                : finding.connections().isEmpty()
+                        ? "link"
+                        : Words.count(finding.connections().size(), "connection");
         return psns.isEmpty()
                 ? where
                 : where + ", PSN " + Words.list(psns.subList(0, Math.min(8, psns.size())))
@@ -100,6 +105,10 @@ public final class Descriptions {
                     "latency",
                     "p50 " + Words.time(latency.p50()) + ", p90 " + Words.time(latency.p90()) + ", p99 "
                             + Words.time(latency.p99()) + ", max " + Words.time(latency.max()));
+        }
+        TimeSplit time = direction.timeline().time();
+        if (time.lost() > 0) {
+            facts.put("time", Words.time(time.total()) + ": " + time.describe());
         }
         if (work.peakOutstanding() > 0) {
             facts.put(

@@ -7,6 +7,7 @@ import io.jrxe.analyzer.summary.Message;
 import io.jrxe.analyzer.summary.PacketCounts;
 import io.jrxe.analyzer.summary.Report;
 import io.jrxe.analyzer.summary.RequestTotals;
+import io.jrxe.analyzer.summary.Verdict;
 import io.jrxe.text.Json;
 import io.jrxe.text.Words;
 import java.io.IOException;
@@ -52,6 +53,7 @@ public final class JsonReport {
                         numbered(
                                 report.findings().size(),
                                 id -> finding(id, report.findings().get(id - 1))))
+                .with("verdict", verdict(report.verdict()).map)
                 .with("warnings", report.warnings());
         if (other != null) {
             fields.with(
@@ -79,6 +81,49 @@ public final class JsonReport {
                 .iterator();
     }
 
+    private static Fields verdict(Verdict verdict) {
+        return new Fields()
+                .with("sentences", verdict.sentences())
+                .with(
+                        "flows",
+                        numbered(
+                                verdict.flows().size(),
+                                rank -> flow(verdict.flows().get(rank - 1))))
+                .with(
+                        "hosts",
+                        numbered(
+                                verdict.hosts().size(),
+                                rank -> host(verdict.hosts().get(rank - 1))));
+    }
+
+    private static Fields flow(Verdict.FlowRow flow) {
+        Fields time = new Fields();
+        flow.time().parts().forEach((name, nanos) -> time.with(name, seconds(nanos)));
+        return new Fields()
+                .with("connection", flow.connection())
+                .with("direction", flow.direction())
+                .with("from", flow.from())
+                .with("to", flow.to())
+                .with("bytes", flow.bytes())
+                .known("goodput_bit_s", Math.round(flow.goodput()), flow.goodput() > 0)
+                .with("resends", flow.resends())
+                .with("marks", flow.marks())
+                .with("time", time.map)
+                .known("finding", flow.finding(), flow.finding() > 0);
+    }
+
+    private static Fields host(Verdict.HostRow host) {
+        return new Fields()
+                .with("address", host.address())
+                .with("flows", host.flows())
+                .with("bytes_sent", host.sentBytes())
+                .with("bytes_received", host.receivedBytes())
+                .with("resends", host.resends())
+                .with("marks", host.marks())
+                .with("time_lost", seconds(host.lostNanos()))
+                .known("finding", host.finding(), host.finding() > 0);
+    }
+
     private static Fields finding(int id, Finding finding) {
         return new Fields()
                 .with("id", id)
@@ -95,7 +140,10 @@ public final class JsonReport {
                 .with("effect", finding.effect())
                 .with("advice", finding.advice())
                 .with("resent", finding.resent())
-                .with("time_lost", seconds(finding.lostNanos()));
+                .with("time_lost", seconds(finding.lostNanos()))
+                .with("connections", finding.connections())
+                .with("hosts", finding.hosts())
+                .known("cause", finding.cause(), finding.cause() > 0);
     }
 
     private static Fields connection(int id, ConnectionSummary connection) {

@@ -1,22 +1,29 @@
 package io.jrxe.analyzer.output;
 
+import io.jrxe.analyzer.finding.Code;
 import io.jrxe.analyzer.finding.Finding;
+import io.jrxe.analyzer.finding.Severity;
 import io.jrxe.analyzer.summary.ConnectionSummary;
 import io.jrxe.analyzer.summary.DirectionSummary;
 import io.jrxe.analyzer.summary.Message;
 import io.jrxe.analyzer.summary.Report;
+import io.jrxe.analyzer.summary.Verdict;
 import io.jrxe.text.Words;
 import java.io.IOException;
 import java.io.Writer;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
-/** A report for the terminal: findings first, then connections. */
+/** A report for the terminal: the verdict first, then findings, then connections. */
 public final class TextReport {
     private static final int WIDTH = 110;
     private static final int MAX_CONNECTIONS = 50;
+
+    private static final int MAX_ROWS = 10;
 
     private final Writer out;
 
@@ -28,12 +35,72 @@ public final class TextReport {
         TextReport text = new TextReport(out);
         text.paragraph("", report.name() + ": " + Descriptions.overview(report));
         text.paragraph("", Descriptions.verdict(report));
-        for (int i = 0; i < report.findings().size(); i++) {
-            text.finding(i + 1, report.findings().get(i));
+        if (report.connections().size() > 1) {
+            text.verdict(report.verdict());
         }
+        text.findings(report.findings());
         text.connections(report);
         text.messages(report.messages());
         out.flush();
+    }
+
+    private void verdict(Verdict verdict) throws IOException {
+        if (!verdict.sentences().isEmpty()) {
+            out.write('\n');
+            paragraph("", String.join(" ", verdict.sentences()));
+        }
+        if (verdict.flows().size() > 1) {
+            table("Flows", verdict.flows().size(), VerdictTables.flows(verdict, MAX_ROWS));
+        }
+        if (verdict.hosts().size() > 2) {
+            table("Hosts", verdict.hosts().size(), VerdictTables.hosts(verdict, MAX_ROWS));
+        }
+    }
+
+    private void table(String title, int all, List<List<String>> rows) throws IOException {
+        out.write(
+                "\n" + title + ", worst first" + (all > MAX_ROWS ? " (" + MAX_ROWS + " of " + all + ")" : "") + ":\n");
+        int[] widths = IntStream.range(0, rows.get(0).size())
+                .map(column -> rows.stream()
+                        .mapToInt(row -> row.get(column).length())
+                        .max()
+                        .orElse(0))
+                .toArray();
+        for (List<String> row : rows) {
+            StringBuilder line = new StringBuilder();
+            for (int column = 0; column < widths.length; column++) {
+                line.append("  ")
+                        .append(row.get(column))
+                        .append(" ".repeat(widths[column] - row.get(column).length()));
+            }
+            out.write(line.toString().stripTrailing() + "\n");
+        }
+    }
+
+    /** What a cause accounts for takes one line beneath it, except for the errors. */
+    private void findings(List<Finding> findings) throws IOException {
+        Map<Integer, List<Integer>> symptoms = IntStream.rangeClosed(1, findings.size())
+                .boxed()
+                .collect(Collectors.groupingBy(id -> findings.get(id - 1).cause()));
+        for (int id = 1; id <= findings.size(); id++) {
+            Finding finding = findings.get(id - 1);
+            if (finding.cause() == 0 || finding.severity() == Severity.ERROR) {
+                finding(id, finding);
+            }
+            List<Integer> own = symptoms.get(id);
+            if (own != null) {
+                Map<Code, Long> codes = own.stream()
+                        .collect(Collectors.groupingBy(
+                                each -> findings.get(each - 1).code(), TreeMap::new, Collectors.counting()));
+                paragraph(
+                        "  Covers: ",
+                        codes.entrySet().stream()
+                                        .map(each -> each.getValue() + " " + each.getKey())
+                                        .collect(Collectors.joining(", "))
+                                + " (" + (own.size() == 1 ? "finding " : "findings ") + Words.list(own)
+                                + " in --json)");
+            }
+        }
     }
 
     private void finding(int id, Finding finding) throws IOException {
@@ -49,8 +116,10 @@ public final class TextReport {
     }
 
     private void connections(Report report) throws IOException {
-        Set<Integer> troubled =
-                report.findings().stream().map(Finding::connection).collect(Collectors.toSet());
+        Set<Integer> troubled = report.findings().stream()
+                .filter(finding -> finding.cause() == 0 || finding.severity() == Severity.ERROR)
+                .map(Finding::connection)
+                .collect(Collectors.toSet());
         int hidden = 0;
         for (int id = 1; id <= report.connections().size(); id++) {
             if (id > MAX_CONNECTIONS && !troubled.contains(id)) {
@@ -75,7 +144,7 @@ public final class TextReport {
         }
         if (hidden > 0) {
             out.write("\n" + Words.count(hidden, "more connection")
-                    + " without findings: see --json, or select with --address and --qp.\n");
+                    + " without findings of their own: see --json, or select with --address and --qp.\n");
         }
     }
 

@@ -66,7 +66,7 @@ public final class BothEnds implements Events {
             long thereNanos = there == null ? Long.MAX_VALUE : inFirstClock(there.event);
             long now = Math.min(here == null ? Long.MAX_VALUE : here.event.nanos(), thereNanos);
             first.fill(now + 2 * TOLERANCE_NANOS);
-            second.fill(now + clocks.lag() + 2 * TOLERANCE_NANOS);
+            second.fill(now + clocks.lag() + clocks.spreadNanos() + 2 * TOLERANCE_NANOS);
             if (there != null
                     && (here == null || (thereNanos < here.event.nanos() && partnerOf(there, false) == null))) {
                 emitSecond(there);
@@ -89,6 +89,8 @@ public final class BothEnds implements Events {
             emitPredecessors(partner);
             partner.done = true;
             matched++;
+            first.noteMatch(packet);
+            second.noteMatch(packet);
             packet.fate(Fate.DELIVERED);
             if (twin.verdict().isBad() && !packet.verdict().isBad()) {
                 twin.adopt(packet.nanos());
@@ -96,7 +98,7 @@ public final class BothEnds implements Events {
                 event = twin;
             }
         } else if (event instanceof Packet packet) {
-            packet.fate(fateOfUnmatched(packet, true));
+            packet.fate(fateOfUnmatched(sighting, packet, true));
         }
         sighting.done = true;
         ready.add(event);
@@ -123,7 +125,7 @@ public final class BothEnds implements Events {
         if (sighting.event instanceof Packet packet) {
             long nanos = inFirstClock(packet);
             boolean selected = nanos >= selection.fromNanos() && nanos <= selection.toNanos();
-            packet.fate(selected ? fateOfUnmatched(packet, false) : Fate.UNKNOWN);
+            packet.fate(selected ? fateOfUnmatched(sighting, packet, false) : Fate.UNKNOWN);
             if (packet.fate() != Fate.UNKNOWN) {
                 packet.adopt(nanos);
                 ready.add(packet);
@@ -177,7 +179,7 @@ public final class BothEnds implements Events {
                 : Math.abs(theirs.event.nanos() - lag - mine.event.nanos());
     }
 
-    private Fate fateOfUnmatched(Packet packet, boolean inFirst) {
+    private Fate fateOfUnmatched(Sighting sighting, Packet packet, boolean inFirst) {
         Route route = Route.of(packet.envelope());
         if (!clocks.bothSee(route)) {
             return Fate.UNKNOWN;
@@ -185,7 +187,12 @@ public final class BothEnds implements Events {
         if (wasIdle(packet, new Idle(!inFirst, true)) || wasIdle(packet, new Idle(!inFirst, false))) {
             return Fate.UNKNOWN;
         }
-        return clocks.receives(route, inFirst) ? Fate.MISSED_AT_SENDER : Fate.LOST;
+        boolean unwatched =
+                inFirst ? first.isUnwatched(sighting, packet, second) : second.isUnwatched(sighting, packet, first);
+        if (clocks.receives(route, inFirst)) {
+            return unwatched && !inFirst ? Fate.UNKNOWN : Fate.MISSED_AT_SENDER;
+        }
+        return unwatched ? Fate.UNKNOWN : Fate.LOST;
     }
 
     /** A capture that ends early has either been stopped or been cut off by the very loss that is being looked for. */

@@ -30,6 +30,7 @@ public final class Clocks {
     private final Map<Route, Lag> lags = new HashMap<>();
     private final Set<Route> sharedHosts = new HashSet<>();
     private long typicalLag;
+    private long spreadNanos;
     private long offsetNanos;
 
     private static final class Lag {
@@ -129,6 +130,7 @@ public final class Clocks {
         }
         typicalLag = least / 2 + most / 2;
         offsetNanos = typicalLag;
+        spreadNanos = most - least;
     }
 
     private void vote(Route route, int vote) {
@@ -150,6 +152,11 @@ public final class Clocks {
 
     long lag() {
         return typicalLag;
+    }
+
+    /** How far the lags of two routes can differ. It is large if the second capture comes from several hosts. */
+    long spreadNanos() {
+        return spreadNanos;
     }
 
     long lag(Route route) {

@@ -9,9 +9,11 @@ import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +34,10 @@ final class MatchWindow {
 
         @Nullable
         Sighting nextEqual;
+
+        /** The next packet between the same two hosts, in either direction. */
+        @Nullable
+        Sighting nextOfPair;
 
         boolean decided;
         boolean done;
@@ -57,6 +63,11 @@ final class MatchWindow {
     private final Deque<Sighting> waiting = new ArrayDeque<>();
     private final Map<Long, Equals> undecided = new HashMap<>();
     private final Map<Route, Sighting> latestOnRoute = new HashMap<>();
+    private final Map<Route, Sighting> latestOfPair = new HashMap<>();
+
+    /** The routes that have had an unmatched packet since their two hosts last had a matched one. */
+    private final Set<Route> unmatched = new HashSet<>();
+
     private boolean ended;
 
     MatchWindow(Decoder decoder, Events events) {
@@ -84,6 +95,10 @@ final class MatchWindow {
 
     private void index(Sighting sighting, Packet packet) {
         sighting.previousOnRoute = latestOnRoute.put(Route.of(packet.envelope()), sighting);
+        Sighting before = latestOfPair.put(Route.of(packet.envelope()).pair(), sighting);
+        if (before != null) {
+            before.nextOfPair = sighting;
+        }
         Equals equals = undecided.computeIfAbsent(packet.endToEndIdentity(), unused -> new Equals());
         if (equals.last == null) {
             equals.first = sighting;
@@ -102,8 +117,10 @@ final class MatchWindow {
             Sighting gone = waiting.removeFirst();
             gone.previousOnRoute = null;
             gone.partner = null;
+            gone.nextOfPair = null;
             if (gone.event instanceof Packet packet) {
                 latestOnRoute.remove(Route.of(packet.envelope()), gone);
+                latestOfPair.remove(Route.of(packet.envelope()).pair(), gone);
             }
             fill(Long.MIN_VALUE);
         }
@@ -125,6 +142,40 @@ final class MatchWindow {
         if (--equals.count == 0) {
             undecided.remove(identity);
         }
+    }
+
+    void noteMatch(Packet packet) {
+        if (!unmatched.isEmpty()) {
+            unmatched.remove(Route.of(packet.envelope()).hosts());
+            unmatched.remove(Route.of(packet.envelope()).reversedHosts());
+        }
+    }
+
+    /**
+     * Whether the other capture lacks both directions between an unmatched packet's hosts. No loss does that: it was not
+     * watching these two, as when it is made of several hosts' captures that ran at different times.
+     */
+    boolean isUnwatched(Sighting sighting, Packet packet, MatchWindow other) {
+        Route route = Route.of(packet.envelope());
+        if (route.port() != 0) {
+            return false;
+        }
+        Route back = route.reversedHosts();
+        unmatched.add(route);
+        Sighting next = sighting.nextOfPair;
+        for (int i = 0; i < PROOF_DISTANCE && !unmatched.contains(back) && next != null; i++) {
+            if (!(next.event instanceof Packet coming)
+                    || next.done
+                    || next.partner != null
+                    || other.equalsOf(coming.endToEndIdentity()) != null) {
+                break;
+            }
+            if (back.carries(coming.envelope())) {
+                return true;
+            }
+            next = next.nextOfPair;
+        }
+        return unmatched.contains(back);
     }
 
     boolean hasEnded() {

@@ -42,6 +42,7 @@ public final class MirrorFilter implements Events {
     private static final long HEADERS = -1L << 32;
 
     private final Events source;
+    private final Listener listener;
 
     /** Pages are made when first used, so a small capture takes little memory. */
     private final long[][] pages = new long[BUCKETS / PAGE_BUCKETS][0];
@@ -67,8 +68,18 @@ public final class MirrorFilter implements Events {
         }
     }
 
+    /** Hears of every packet, and whether it was left out. */
+    public interface Listener {
+        void accept(Packet packet, long identity, boolean copy);
+    }
+
     public MirrorFilter(Events source) {
+        this(source, (packet, identity, copy) -> {});
+    }
+
+    public MirrorFilter(Events source, Listener listener) {
         this.source = source;
+        this.listener = listener;
     }
 
     public long copies() {
@@ -86,9 +97,16 @@ public final class MirrorFilter implements Events {
     }
 
     private boolean isCopy(Packet packet) {
+        long identity = packet.identity();
+        boolean copy = isCopy(packet, identity ^ (packet.icrc() & ~HEADERS));
+        listener.accept(packet, identity, copy);
+        return copy;
+    }
+
+    private boolean isCopy(Packet packet, long identity) {
         Envelope envelope = packet.envelope();
         Habits habits = habits(Route.of(envelope).hosts());
-        long identity = packet.identity() ^ (packet.icrc() & ~HEADERS);
+
         int bucket = (packet.psn()
                         + packet.destinationQp() * 0x9E37
                         + (int) envelope.source().low() * 0x79B9)

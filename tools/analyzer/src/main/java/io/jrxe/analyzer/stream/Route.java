@@ -19,6 +19,14 @@ public record Route(IpAddress source, IpAddress destination, int port) {
         return new Route(destination, source, 0);
     }
 
+    /** The same for both directions between two hosts. */
+    public Route pair() {
+        int order = source.high() != destination.high()
+                ? Long.compare(source.high(), destination.high())
+                : Long.compare(source.low(), destination.low());
+        return order <= 0 ? hosts() : reversedHosts();
+    }
+
     public boolean carries(Envelope envelope) {
         return same(source, envelope.source())
                 && same(destination, envelope.destination())

@@ -19,7 +19,9 @@ public record DirectionSummary(
         int mtu,
         int negotiatedDepth,
         PacketCounts traffic,
-        RequestTotals work) {
+        RequestTotals work,
+        Timeline timeline,
+        Marking marking) {
 
     /** The sending end, such as "192.0.2.1 QP 17". */
     public String sender() {

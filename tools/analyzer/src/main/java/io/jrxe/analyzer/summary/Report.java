@@ -24,6 +24,7 @@ public record Report(
         @Nullable OtherEnd otherEnd,
         List<ConnectionSummary> connections,
         List<Finding> findings,
+        Verdict verdict,
         List<Message> messages,
         List<String> warnings,
         @Nullable String damage) {
@@ -36,9 +37,10 @@ public record Report(
      */
     public record OtherEnd(String name, long frames, long clockOffsetNanos, long matched) {}
 
+    /** How many findings have this severity, apart from those that another accounts for. */
     public long count(Severity severity) {
         return findings.stream()
-                .filter(finding -> finding.severity() == severity)
+                .filter(finding -> finding.severity() == severity && finding.cause() == 0)
                 .count();
     }
 

@@ -5,6 +5,7 @@ import io.jrxe.analyzer.decode.Packet;
 import io.jrxe.analyzer.stream.Route;
 import io.jrxe.analyzer.summary.DirectionSummary;
 import io.jrxe.analyzer.summary.RequestTotals;
+import io.jrxe.analyzer.summary.Timeline;
 import io.jrxe.analyzer.transport.explain.RuleReports;
 import io.jrxe.analyzer.transport.rules.SizeRules;
 import io.jrxe.analyzer.transport.state.AnalysisState;
@@ -111,7 +112,9 @@ public final class Direction extends Sender {
                 sizes.mtu,
                 negotiatedDepth,
                 counters.summary(),
-                work);
+                work,
+                requests == null ? Timeline.NONE : requests.timeline(),
+                congestion.summary(peer.congestion));
     }
 
     /** The UDP source port of the latest packet, or -1. */

@@ -3,6 +3,7 @@ package io.jrxe.analyzer.transport;
 import io.jrxe.analyzer.decode.Packet;
 import io.jrxe.analyzer.summary.Message;
 import io.jrxe.analyzer.summary.RequestTotals;
+import io.jrxe.analyzer.summary.Timeline;
 import io.jrxe.analyzer.transport.explain.FatalNakReport;
 import io.jrxe.analyzer.transport.explain.GapReports;
 import io.jrxe.analyzer.transport.recovery.ProvenLosses;
@@ -19,6 +20,8 @@ import io.jrxe.analyzer.transport.state.PacketSizes;
 import io.jrxe.analyzer.transport.state.Request;
 import io.jrxe.analyzer.transport.state.RequestLog;
 import io.jrxe.analyzer.transport.state.RequestWindow;
+import io.jrxe.analyzer.transport.state.TimeLedger;
+import io.jrxe.analyzer.transport.state.TimeLedger.Doing;
 import io.jrxe.wire.Operation;
 import io.jrxe.wire.Service;
 import io.jrxe.wire.Syndrome;
@@ -43,7 +46,10 @@ public final class RequestStream {
     private final RnrTracker rnr;
     private final StallTracker stalls;
     private final AwaitedResponses awaited = new AwaitedResponses();
+    private final TimeLedger ledger;
     private @Nullable FatalNakReport refusal;
+    private long lateRequests;
+    private boolean inMidMessage;
     private long highestResponse = Long.MIN_VALUE;
     private long failedAt = Long.MAX_VALUE;
     private boolean reliable = true;
@@ -56,6 +62,7 @@ public final class RequestStream {
         requestRules = new RequestRules(direction);
         responseRules = new ResponseRules(direction, window);
         messages = new MessageLog(direction);
+        ledger = new TimeLedger(direction.context.surroundings.pauses);
         gaps = new SequenceGaps(direction);
         losses = new ProvenLosses(direction);
         rnr = new RnrTracker(direction, window);
@@ -100,6 +107,8 @@ public final class RequestStream {
             request.damaged = damaged;
             request.lastSentNanos = packet.nanos();
         }
+        ledger.charge(packet, doing(resend, inMidMessage ? Doing.IN_MID_MESSAGE : Doing.BETWEEN_MESSAGES));
+        inMidMessage = !packet.endsMessage();
         losses.onRequest(packet, request, resend || !reliable);
         forgetOld();
         return resend || (request != null && request.late && stalls.awaitsResend());
@@ -126,6 +135,7 @@ public final class RequestStream {
         request.firstDamaged = damaged;
         direction.context.rememberedRequests++;
         if (request.late) {
+            lateRequests++;
             gaps.found(sequence, request.end);
         }
         if (!damaged) {
@@ -137,6 +147,7 @@ public final class RequestStream {
 
     /** Counts a UD SEND, which stands alone. */
     public void onDatagram(Packet packet) {
+        ledger.charge(packet, Doing.BETWEEN_MESSAGES);
         messages.add(new Request(packet, 0), Message.Status.SENT);
         losses.onRequest(packet, null, true);
     }
@@ -148,6 +159,9 @@ public final class RequestStream {
         Syndrome.Kind kind = Syndrome.kind(packet.syndrome());
         boolean data = !packet.is(Operation.ACKNOWLEDGE);
         boolean firstPass = sequence > highestResponse;
+        ledger.charge(
+                packet,
+                doing(data && !firstPass, packet.startsMessage() ? Doing.WAITING_FOR_AN_ANSWER : Doing.IN_MID_MESSAGE));
         Request request = window.log.covering(sequence);
         if (request != null
                 && !request.exact
@@ -183,6 +197,13 @@ public final class RequestStream {
         rnr.onResponse(packet, covered);
         onNak(packet, sequence, request);
         return data && !firstPass;
+    }
+
+    private Doing doing(boolean repeat, Doing otherwise) {
+        if (rnr.isWaiting()) {
+            return Doing.WAITING_FOR_A_RECEIVE;
+        }
+        return repeat || stalls.isStalled() ? Doing.RECOVERING : otherwise;
     }
 
     private void onNak(Packet packet, long sequence, @Nullable Request request) {
@@ -314,6 +335,9 @@ public final class RequestStream {
             return;
         }
         finished = true;
+        if (inMidMessage || (reliable && window.acknowledged < window.next - 1)) {
+            ledger.chargeUnfinished(direction.context.endNanos);
+        }
         boolean refused = refusal != null || direction.peer().wasRefused();
         failedAt = Math.min(failedAt, Math.min(stalls.finish(refused), rnr.finish(refused)));
         if (refusal != null) {
@@ -376,6 +400,10 @@ public final class RequestStream {
     /** The MSN of the newest response, or -1. */
     public int latestMsn() {
         return responseRules.latestMsn();
+    }
+
+    Timeline timeline() {
+        return ledger.summary(stalls.recoveries(), lateRequests);
     }
 
     RequestTotals summary() {

@@ -141,6 +141,10 @@ public final class RnrTracker {
         }
     }
 
+    public boolean isWaiting() {
+        return wait != null && wait.success == null;
+    }
+
     public long lostNanos() {
         return lostNanos;
     }

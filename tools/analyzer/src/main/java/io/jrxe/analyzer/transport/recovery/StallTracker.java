@@ -43,6 +43,7 @@ public final class StallTracker {
     private long lastActivityNanos;
 
     private long resends;
+    private long recoveries;
     private long lostNanos;
     private long shortestIntervalNanos = Long.MAX_VALUE;
     private int impliedRetryCount = -1;
@@ -158,6 +159,7 @@ public final class StallTracker {
             shortestIntervalNanos = Math.min(shortestIntervalNanos, interval);
         }
         stall.rounds++;
+        recoveries++;
         stall.laterReplays = 0;
         stall.lastRoundNanos = packet.nanos();
         stall.unusedAtLastRound = window.next;
@@ -289,6 +291,14 @@ public final class StallTracker {
 
     public long lastActivityNanos() {
         return lastActivityNanos;
+    }
+
+    public boolean isStalled() {
+        return current != null && current.answer == null;
+    }
+
+    public long recoveries() {
+        return recoveries;
     }
 
     public long resends() {

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 public abstract class Sender {
     public final AnalysisState context;
     public final TrafficCounter counters = new TrafficCounter();
+    public final CongestionSigns congestion = new CongestionSigns();
     public final PacketSizes sizes = new PacketSizes(this);
     public final Surroundings.Host host;
     private final int serial;
@@ -83,7 +84,13 @@ public abstract class Sender {
 
     /** Counts a packet that goes to this direction's QP. */
     public void count(Packet packet) {
+        if (counters.packets == 0) {
+            context.surroundings.noteSender(packet.envelope());
+        }
         counters.count(packet);
+        congestion.count(packet, peer().congestion.cnps > 0);
+        context.surroundings.pauses.accept(packet);
+        context.surroundings.ecnSeen |= packet.envelope().ecn() != 0;
         countManagement(packet);
     }
 

@@ -1,12 +1,16 @@
 package io.jrxe.analyzer.transport.state;
 
+import io.jrxe.analyzer.decode.Envelope;
 import io.jrxe.analyzer.decode.IcmpError;
 import io.jrxe.analyzer.decode.Packet;
 import io.jrxe.analyzer.decode.Pause;
 import io.jrxe.analyzer.stream.Route;
 import io.jrxe.wire.IpAddress;
+import io.jrxe.wire.frame.FrameReader;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What happened outside a connection that can explain its silence. */
@@ -58,7 +62,33 @@ public final class Surroundings {
     private final Map<Route, Host> hosts = new HashMap<>();
     private final Map<IpAddress, Station> stations = new HashMap<>();
 
+    private final Map<Long, Set<String>> addressesByMac = new HashMap<>();
+    public final Pauses pauses = new Pauses();
     public @Nullable Pause latestPause;
+
+    /** Whether any packet has allowed ECN marks. */
+    public boolean ecnSeen;
+
+    /** Notes whose packets come from which Ethernet port. */
+    public void noteSender(Envelope envelope) {
+        if (addressesByMac.size() < MAX_ROUTES) {
+            Set<String> addresses = addressesByMac.computeIfAbsent(envelope.sourceMac(), unused -> new HashSet<>(2));
+            if (addresses.size() < 2) {
+                addresses.add(envelope.sourceText());
+            }
+        }
+    }
+
+    /** The hosts by their MAC addresses. An address that several hosts' packets come from is a router's, and is left out. */
+    public Map<String, String> hostsByMac() {
+        Map<String, String> found = new HashMap<>();
+        addressesByMac.forEach((mac, addresses) -> {
+            if (addresses.size() == 1) {
+                found.put(FrameReader.macText(mac), addresses.iterator().next());
+            }
+        });
+        return found;
+    }
 
     public Host host(Route route) {
         if (hosts.size() >= MAX_ROUTES) {
@@ -79,6 +109,7 @@ public final class Surroundings {
     }
 
     public void accept(Pause pause) {
+        pauses.accept(pause);
         if (pause.stops()) {
             latestPause = pause;
         }

@@ -1,0 +1,194 @@
+package io.jrxe.analyzer.vantage;
+
+import io.jrxe.analyzer.decode.Packet;
+import io.jrxe.analyzer.stream.Route;
+import io.jrxe.wire.Operation;
+import io.jrxe.wire.Service;
+import io.jrxe.wire.Syndrome;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds hosts whose every packet the capture has several times. One repeat may be a resend, but no transport repeats
+ * a whole conversation: a responder answers a duplicate with its newest ACK, and never with the old ones in turn.
+ */
+final class CopySurvey {
+    /** Fewer repeats than this, among packets that were seen once, may be the network's doing. */
+    private static final int LEAST_FOR_A_STRETCH = 16;
+
+    /** More than one QP has outstanding, so they were not all asked for again at once. */
+    private static final int MANY_READS = 32;
+
+    private static final long MIRROR_NANOS = 1_000_000;
+
+    /** After this long, the same packets may come from the same program run again. */
+    private static final long RERUN_NANOS = 30_000_000_000L;
+
+    private final Sample<Seen> sample = new Sample<>();
+
+    private static final class Seen {
+        final Packet first;
+        int count;
+        long lagNanos;
+        boolean elsewhere;
+        boolean leaked;
+
+        Seen(Packet first) {
+            this.first = first;
+        }
+
+        boolean isRepeated() {
+            return count > 1;
+        }
+
+        boolean isAck() {
+            return first.is(Operation.ACKNOWLEDGE) && Syndrome.kind(first.syndrome()) == Syndrome.Kind.ACK;
+        }
+
+        boolean isNeverResent() {
+            Service service = Service.of(first.opcodeByte());
+            return service == Service.UC || (service == Service.UD && !first.isManagement());
+        }
+    }
+
+    /** {@code dropped} says that the packet has been taken for a mirror's copy already. */
+    void accept(Packet packet, long identity, boolean dropped) {
+        // CNPs are all alike.
+        if (sample.takes(identity) && !packet.is(Operation.CONGESTION_NOTIFICATION)) {
+            Seen seen = sample.entry(identity, unused -> new Seen(packet));
+            seen.leaked |= seen.count++ > 0 && !dropped;
+            seen.lagNanos = Math.abs(packet.nanos() - seen.first.nanos());
+            seen.elsewhere |=
+                    packet.envelope().vantage() != seen.first.envelope().vantage();
+        }
+    }
+
+    /** By {@link Route#pair}. */
+    Map<Route, Copies> finish() {
+        Map<Route, List<Seen>> byHosts = new LinkedHashMap<>();
+        for (Seen seen : sample.values()) {
+            byHosts.computeIfAbsent(Route.of(seen.first.envelope()).pair(), unused -> new ArrayList<>())
+                    .add(seen);
+        }
+        // A sample spread over many hosts may prove little for each, and much for all together.
+        List<Seen> everything = List.copyOf(sample.values());
+        Copies overall = sample.isComplete() ? null : judge(everything);
+        Map<Route, Copies> found = new LinkedHashMap<>();
+        byHosts.forEach((hosts, seen) -> {
+            Copies copies = judge(seen);
+            if (overall != null
+                    && overall.proven()
+                    && (copies == null || !copies.proven())
+                    && seen.stream().anyMatch(Seen::isRepeated)) {
+                copies = overall;
+            }
+            if (copies != null) {
+                found.put(hosts, copies);
+            }
+        });
+        return found;
+    }
+
+    private static @Nullable Copies judge(List<Seen> all) {
+        List<Seen> repeated = all.stream().filter(Seen::isRepeated).toList();
+        if (repeated.stream().noneMatch(seen -> seen.leaked)) {
+            return null;
+        }
+        List<Seen> stretch =
+                all.subList(all.indexOf(repeated.get(0)), all.indexOf(repeated.get(repeated.size() - 1)) + 1);
+        boolean whole = isMostlyRepeated(all);
+        boolean impossibleAsResends = isImpossibleAsResends(repeated);
+        if (!whole
+                && !(impossibleAsResends
+                        && repeated.size() >= Math.max(LEAST_FOR_A_STRETCH, all.size() / 8)
+                        && isMostlyRepeated(stretch))) {
+            return null;
+        }
+        int count = repeated.stream().map(seen -> seen.count).sorted().toList().get(repeated.size() / 2);
+        List<Long> lags = repeated.stream()
+                .filter(seen -> seen.count == count)
+                .map(seen -> seen.lagNanos)
+                .sorted()
+                .toList();
+        long lag = lags.get(lags.size() / 2);
+        long slack = whole
+                ? Long.MAX_VALUE / 4
+                : 4 * (nanosOf(stretch, stretch.size() - 1) - nanosOf(stretch, 0)) / stretch.size();
+        long from = nanosOf(stretch, 0) - slack;
+        long to = nanosOf(stretch, stretch.size() - 1) + slack;
+        if (5 * lags.size() < 4 * repeated.size()) {
+            return impossibleAsResends && lag < MIRROR_NANOS
+                    ? new Copies(Copies.VARYING, lag, MIRROR_NANOS, from, to, true)
+                    : null;
+        }
+        boolean answered = repeated.stream()
+                        .anyMatch(seen ->
+                                seen.first.isResponse() && Syndrome.kind(seen.first.syndrome()) == Syndrome.Kind.ACK)
+                && repeated.stream().anyMatch(seen -> !seen.first.isResponse());
+        if (!answered && !impossibleAsResends) {
+            return null;
+        }
+        boolean rerun = lag > RERUN_NANOS && lag > nanosOf(stretch, stretch.size() - 1) - nanosOf(stretch, 0);
+        return new Copies(
+                count,
+                lag,
+                2 * lags.get(lags.size() - 1) + MIRROR_NANOS,
+                from,
+                to,
+                !rerun && (impossibleAsResends || isImprobableAsResends(repeated)));
+    }
+
+    private static long nanosOf(List<Seen> seen, int index) {
+        return seen.get(index).first.nanos();
+    }
+
+    /** Go-back-N may well repeat most requests, so the ACKs must be repeated too. */
+    private static boolean isMostlyRepeated(List<Seen> seen) {
+        return Stream.of(seen, seen.stream().filter(Seen::isAck).toList())
+                .allMatch(some -> 10 * some.stream().filter(Seen::isRepeated).count() >= 9L * some.size());
+    }
+
+    private static boolean isImpossibleAsResends(List<Seen> repeated) {
+        Set<List<Object>> acknowledgedQps = new HashSet<>();
+        Map<Route, Integer> identifications = new HashMap<>();
+        for (Seen seen : repeated) {
+            Route route = Route.of(seen.first.envelope());
+            int identification = seen.first.envelope().identification();
+            // A sender that numbers its IP packets gives a resend a new number.
+            boolean numbered = identification >= Packet.MAX_SEGMENTS
+                    && identifications.computeIfAbsent(route, unused -> identification) != identification;
+            if (numbered
+                    || seen.elsewhere
+                    || seen.isNeverResent()
+                    || (seen.isAck() && !acknowledgedQps.add(List.of(route, seen.first.destinationQp())))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Whether it would take several losses that each had everything sent exactly as often, or a timer quicker than any in use. */
+    private static boolean isImprobableAsResends(List<Seen> repeated) {
+        List<Seen> requests =
+                repeated.stream().filter(seen -> !seen.first.isResponse()).toList();
+        long firstRepeat = requests.stream()
+                .mapToLong(seen -> seen.first.nanos() + seen.lagNanos)
+                .min()
+                .orElse(Long.MAX_VALUE);
+        // Only a gap in the responses to READs and atomics, or a NAK, makes a requester go back at once.
+        boolean tooSoon = !requests.isEmpty()
+                && !requests.get(0).first.needsResource()
+                && requests.get(0).lagNanos < MIRROR_NANOS / 2
+                && repeated.stream().allMatch(seen -> Syndrome.kind(seen.first.syndrome()) == Syndrome.Kind.ACK);
+        return tooSoon
+                || requests.stream().anyMatch(seen -> seen.first.nanos() > firstRepeat)
+                || requests.stream().filter(seen -> seen.first.needsResource()).count() > MANY_READS;
+    }
+}
