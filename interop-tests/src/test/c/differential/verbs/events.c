@@ -13,6 +13,9 @@
 /* How long to watch for something that must not come. */
 enum { QUIET_MILLIS = 30 };
 
+/* The same for an event that one side raises just after a call has returned, and the other may never raise. */
+enum { LATE_MILLIS = 3000 };
+
 static struct ibv_pd *pd;
 static struct ibv_comp_channel *channel;
 static struct ibv_cq *send_cq;
@@ -355,12 +358,12 @@ SCENARIO(events_of_transitions)
         struct ibv_qp_attr draining = {.qp_state = IBV_QPS_SQD, .en_sqd_async_notify = asked};
         MUST(ibv_modify_qp(qp, &draining, IBV_QP_STATE | IBV_QP_EN_SQD_ASYNC_NOTIFY) == 0);
         await_drained(qp);
-        observe_async_events(asked ? "drained" : "drained, unasked", 10 * QUIET_MILLIS);
+        observe_async_events(asked ? "drained" : "drained, unasked", LATE_MILLIS);
     }
     make_qp_in(pd, IBV_QPT_RC, send_cq, IBV_QPS_ERR);
     observe_async_events("to ERR", QUIET_MILLIS);
     MUST(step_qp(make_loop("").qp, (struct ibv_qp_attr){0}, IBV_QPS_ERR) == 0);
-    observe_async_events("to ERR with an SRQ", 10 * QUIET_MILLIS);
+    observe_async_events("to ERR with an SRQ", LATE_MILLIS);
 }
 
 SCENARIO(events_stay_in_their_context)
