@@ -37,6 +37,13 @@
     </dependency>
     <dependency>
       <groupId>io.jrxe</groupId>
+      <artifactId>rxe-analyzer</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.jrxe</groupId>
       <artifactId>rxe-examples</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>

@@ -28,11 +28,23 @@ can_supervise() {
         mkfifo "$launch_folder/pipe"
 }
 
+# Containers and cron have no locale, and the JVM then cannot open a file whose name is not ASCII.
+spell_names() {
+    case $PWD$* in
+        *[!\ -~]*)
+            case $(locale charmap 2>/dev/null) in
+                ANSI_X3.4-1968 | US-ASCII | ASCII) export LC_ALL=C.UTF-8 ;;
+            esac
+            ;;
+    esac
+}
+
 # launch JAR CLASS_ARCHIVE ARGUMENT...
 # The archive holds the classes of an analysis in the JVM's own form. It need not exist.
 launch() {
     launch_jar=$1 launch_archive=$2 launch_command=${3:-}
     shift 2
+    [ "$launch_command" = run ] || spell_names "$launch_jar" "$@" # a program under run keeps its environment
     set -f
     # shellcheck disable=SC2086  # several options in one variable
     set -- ${JRXE_JAVA_OPTS:-} -jar "$launch_jar" "$@"

@@ -54,7 +54,7 @@ final class Input {
         } catch (EOFException e) {
             throw CaptureException.cutShort();
         } catch (ZipException e) {
-            throw CaptureException.malformed("the gzip data is damaged: " + e.getMessage());
+            throw CaptureException.malformed("the compressed data is damaged: " + e.getMessage());
         } finally {
             end = filling.position();
         }

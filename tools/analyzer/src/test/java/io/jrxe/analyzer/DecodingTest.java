@@ -23,7 +23,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
 import java.util.SplittableRandom;
@@ -32,14 +31,13 @@ import java.util.stream.Stream;
 import java.util.zip.CRC32;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvFileSource;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Link layers, tunnels, batches, ICRC mistakes and hostile bytes. */
 class DecodingTest extends AnalyzerTestBase {
     private static final byte[] SEND = Script.frame("> SEND_ONLY psn=7 payload=5 tos=8 id=99");
-    private static final String MACS = "020000000001020000000002";
-    private static final String TUNNEL = MACS + "0800 45000000 00000000 40%s0000 0a000001 0a000002";
 
     private List<Packet> decode(int linkType, Selection selection, byte[]... frames) throws IOException {
         Path file = Script.write(
@@ -55,35 +53,12 @@ class DecodingTest extends AnalyzerTestBase {
         return packets;
     }
 
-    /** In the template, IP and ETH stand for the sample packet from that header on, and UDP and GRE for a tunnel's start. */
     private static byte[] build(String template) {
-        String ethernet = HexFormat.of().formatHex(SEND);
-        return HexFormat.of()
-                .parseHex(template.replace("MACS", MACS)
-                        .replace("UDP", TUNNEL.formatted("11"))
-                        .replace("GRE", TUNNEL.formatted("2f"))
-                        .replace("ETH", ethernet)
-                        .replace("IP", ethernet.substring(28))
-                        .replace(" ", ""));
+        return FrameTemplate.fill(template, SEND);
     }
 
     @ParameterizedTest
-    @CsvSource(delimiter = '|', textBlock = """
-            FCS and padding    |   1 | ETH 0000 deadbeef
-            QinQ               |   1 | MACS 88a8 0005 8100 6064 0800 IP
-            raw IP             | 101 | IP
-            raw IPv4           | 228 | IP
-            BSD loopback       |   0 | 02000000 IP
-            OpenBSD loopback   | 108 | 00000002 IP
-            cooked with a VLAN | 113 | 0000 0001 0006 0200000000010000 8100 0064 0800 IP
-            VXLAN              |   1 | UDP c000 12b5 0000 0000 08000000 00000100 ETH
-            GRE with a key     |   1 | GRE 2000 6558 00000001 ETH
-            GRE with bare IP   |   1 | GRE 0000 0800 IP
-            ERSPAN I           |   1 | GRE 0000 88be ETH
-            ERSPAN II          |   1 | GRE 1000 88be 00000001 1000000100000000 ETH
-            ERSPAN III         |   1 | GRE 1000 22eb 00000001 200000010000000000000001 0000000000000000 ETH
-            Ethernet in ERF    | 197 | 0000000000000000 82 04 0000 0000 0000 0100000000000000 0000 ETH
-            """)
+    @CsvFileSource(resources = "/encapsulations.csv", delimiter = '|')
     void findsThePacket(String name, int linkType, String template) throws IOException {
         assertThat(decode(linkType, Selection.ALL, build(template)))
                 .as(name)
@@ -106,7 +81,7 @@ class DecodingTest extends AnalyzerTestBase {
 
     @Test
     void anUnknownLinkTypeIsRefusedByNumber() {
-        assertThatThrownBy(() -> decode(105, Selection.ALL, SEND)).hasMessageContaining("unsupported link type 105");
+        assertThatThrownBy(() -> decode(187, Selection.ALL, SEND)).hasMessageContaining("unsupported link type 187");
     }
 
     @ParameterizedTest

@@ -104,6 +104,9 @@ public final class Main {
     private static int report(CommandLine command, Exception cause, int exitStatus) {
         // A message may quote an argument, which must neither start a second line nor steer the terminal.
         String message = Words.printable(String.valueOf(cause.getMessage()));
+        if (String.valueOf(cause.getMessage()).indexOf('\uFFFD') >= 0) {
+            message += " (the locale cannot spell this name: set LC_ALL to one that can, or rename the file)";
+        }
         command.getErr().println(command.getCommandSpec().qualifiedName() + ": " + message);
         return exitStatus;
     }

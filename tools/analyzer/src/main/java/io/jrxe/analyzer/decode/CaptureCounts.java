@@ -23,6 +23,7 @@ public final class CaptureCounts {
     long unsupportedFrames;
     long firstEpochNanos;
     long latestNanos;
+    final OtherTraffic other = new OtherTraffic(this);
     private final Set<Integer> unsupportedLinkTypes = new TreeSet<>();
 
     public long frames() {

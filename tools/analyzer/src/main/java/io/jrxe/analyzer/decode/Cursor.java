@@ -32,6 +32,17 @@ final class Cursor extends FrameReader {
         packetLength = length;
     }
 
+    /** Moves past a header, and hands on what it says of the next. */
+    int pass(int length, int next) {
+        skip(length);
+        return next;
+    }
+
+    /** Moves past a header that holds the next one's EtherType, and returns that. */
+    int passTyped(int length, int typeOffset) {
+        return enter(length) ? pass(length, unsigned16(typeOffset)) : EtherType.NONE;
+    }
+
     /** Notes something that differs from one point of observation to another. */
     void seenAt(int value) {
         vantage = vantage * 0x0100_0193 + value;

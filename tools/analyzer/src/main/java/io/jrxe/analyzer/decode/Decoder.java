@@ -63,8 +63,9 @@ public final class Decoder implements Events, Closeable {
         while (ready.size() < batchSize && !ended) {
             CapturedFrame frame = frames.next();
             if (tally.unsupportedFrames == tally.frames && tally.frames >= (frame == null ? 1 : UNSUPPORTED_PATIENCE)) {
-                throw new IOException(name + ": " + tally.unsupportedText()
-                        + "; jrxe reads Ethernet, Linux cooked, raw IP, BSD loopback, ERF and InfiniBand");
+                throw new IOException(
+                        name + ": " + tally.unsupportedText()
+                                + "; jrxe reads Ethernet, Linux cooked, raw IP, ERF, InfiniBand and the others in docs/reference/analyzer.md");
             }
             if (frame == null) {
                 ended = true;
@@ -109,9 +110,8 @@ public final class Decoder implements Events, Closeable {
         List<String> warnings = new ArrayList<>(frames.warnings());
         warnings.addAll(tally.warnings());
         if (tally.roceFrames == 0) {
-            warnings.add(name + " has no RoCE packets among " + Words.count(tally.frames, "frame")
-                    + ". If RoCEv2 runs on a UDP port other than 4791, name it with --port. A hardware NIC hides its"
-                    + " RoCE traffic from the network interface: capture on the RDMA device or a mirror port");
+            warnings.add(name + " has no RoCE packets among " + Words.count(tally.frames, "frame") + ". "
+                    + tally.other.explanation());
         }
         return warnings;
     }

@@ -10,12 +10,6 @@ import java.util.function.Consumer;
 
 /** Walks a frame's link, network and tunnel headers down to a BTH, a pause or an ICMP error. */
 final class Dissector {
-    private static final int ETHERTYPE_ROCE_V1 = 0x8915;
-    private static final int ETHERTYPE_BRIDGED_ETHERNET = 0x6558;
-    private static final int ETHERTYPE_ERSPAN = 0x88BE;
-    private static final int ETHERTYPE_ERSPAN_III = 0x22EB;
-    private static final int VXLAN_PORT = 4789;
-    private static final int LINUX_VXLAN_PORT = 8472;
     private static final int LRH_LENGTH = 8;
 
     private final Set<Integer> otherPorts;
@@ -30,18 +24,11 @@ final class Dissector {
 
     /** Leaves the cursor at the BTH, if there is one. */
     void walk(Cursor cursor, int linkType) {
-        switch (linkType) {
-            case 1 -> ethernet(cursor);
-            case 0, 108 -> { // BSD loopback, whose address family is in the writer's numbering and byte order
-                cursor.skip(4);
-                ip(cursor);
-            }
-            case 12, 14, 101, 228, 229 -> ip(cursor);
-            case 113 -> cooked(cursor, 16, 14);
-            case 276 -> cooked(cursor, 20, 0);
-            case 197 -> erf(cursor);
-            case 247 -> infiniband(cursor);
-            default -> tally.unsupported(linkType);
+        int type = LinkHeaders.pass(cursor, linkType);
+        if (type == EtherType.UNKNOWN_LINK) {
+            tally.unsupported(linkType);
+        } else {
+            byEthertype(cursor, type);
         }
     }
 
@@ -68,45 +55,22 @@ final class Dissector {
         }
     }
 
-    /** Linux's header for "any" holds the direction and, in its second version, the interface. */
-    private void cooked(Cursor cursor, int length, int typeOffset) {
-        if (cursor.enter(length)) {
-            for (int i = 0; i < 12; i += 4) {
-                cursor.seenAt(cursor.signed32(i));
-            }
-            int type = cursor.unsigned16(typeOffset);
-            cursor.skip(length);
-            byEthertype(cursor, type);
-        }
-    }
-
-    /** Endace's record format, in which ibdump writes InfiniBand. */
-    private void erf(Cursor cursor) {
-        if (!cursor.enter(16)) {
-            return;
-        }
-        int type = cursor.unsigned8(8);
-        cursor.seenAt(cursor.unsigned8(9) & 3);
-        cursor.skip(16);
-        for (boolean extended = type >= 0x80; extended && cursor.enter(8); cursor.skip(8)) {
-            extended = cursor.unsigned8(0) >= 0x80;
-        }
-        if ((type & 0x7F) == 21) {
-            infiniband(cursor);
-        } else if ((type & 0x7F) == 2) {
-            cursor.skip(2);
-            ethernet(cursor);
-        }
-    }
-
     private void byEthertype(Cursor cursor, int type) {
         switch (type) {
             case FrameReader.ETHERTYPE_IPV4, FrameReader.ETHERTYPE_IPV6 -> ip(cursor);
             case 0x8100, 0x88A8, 0x9100 -> vlan(cursor);
-            case ETHERTYPE_ROCE_V1 -> roceV1(cursor);
-            case ETHERTYPE_BRIDGED_ETHERNET -> ethernet(cursor);
+            case EtherType.ROCE_V1 -> roceV1(cursor);
+            case EtherType.INFINIBAND -> infiniband(cursor);
+            case EtherType.ETHERNET -> ethernet(cursor);
             case FrameReader.ETHERTYPE_MAC_CONTROL -> pause(cursor, "unknown", "unknown");
-            default -> {}
+            default -> {
+                int inner = Tunnels.afterEtherType(cursor, type);
+                if (inner == EtherType.NONE) {
+                    tally.other.etherType(type);
+                } else {
+                    byEthertype(cursor, inner);
+                }
+            }
         }
     }
 
@@ -173,11 +137,14 @@ final class Dissector {
             return;
         }
         cursor.seenAt(header.hopLimit());
-        switch (header.protocol()) {
-            case FrameReader.PROTOCOL_UDP -> udp(cursor, header);
-            case 47 -> gre(cursor, header);
-            case 1, 58 -> IcmpDecoder.decode(cursor, tally.frames, header, this::isRocePort, sink);
-            default -> {}
+        int protocol = Tunnels.pastExtensions(cursor, header.protocol());
+        if (protocol == FrameReader.PROTOCOL_UDP) {
+            udp(cursor, header);
+        } else if (!enterTunnel(cursor, header, Tunnels.overIp(cursor, protocol))) {
+            tally.other.ip(cursor, protocol);
+            if (protocol == 1 || protocol == 58) {
+                IcmpDecoder.decode(cursor, tally.frames, header, this::isRocePort, sink);
+            }
         }
     }
 
@@ -206,35 +173,19 @@ final class Dissector {
                     cursor.sourceMac,
                     cursor.vantage);
             cursor.arrive(envelope, ip.offset(), udp.payloadLength());
-        } else if ((port == VXLAN_PORT || port == LINUX_VXLAN_PORT) && cursor.enter(8)) {
-            enterTunnel(cursor, ip, 8);
-            ethernet(cursor);
+        } else if (!enterTunnel(cursor, ip, Tunnels.overUdp(cursor, port))) {
+            tally.other.udp(cursor, udp);
         }
     }
 
-    private void gre(Cursor cursor, FrameReader.Ip ip) {
-        if (!cursor.enter(4)) {
-            return;
+    /** Returns whether there is one. */
+    private boolean enterTunnel(Cursor cursor, FrameReader.Ip outer, int inner) {
+        if (inner == EtherType.NONE) {
+            return false;
         }
-        int flags = cursor.unsigned8(0);
-        int type = cursor.unsigned16(2);
-        boolean sequenced = (flags & 0x10) != 0;
-        enterTunnel(cursor, ip, 4 + 4 * Integer.bitCount(flags & 0xB0)); // checksum, key and sequence number
-        if (type == ETHERTYPE_ERSPAN) {
-            cursor.skip(sequenced ? 8 : 0); // type I has no header
-            ethernet(cursor);
-        } else if (type == ETHERTYPE_ERSPAN_III && cursor.enter(12)) {
-            boolean bareIp = (cursor.unsigned8(10) >> 2 & 0x1F) == 2;
-            cursor.skip((cursor.unsigned8(11) & 1) == 0 ? 12 : 20);
-            byEthertype(cursor, bareIp ? FrameReader.ETHERTYPE_IPV4 : ETHERTYPE_BRIDGED_ETHERNET);
-        } else {
-            byEthertype(cursor, type);
-        }
-    }
-
-    private static void enterTunnel(Cursor cursor, FrameReader.Ip outer, int headerLength) {
         cursor.seenAt((int) outer.source().low());
         cursor.vlanTag = -1;
-        cursor.skip(headerLength);
+        byEthertype(cursor, inner);
+        return true;
     }
 }

@@ -40,6 +40,9 @@ public final class Packet implements Event {
     /** Segmentation offload numbers each batch's packets from 0, and a batch has at most this many. */
     public static final int MAX_SEGMENTS = 64;
 
+    /** InfiniBand's own congestion notification. RoCEv2's is {@link Opcode#CNP}, and both go by that name here. */
+    private static final int INFINIBAND_CNP = 0x80;
+
     private final Envelope envelope;
     private final byte[] kept;
     private final int length;
@@ -75,11 +78,13 @@ public final class Packet implements Event {
         this.form = form;
         this.verdict = verdict;
         length = view.length();
-        opcode = view.opcode();
+        boolean nativeCnp =
+                view.bth().opcode() == INFINIBAND_CNP && envelope.encapsulation() != Envelope.Encapsulation.ROCE_V2;
+        opcode = nativeCnp ? Opcode.CNP : view.opcode();
         destinationQp = view.bth().destinationQp();
         psn = view.bth().psn();
         ackRequest = view.bth().ackRequest();
-        payloadLength = Math.max(0, view.payloadLength());
+        payloadLength = nativeCnp ? 0 : Math.max(0, view.payloadLength());
         icrc = verdict == IcrcVerdict.UNCHECKED ? 0 : view.icrc();
         aeth = has(Header.AETH) ? view.aeth().syndrome() << 24 | view.aeth().msn() : 0;
         remoteLength = has(Header.RETH) ? view.reth().length() : -1;

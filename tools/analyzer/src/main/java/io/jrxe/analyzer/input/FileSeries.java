@@ -1,11 +1,11 @@
 package io.jrxe.analyzer.input;
 
 import io.jrxe.wire.capture.CaptureException;
-import io.jrxe.wire.capture.CaptureReader;
 import io.jrxe.wire.capture.CapturedFrame;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
@@ -84,7 +84,7 @@ public final class FileSeries implements Capture {
         private final Iterator<Path> remaining;
         private final List<String> warnings = new ArrayList<>();
         private Path file;
-        private CaptureReader reader;
+        private CaptureFile reader;
         private long count;
         private boolean ended;
         private boolean cutShort;
@@ -96,11 +96,12 @@ public final class FileSeries implements Capture {
             reader = openReader(file);
         }
 
-        private static CaptureReader openReader(Path file) throws IOException {
+        private static CaptureFile openReader(Path file) throws IOException {
             try {
-                return file.equals(STANDARD_INPUT)
-                        ? new CaptureReader(new FileInputStream(FileDescriptor.in).getChannel())
-                        : CaptureReader.open(file);
+                return new CaptureFile(
+                        file.equals(STANDARD_INPUT)
+                                ? new FileInputStream(FileDescriptor.in).getChannel()
+                                : FileChannel.open(file));
             } catch (IOException e) {
                 throw explain(file, e);
             }
@@ -127,7 +128,13 @@ public final class FileSeries implements Capture {
 
         private @Nullable CapturedFrame nextInFile() throws IOException {
             try {
-                return reader.next();
+                CapturedFrame frame = reader.next();
+                if (frame == null && reader.lacksTimes()) {
+                    warnings.add(
+                            nameOf(file)
+                                    + " is a hex dump without times, so its frames count as 1 ms apart, and no delay or rate in the results is real");
+                }
+                return frame;
             } catch (CaptureException e) {
                 cutShort = true;
                 if (e.isCutShort()) {

@@ -12,6 +12,7 @@ import io.jrxe.analyzer.output.Extract;
 import io.jrxe.analyzer.output.JsonReport;
 import io.jrxe.analyzer.output.TextReport;
 import io.jrxe.analyzer.summary.Report;
+import io.jrxe.cli.output.OverwriteGuard;
 import io.jrxe.cli.support.CommandException;
 import io.jrxe.cli.support.ExitStatus;
 import io.jrxe.cli.support.StopSignal;
@@ -44,7 +45,7 @@ public final class AnalyzeCommand implements Callable<Integer> {
     @Parameters(
             paramLabel = "FILE",
             description =
-                    "pcap or pcapng, plain or gzipped; - is standard input. Several files are one rotated series.")
+                    "pcap, pcapng or a hex dump, compressed or not; - is standard input. Several files are one rotated series.")
     private List<Path> files = new ArrayList<>();
 
     @Option(
@@ -77,6 +78,9 @@ public final class AnalyzeCommand implements Callable<Integer> {
 
     @Mixin
     private final SourceOptions options = new SourceOptions();
+
+    @Mixin
+    private final OverwriteGuard guard = new OverwriteGuard();
 
     @Spec
     private @Nullable CommandSpec spec;
@@ -161,6 +165,8 @@ public final class AnalyzeCommand implements Callable<Integer> {
             }
             taken.add(output);
         }
+        guard.check("--html", html);
+        guard.check("--extract", extract, Extract::wrote);
     }
 
     private Capture repeatable(Capture capture) throws IOException {

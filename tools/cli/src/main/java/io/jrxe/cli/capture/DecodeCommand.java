@@ -35,7 +35,7 @@ public final class DecodeCommand implements Callable<Integer> {
     @Parameters(
             paramLabel = "FILE",
             description =
-                    "pcap or pcapng, plain or gzipped; - is standard input. Several files are one rotated series.")
+                    "pcap, pcapng or a hex dump, compressed or not; - is standard input. Several files are one rotated series.")
     private List<Path> files = new ArrayList<>();
 
     @Mixin

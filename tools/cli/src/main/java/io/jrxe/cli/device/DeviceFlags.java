@@ -1,5 +1,6 @@
 package io.jrxe.cli.device;
 
+import io.jrxe.cli.output.OverwriteGuard;
 import io.jrxe.cli.support.Syntax;
 import io.jrxe.engine.IcrcMode;
 import io.jrxe.engine.Profile;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.TypeConversionException;
 
@@ -41,6 +43,9 @@ public final class DeviceFlags {
             description = "Record the device's packets, as pcapng if the name ends so.")
     @Nullable
     Path pcap;
+
+    @Mixin
+    final OverwriteGuard guard = new OverwriteGuard();
 
     @Option(names = "--trace", order = 103, description = "Print every packet, step and timer on standard error.")
     boolean trace;

@@ -112,6 +112,7 @@ public final class Session implements AutoCloseable {
     /** Records the device if {@code --pcap} asks for it. */
     public void capture(RxeDevice device) {
         if (flags.pcap != null) {
+            flags.guard.checkRecording(flags.pcap);
             try {
                 device.capture(flags.pcap);
             } catch (IOException e) {

@@ -1,5 +1,6 @@
 package io.jrxe.cli.script;
 
+import io.jrxe.cli.output.OverwriteGuard;
 import io.jrxe.cli.support.CommandException;
 import io.jrxe.cli.support.FileErrors;
 import io.jrxe.engine.trace.TraceEvent;
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class Captures {
     private final Map<String, Path> files = new HashMap<>();
 
-    Captures(@Nullable Path target, List<Script> scripts) {
+    Captures(@Nullable Path target, List<Script> scripts, OverwriteGuard guard) {
         if (target == null) {
             return;
         }
@@ -39,6 +40,7 @@ final class Captures {
             if (files.containsValue(file) && !files.containsKey(script.source())) {
                 throw CommandException.usage("two scripts would have their packets in " + file);
             }
+            guard.checkRecording(file);
             files.put(script.source(), file);
         }
     }

@@ -1,5 +1,6 @@
 package io.jrxe.cli.script;
 
+import io.jrxe.cli.output.OverwriteGuard;
 import io.jrxe.cli.support.CommandException;
 import io.jrxe.cli.support.ExitStatus;
 import io.jrxe.cli.support.JsonLine;
@@ -80,6 +81,9 @@ public final class LearnCommand implements Callable<Integer> {
     @Option(names = "--json", order = 10, description = "Print a JSON line for each lesson.")
     boolean json;
 
+    @Mixin
+    final OverwriteGuard guard = new OverwriteGuard();
+
     @Spec
     @SuppressWarnings("NullAway.Init") // picocli sets it
     CommandSpec spec;
@@ -87,6 +91,7 @@ public final class LearnCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         refuseMisfits();
+        guard.check("--html", html);
         try {
             if (name != null) {
                 Optional<Lesson> lesson = Course.find(name);
@@ -132,11 +137,11 @@ public final class LearnCommand implements Callable<Integer> {
 
     private int runAll(List<Lesson> lessons) throws IOException {
         if (export != null) {
-            ScriptFiles.export(lessons.stream().map(Lesson::script).toList(), export);
+            ScriptFiles.export(lessons.stream().map(Lesson::script).toList(), export, guard);
             return wrote(export);
         }
         if (html != null) {
-            OutputFiles.writeFolder(html, LessonPage.site(lessons));
+            OutputFiles.writeFolder(html, LessonPage.site(lessons), guard);
             return wrote(html.resolve(LessonPage.INDEX));
         }
         int status = ExitStatus.FINE;
@@ -150,7 +155,8 @@ public final class LearnCommand implements Callable<Integer> {
     private int run(Lesson lesson) throws IOException {
         Script script = answer ? lesson.answer() : lesson.script();
         if (export != null) {
-            OutputFiles.writeNew(export, script.text());
+            guard.checkScript(export, script.text());
+            OutputFiles.store(export, script.text());
             return wrote(export);
         }
         NarratedRun narrated = attempt(script);
@@ -193,7 +199,7 @@ public final class LearnCommand implements Callable<Integer> {
     }
 
     private NarratedRun attempt(Script script) {
-        Captures captures = new Captures(pcap, List.of(script));
+        Captures captures = new Captures(pcap, List.of(script), guard);
         NarratedRun narrated = NarratedRun.of(script, flags.change());
         captures.write(narrated.recording());
         return narrated;

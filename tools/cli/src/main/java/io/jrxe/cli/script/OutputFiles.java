@@ -1,5 +1,6 @@
 package io.jrxe.cli.script;
 
+import io.jrxe.cli.output.OverwriteGuard;
 import io.jrxe.cli.support.CommandException;
 import io.jrxe.cli.support.FileErrors;
 import io.jrxe.script.Conformance;
@@ -8,7 +9,6 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +24,7 @@ final class OutputFiles {
         store(file, text);
     }
 
-    private static void store(Path file, String text) {
+    static void store(Path file, String text) {
         try {
             Files.write(file, text.getBytes(StandardCharsets.UTF_8));
         } catch (IOException e) {
@@ -32,20 +32,8 @@ final class OutputFiles {
         }
     }
 
-    /** A file that the user has edited is never replaced. */
-    static void writeNew(Path file, String text) {
-        try {
-            if (Files.isRegularFile(file)
-                    && !Arrays.equals(Files.readAllBytes(file), text.getBytes(StandardCharsets.UTF_8))) {
-                throw CommandException.usage(file + " exists and differs, so nothing was written");
-            }
-        } catch (IOException e) {
-            throw cannotWrite(file, e);
-        }
-        store(file, text);
-    }
-
-    static void writeFolder(Path folder, Map<String, String> files) {
+    static void writeFolder(Path folder, Map<String, String> files, OverwriteGuard guard) {
+        files.keySet().forEach(name -> guard.check("--html", folder.resolve(name)));
         try {
             Files.createDirectories(folder);
         } catch (IOException e) {

@@ -1,5 +1,6 @@
 package io.jrxe.cli.script;
 
+import io.jrxe.cli.output.OverwriteGuard;
 import io.jrxe.cli.support.CommandException;
 import io.jrxe.cli.support.ExitStatus;
 import io.jrxe.learn.course.NarratedRun;
@@ -89,6 +90,9 @@ public final class ScriptCommand implements Callable<Integer> {
     @Mixin
     final AgainstFlags against = new AgainstFlags();
 
+    @Mixin
+    final OverwriteGuard guard = new OverwriteGuard();
+
     @Spec
     @SuppressWarnings("NullAway.Init") // picocli sets it
     CommandSpec spec;
@@ -110,7 +114,7 @@ public final class ScriptCommand implements Callable<Integer> {
                 return results.finish(0);
             }
             if (export != null) {
-                ScriptFiles.export(scripts, export);
+                ScriptFiles.export(scripts, export, guard);
                 spec.commandLine()
                         .getErr()
                         .println("wrote " + Words.count(scripts.size(), "script") + " into "
@@ -122,7 +126,8 @@ public final class ScriptCommand implements Callable<Integer> {
                 throw CommandException.usage("--html takes one script, and these are " + chosen.size());
             }
             chosen.forEach(script -> OutputFiles.refuseOverwriting(html, script));
-            Captures captures = new Captures(pcap, chosen);
+            guard.check("--html", html);
+            Captures captures = new Captures(pcap, chosen, guard);
             for (Script script : chosen) {
                 Recording recording = run(script, responder);
                 results.add(recording);

@@ -1,5 +1,6 @@
 package io.jrxe.cli.script;
 
+import io.jrxe.cli.output.OverwriteGuard;
 import io.jrxe.cli.support.CommandException;
 import io.jrxe.cli.support.FileErrors;
 import io.jrxe.script.Conformance;
@@ -9,12 +10,10 @@ import io.jrxe.text.Spelling;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -68,16 +67,10 @@ final class ScriptFiles {
                 .toList();
     }
 
-    /** A file that the user has edited is never replaced. */
-    static void export(List<Script> scripts, Path folder) {
+    static void export(List<Script> scripts, Path folder, OverwriteGuard guard) {
         try {
             for (Script script : scripts) {
-                Path file = folder.resolve(script.source() + Conformance.EXTENSION);
-                if (Files.exists(file)
-                        && !Arrays.equals(
-                                Files.readAllBytes(file), script.text().getBytes(StandardCharsets.UTF_8))) {
-                    throw CommandException.usage(file + " exists and differs, so nothing was written");
-                }
+                guard.checkScript(folder.resolve(script.source() + Conformance.EXTENSION), script.text());
             }
             for (Script script : scripts) {
                 Path file = folder.resolve(script.source() + Conformance.EXTENSION);

@@ -1,5 +1,6 @@
 package io.jrxe.cli.simulate;
 
+import io.jrxe.cli.output.OverwriteGuard;
 import io.jrxe.cli.support.CommandException;
 import io.jrxe.cli.support.FileErrors;
 import io.jrxe.cli.support.Syntax;
@@ -14,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** What a simulation writes into a capture. */
@@ -37,6 +39,9 @@ final class CaptureFlags {
 
     @Option(names = "--snaplen", paramLabel = "BYTES", description = "With --pcap: keep only the start of each frame.")
     private @Nullable Integer snapLength;
+
+    @Mixin
+    private final OverwriteGuard guard = new OverwriteGuard();
 
     /** Closing the result ends the capture. A write that fails ends the simulation. */
     Closeable start(SwitchedNetwork network, Path lab) {
@@ -77,11 +82,12 @@ final class CaptureFlags {
         }
     }
 
-    private static CaptureWriter create(Path file, Path lab) {
+    private CaptureWriter create(Path file, Path lab) {
         try {
             if (Files.exists(file) && Files.exists(lab) && Files.isSameFile(file, lab)) {
                 throw CommandException.usage("--pcap " + file + " would overwrite the lab");
             }
+            guard.checkRecording(file);
             return CaptureWriter.create(file);
         } catch (IOException e) {
             throw cannotWrite(file, e);
