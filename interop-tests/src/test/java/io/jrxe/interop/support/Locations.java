@@ -34,6 +34,12 @@ public final class Locations {
         return existing("jrxe.jdk25", "pass -Djrxe.jdk25=FOLDER, the absolute path of a JDK 25");
     }
 
+    /** A conda prefix that every user may read. */
+    public static Path newestStack() {
+        return existing(
+                "jrxe.newestStack", "pass -Djrxe.newestStack=FOLDER, with conda-forge's rdma-core, ucx and openmpi");
+    }
+
     /** Captures that others made. Their licences keep them out of the project. */
     public static Path publicCaptures() {
         return existing(
