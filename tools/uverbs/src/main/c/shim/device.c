@@ -14,7 +14,7 @@
 
 /* SharedFile.java has the same place for the doorbells. */
 enum { DOORBELLS_OFFSET = 65536, DOORBELLS = 65536 };
-enum { DOORBELL_ASK, DOORBELL_RING, DOORBELL_RUNG };
+enum { DOORBELL_ASK, DOORBELL_RING, DOORBELL_RUNG, DOORBELL_FAILED };
 
 /* The commands that cannot simply be forwarded and waited for. */
 enum { UVERBS_POST_SEND = 28, CM_DESTROY_ID = 1, CM_GET_EVENT = 12 };
@@ -142,6 +142,16 @@ bool device_ring_doorbell(int number, const void *buffer, size_t size)
     if (atomic_compare_exchange_strong(&entry->doorbells[post.qp_handle], &state, DOORBELL_RUNG))
         return link_call(DOORBELL, number, &post.qp_handle, sizeof post.qp_handle) == 0;
     return state == DOORBELL_RUNG;
+}
+
+void device_receive_posted(int number, uint32_t qp_handle)
+{
+    struct descriptor *entry = descriptor_peek(number);
+    if (!entry || !entry->doorbells || descriptor_is_inherited(entry) || qp_handle >= DOORBELLS)
+        return;
+    atomic_thread_fence(memory_order_seq_cst); /* the daemon must see the receive if we do not see the failure */
+    if (entry->doorbells[qp_handle] == DOORBELL_FAILED)
+        link_call(FLUSH_RECEIVES, number, &qp_handle, sizeof qp_handle);
 }
 
 /* XRC is the shim's addition to the provider, and without the headers of libibverbs it is left out. */

@@ -2,6 +2,8 @@
 #ifndef JRXE_DEVICE_H
 #define JRXE_DEVICE_H
 
+#include <stdint.h>
+
 #include "descriptors.h"
 
 /* The name of the memory file that stands for an open uverbs0. */
@@ -17,6 +19,9 @@ ssize_t device_read(int number, const struct descriptor *entry, void *buffer, si
 
 /* The quick way for a write to any descriptor. Returns false unless it is a post that need not wait for an answer. */
 bool device_ring_doorbell(int number, const void *buffer, size_t size);
+
+/* Has the receive flushed if the QP is in ERR. */
+void device_receive_posted(int number, uint32_t qp_handle);
 
 /* As in the kernel, a forked child cannot use what its parent opened. If so, this says so and sets errno. */
 bool device_refuses_inherited(const struct descriptor *entry);

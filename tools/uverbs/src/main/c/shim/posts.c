@@ -1,7 +1,7 @@
 /*
  * The provider checks a post, writes it to the ring, and only then tells the device. So the daemon must be told of what
  * the provider refuses, to explain it. And a forked child's post must not reach the ring, where it would run with the
- * parent's next one.
+ * parent's next one. Of a receive the provider tells nothing, yet on a QP in ERR it must be flushed.
  */
 #if __has_include(<infiniband/verbs.h>)
 
@@ -98,6 +98,7 @@ static int bind_mw(struct ibv_qp *qp, struct ibv_mw *window, struct ibv_mw_bind 
 static int post_recv(struct ibv_qp *qp, struct ibv_recv_wr *requests, struct ibv_recv_wr **refused)
 {
     int error = stock.context.ops.post_recv(qp, requests, refused);
+    device_receive_posted(qp->context->cmd_fd, qp->handle);
     if (!error || !requests || !refused)
         return error;
     struct refused_post post = {POST_RECV, error, qp->handle, .flags = qp->srq != NULL,
@@ -209,6 +210,8 @@ static struct ibv_qp *create_qp_ex(struct ibv_context *context, struct ibv_qp_in
 
 void install_posts(struct verbs_context *table)
 {
+    if (table->context.ops.post_recv != post_recv)
+        link_call(WATCHING_RECEIVES, table->context.cmd_fd, NULL, 0);
     REPLACE(table, context.ops.post_send, post_send);
     REPLACE(table, context.ops.post_recv, post_recv);
     REPLACE(table, context.ops.post_srq_recv, post_srq_recv);

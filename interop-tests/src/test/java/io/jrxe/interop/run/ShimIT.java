@@ -59,13 +59,22 @@ class ShimIT {
     @Test
     void withoutTheHeadersXrcIsNotOffered() throws IOException {
         SANDBOX.compile("loaded", "loaded", "-ldl");
-        Files.writeString(SANDBOX.file("bare-cc"), "#!/bin/sh\nexec cc -w '-D__has_include(file)=0' \"$@\"\n");
-        SANDBOX.asRoot("chmod", "755", SANDBOX.file("bare-cc")).output();
 
-        String out = SANDBOX.command("env", "JRXE_CC=bare-cc", SANDBOX.jrxe("run", "loaded"))
-                .output();
+        assertThat(runWithoutHeaders("loaded")).isEqualTo("XRC is not offered, and fails\n");
+    }
 
-        assertThat(out).isEqualTo("XRC is not offered, and fails\n");
+    @Test
+    void aReceiveOnAFailedQpIsFlushedByItsPost() {
+        SANDBOX.compile("flushed", "flushed", "-libverbs");
+
+        assertThat(SANDBOX.run("flushed").output()).isEqualTo("flushed at once\n");
+    }
+
+    @Test
+    void withoutTheHeadersTheDeviceFindsSuchAReceiveByItself() throws IOException {
+        SANDBOX.compile("flushed", "flushed", "-libverbs");
+
+        assertThat(runWithoutHeaders("flushed")).isEqualTo("flushed later\n");
     }
 
     /** One message of 1,000 bytes each way is a packet of 12 + 1,000 + 4 bytes, and an ACK of 12 + 4 + 4. */
@@ -123,5 +132,12 @@ class ShimIT {
                 .run();
 
         assertThat(result.assertSuccess().err()).doesNotContainPattern("(?m)^(==|--)\\d+");
+    }
+
+    private static String runWithoutHeaders(String program) throws IOException {
+        Files.writeString(SANDBOX.file("bare-cc"), "#!/bin/sh\nexec cc -w '-D__has_include(file)=0' \"$@\"\n");
+        SANDBOX.asRoot("chmod", "755", SANDBOX.file("bare-cc")).output();
+        return SANDBOX.command("env", "JRXE_CC=bare-cc", SANDBOX.jrxe("run", program))
+                .output();
     }
 }

@@ -37,6 +37,10 @@ public record ShimRequest(Kind kind, int descriptor, XrcNote note, Fields body) 
         DUPLICATE,
         /** The provider has refused a post by itself. */
         POST_REFUSED,
+        /** The shim has taken over this context's {@code ibv_post_recv}, and so will send the next. */
+        WATCHING_RECEIVES,
+        /** A receive has been posted to a QP in ERR. */
+        FLUSH_RECEIVES,
         /** From {@code jrxe run} itself, as is the next. */
         JOIN_RUN,
         FINISH_RUN

@@ -144,6 +144,8 @@ final class Calls {
             case DUPLICATE -> client.duplicate(descriptor, body.u32());
             case POST_REFUSED ->
                 new RefusedPost(context(client, request), body).explain().ifPresent(client::noteRefusal);
+            case WATCHING_RECEIVES -> context(client, request).leaveReceivesToShim();
+            case FLUSH_RECEIVES -> context(client, request).flushReceives(body.u32());
             case REFRESH_SYSFS -> refreshSysfs();
             case GET_SRQ_NUMBER -> reply.result(context(client, request).srqNumber(body.u32()));
             case SET_REMOTE_SRQ -> context(client, request).setRemoteSrq(body.u32(), body.u32() & 0xFF_FFFF);

@@ -9,6 +9,8 @@ public final class Doorbells {
     private static final byte ASK = 0;
     /** The shim changes this to 2 and rings. While it is 2, the device has yet to look, and no one need ring again. */
     private static final byte RING = 1;
+    /** The QP is in ERR. The shim asks about each post, of a receive too, as that must be flushed. */
+    private static final byte FAILED = 3;
 
     private final ByteBuffer states;
 
@@ -18,8 +20,21 @@ public final class Doorbells {
 
     /** Call it before looking at the send ring, or a post could fall between the two. */
     public void reset(int handle, boolean mayRefuse) {
-        if (handle < states.capacity()) {
-            states.put(handle, mayRefuse ? ASK : RING);
+        set(handle, mayRefuse ? ASK : RING);
+    }
+
+    /** Call it before looking at either ring. */
+    public void markFailed(int handle) {
+        set(handle, FAILED);
+    }
+
+    public boolean covers(int handle) {
+        return handle < states.capacity();
+    }
+
+    private void set(int handle, byte state) {
+        if (covers(handle)) {
+            states.put(handle, state);
             VarHandle.fullFence();
         }
     }

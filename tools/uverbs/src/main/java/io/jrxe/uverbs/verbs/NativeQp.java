@@ -106,7 +106,7 @@ final class NativeQp extends NativeQueue implements ForeignSends {
     @Override
     public void onFailed() {
         if (granted.maxRecvWr() > 0) {
-            context.client.deferred.repeat(lateReceives);
+            context.client.deferred.add(this, this::watchReceives);
         }
     }
 
@@ -125,14 +125,31 @@ final class NativeQp extends NativeQueue implements ForeignSends {
 
     private void resetDoorbell() {
         QpState state = qp.state();
+        if (state == QpState.ERR) {
+            context.shared.doorbells().markFailed(handle);
+            return;
+        }
         boolean takesSends = state != QpState.RESET && state != QpState.INIT && state != QpState.RTR;
         context.shared
                 .doorbells()
                 .reset(handle, !takesSends || qp.type() == QpType.XRC_RECV || provider.mayRefuseSends());
     }
 
-    /** Posting a receive makes no call, yet in ERR it must complete. */
-    private boolean flushLateReceives() {
+    /** Posting a receive makes no call, yet in ERR it must complete. Unless the shim will tell, the daemon must look. */
+    private void watchReceives() {
+        if (released) {
+            return;
+        }
+        resetDoorbell();
+        boolean willBeTold =
+                context.shimWatchesReceives && context.shared.doorbells().covers(handle);
+        if (flushLateReceives() && !willBeTold) {
+            context.client.deferred.repeat(lateReceives);
+        }
+    }
+
+    /** Returns whether the QP is still in ERR. */
+    boolean flushLateReceives() {
         boolean failed = !released && qp.state() == QpState.ERR;
         if (failed && receives.available() > 0) {
             provider.flushReceives(qp);

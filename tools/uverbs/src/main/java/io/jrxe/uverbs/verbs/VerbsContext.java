@@ -42,6 +42,7 @@ public final class VerbsContext implements OpenFile, SendSlot.Names {
     final DomainFiles domainFiles = new DomainFiles();
     final Set<CompletionEventFile> channels = new LinkedHashSet<>();
     boolean started;
+    boolean shimWatchesReceives;
 
     /** The descriptor is a memory file that the shim has made. */
     public VerbsContext(Client client, EventRouter router, int descriptor) {
@@ -70,6 +71,14 @@ public final class VerbsContext implements OpenFile, SendSlot.Names {
     /** A post whose caller has not waited. */
     public void doorbell(int qpHandle) {
         qp(qpHandle).takeSends(false);
+    }
+
+    public void leaveReceivesToShim() {
+        shimWatchesReceives = true;
+    }
+
+    public void flushReceives(int qpHandle) {
+        qp(qpHandle).flushLateReceives();
     }
 
     public int srqNumber(int srqHandle) {
