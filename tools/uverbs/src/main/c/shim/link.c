@@ -4,11 +4,13 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
+#include <sys/time.h>
 #include <sys/un.h>
 #include <unistd.h>
 
@@ -21,6 +23,9 @@ enum { MOST_BYTES = 4096 };
 
 /* Out of the way of shells and servers, which reuse low numbers without asking. */
 enum { LOWEST_LINK_NUMBER = 768 };
+
+/* A daemon that is silent for this long may be stuck, and the program must still be able to get Ctrl-C. */
+enum { SECONDS_WITHOUT_SIGNALS = 5 };
 
 struct request {
     uint32_t length; /* of what follows this field */
@@ -52,6 +57,9 @@ static _Atomic ino_t link_inode;
 static pid_t daemon_pid;
 static pid_t own_pid;
 static uint64_t run_id;
+
+/* The signal mask with which the lock's holder came. */
+static sigset_t callers_mask;
 
 /* These two are used under the lock, and would crowd a small stack. */
 static struct request request;
@@ -119,6 +127,15 @@ static int dial(void)
     return number;
 }
 
+/* Whether a transfer that has failed is to be tried again. */
+static bool may_retry(void)
+{
+    if (errno != EAGAIN)
+        return errno == EINTR;
+    pthread_sigmask(SIG_SETMASK, &callers_mask, NULL);
+    return true;
+}
+
 static bool send_request(int number, enum request_kind kind, int descriptor, const void *body, size_t size)
 {
     size_t total = offsetof(struct request, body) + size;
@@ -130,7 +147,7 @@ static bool send_request(int number, enum request_kind kind, int descriptor, con
         memcpy(request.body, body, size);
     for (size_t done = 0; done < total;) {
         ssize_t count = send(number, (char *)&request + done, total - done, MSG_NOSIGNAL);
-        if (count < 0 && errno != EINTR)
+        if (count < 0 && !may_retry())
             return false;
         done += count > 0 ? count : 0;
     }
@@ -142,7 +159,7 @@ static bool receive_reply(void)
     size_t header = offsetof(struct reply, effects);
     for (size_t done = 0; done < header || done < header + reply.length;) {
         ssize_t count = recv(link_number, (char *)&reply + done, sizeof reply - done, 0);
-        if (count == 0 || (count < 0 && errno != EINTR))
+        if (count == 0 || (count < 0 && !may_retry()))
             return false;
         done += count > 0 ? count : 0;
     }
@@ -218,6 +235,9 @@ static int connect_link(void)
     struct ucred daemon = {.pid = 0};
     getsockopt(number, SOL_SOCKET, SO_PEERCRED, &daemon, &(socklen_t){sizeof daemon});
     daemon_pid = daemon.pid;
+    struct timeval patience = {.tv_sec = SECONDS_WITHOUT_SIGNALS};
+    setsockopt(number, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+    setsockopt(number, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
 
     /* The watcher goes by the inode, and must not take a refusal for the daemon's end. */
     link_inode = 0;
@@ -265,21 +285,39 @@ static int call_locked(enum request_kind kind, int descriptor, const void *body,
     return (opens ? open_device_file : exchange)(kind, descriptor, body, size);
 }
 
+/*
+ * The kernel runs a handler only after the system call. In the middle of ours, one that uses the device, calls exit or
+ * jumps away would find the lock taken for ever. A fault cannot wait: if its signal is blocked, it kills.
+ */
+static void hold_signals(sigset_t *earlier)
+{
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGSYS};
+    sigset_t held;
+    sigfillset(&held);
+    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
+        sigdelset(&held, faults[i]);
+    pthread_sigmask(SIG_BLOCK, &held, earlier);
+}
+
 int link_call(enum request_kind kind, int descriptor, const void *body, size_t size)
 {
     if (size > MOST_BYTES) {
         errno = EINVAL;
         return -1;
     }
+    sigset_t mask;
+    hold_signals(&mask);
     /* A thread that was cancelled half-way would leave the lock taken, and its reply for another to read. */
     int saved = errno, cancellation;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
     pthread_mutex_lock(&next_in_line);
     pthread_mutex_lock(&lock);
     pthread_mutex_unlock(&next_in_line);
+    callers_mask = mask;
     int result = call_locked(kind, descriptor, body, size);
     pthread_mutex_unlock(&lock);
     pthread_setcancelstate(cancellation, NULL);
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
     errno = result < 0 ? -result : saved;
     return result < 0 ? -1 : result;
 }

@@ -77,6 +77,13 @@ class ShimIT {
         assertThat(runWithoutHeaders("flushed")).isEqualTo("flushed later\n");
     }
 
+    @Test
+    void aSignalHandlerMayUseTheDeviceAndJumpAway() {
+        SANDBOX.compile("handlers", "handlers", "-libverbs");
+
+        assertThat(SANDBOX.run("handlers").output()).isEqualTo("every handler ran\n");
+    }
+
     /** One message of 1,000 bytes each way is a packet of 12 + 1,000 + 4 bytes, and an ACK of 12 + 4 + 4. */
     @Test
     void thePortsCountersCountPacketsAndWords() {
