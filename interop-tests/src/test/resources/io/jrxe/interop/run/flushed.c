@@ -12,21 +12,13 @@ static void post_receive(struct ibv_qp *qp)
     MUST(ibv_post_recv(qp, &request, &refused) == 0);
 }
 
-static struct ibv_wc next_completion(void)
-{
-    struct ibv_wc completion;
-    while (ibv_poll_cq(end.cq, 1, &completion) == 0)
-        continue;
-    return completion;
-}
-
 static void expect_flush(struct ibv_qp *qp)
 {
     post_receive(qp);
     struct ibv_wc completion;
     if (ibv_poll_cq(end.cq, 1, &completion) == 0) {
         always_at_once = false;
-        completion = next_completion();
+        completion = await_completion(&end);
     }
     MUST(completion.status == IBV_WC_WR_FLUSH_ERR && completion.wr_id == qp->qp_num);
 }
@@ -63,8 +55,8 @@ int main(void)
     struct ibv_sge wrong_key = {(uintptr_t)end.memory, 8, end.mr->lkey + 1};
     struct ibv_send_wr *refused, send = {.opcode = IBV_WR_SEND, .sg_list = &wrong_key, .num_sge = 1};
     MUST(ibv_post_send(qp, &send, &refused) == 0);
-    MUST(next_completion().status == IBV_WC_LOC_PROT_ERR);
-    MUST(next_completion().status == IBV_WC_WR_FLUSH_ERR);
+    MUST(await_completion(&end).status == IBV_WC_LOC_PROT_ERR);
+    MUST(await_completion(&end).status == IBV_WC_WR_FLUSH_ERR);
     for (int i = 0; i < 2 * QUEUE_DEPTH; i++)
         expect_flush(qp);
     return 0;
