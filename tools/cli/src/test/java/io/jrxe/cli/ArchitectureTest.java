@@ -39,11 +39,11 @@ class ArchitectureTest {
                 .should()
                 .beFreeOfCycles()
                 .ignoreDependency(Device.class, EventChannel.class)
-                .ignoreDependency("io.jrxe.engine.core.Tracer", "io.jrxe.engine.core.queue.Completion")
                 .ignoreDependency(equivalentTo(PacketText.class), resideInAPackage("io.jrxe.wire.cm"))
                 .ignoreDependency(resideInAPackage("io.jrxe.engine.*.."), resideInAPackage("io.jrxe.engine"))
                 .check(CLASSES);
         forbid(in("io.jrxe.engine.*.."), "io\\.jrxe\\.engine\\.\\w*Fabric");
+        forbid(in("io.jrxe.engine.core.."), "io\\.jrxe\\.engine\\.[A-Z].*");
     }
 
     @Test
