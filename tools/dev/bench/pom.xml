@@ -24,6 +24,10 @@
       <artifactId>rxe-engine</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.jrxe</groupId>
+      <artifactId>rxe-lab</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-transport-classes-epoll</artifactId>
     </dependency>

@@ -6,9 +6,11 @@ import static io.jrxe.bench.report.Goal.below;
 import static io.jrxe.bench.report.Unit.BYTES;
 import static io.jrxe.bench.report.Unit.GIGABITS;
 import static io.jrxe.bench.report.Unit.KIBIBYTES;
+import static io.jrxe.bench.report.Unit.MEBIBYTES;
 import static io.jrxe.bench.report.Unit.MICROSECONDS;
 import static io.jrxe.bench.report.Unit.MILLIONS_A_SECOND;
 import static io.jrxe.bench.report.Unit.MILLISECONDS;
+import static io.jrxe.bench.report.Unit.NANOSECONDS;
 import static io.jrxe.bench.report.Unit.PERCENT;
 
 import io.jrxe.bench.baseline.BarePingPong;
@@ -24,6 +26,7 @@ import io.jrxe.bench.report.Goal;
 import io.jrxe.bench.report.Target;
 import io.jrxe.bench.scale.Allocation;
 import io.jrxe.bench.scale.DeviceRing;
+import io.jrxe.bench.scale.FatTree;
 import io.jrxe.bench.scale.IdleDevice;
 import io.jrxe.bench.scale.IdleQueuePairs;
 import java.util.ArrayList;
@@ -51,6 +54,7 @@ final class Targets {
         targets.allocation();
         targets.manyQueuePairs();
         targets.manyDevices();
+        targets.fatTree();
         targets.controlCalls();
         return List.copyOf(targets.lines);
     }
@@ -156,6 +160,16 @@ final class Targets {
         Probe cold = JavaProbes.coldStart();
         Figure first = new Figure("Cold JVM to the first completion", cold, "jrxe_ms", MILLISECONDS);
         add("cold-start", first, new Figure("empty program", cold, "empty_ms", MILLISECONDS), atMost(5));
+    }
+
+    private void fatTree() {
+        Probe tree = JavaProbes.programWithin("fat-tree", "2g", FatTree.class);
+        Figure large =
+                new Figure("A permutation on 1,024 hosts, time per packet and hop", tree, "large_ns", NANOSECONDS);
+        add("fat-tree", large, new Figure("16 hosts", tree, "small_ns", NANOSECONDS), atMost(3));
+        add("fat-tree", new Figure("The same, live heap", tree, "heap_bytes", MEBIBYTES), atMost(2L << 30));
+        Figure idle = new Figure("One flow among 6,144 ports", tree, "large_idle_ns", NANOSECONDS);
+        add("fat-tree", idle, new Figure("among 96", tree, "small_idle_ns", NANOSECONDS), atMost(1.1));
     }
 
     private void controlCalls() {

@@ -38,6 +38,12 @@ public final class JavaProbes {
                 name, lab -> ProgramOutputs.result(lab.run(timed(lab, lab.recordedJava(name, main), arguments))));
     }
 
+    /** The same, with no more heap than this. */
+    public static Probe programWithin(String name, String heap, Class<?> main) {
+        return new Probe(
+                name, lab -> ProgramOutputs.result(lab.run(timed(lab, lab.recordedJava(name, main, "-Xmx" + heap)))));
+    }
+
     /** A baseline of one process. */
     public static Probe bare(String name, Class<?> main, String argument) {
         return new Probe(name, lab -> ProgramOutputs.result(lab.run(timed(lab, lab.baseline(main), argument))));

@@ -67,8 +67,11 @@ public final class Testbed {
                                 .toList());
     }
 
-    Invocation recordedJava(String name, Class<?> main) {
-        return java(main, recordedOptions(name));
+    Invocation recordedJava(String name, Class<?> main, String... options) {
+        return java(
+                main,
+                Stream.concat(recordedOptions(name).stream(), Stream.of(options))
+                        .toList());
     }
 
     ChildProcess start(Invocation launch) {

@@ -8,10 +8,12 @@ import java.math.MathContext;
 public enum Unit {
     GIGABITS(" Gbit/s", 1),
     MILLIONS_A_SECOND(" M/s", 1e-6),
+    NANOSECONDS(" ns", 1),
     MICROSECONDS(" us", 1),
     MILLISECONDS(" ms", 1),
     BYTES(" B", 1),
     KIBIBYTES(" KiB", 1 / 1024.0),
+    MEBIBYTES(" MiB", 1.0 / (1 << 20)),
     PERCENT("%", 100),
     TIMES(" x", 1);
 

@@ -28,6 +28,11 @@ final class JvmUsage {
                 .sum();
     }
 
+    /** Of the whole process, with its garbage collector. It moves in steps of 10 ms. */
+    static long processNanos() {
+        return ProcessHandle.current().info().totalCpuDuration().orElseThrow().toNanos();
+    }
+
     /** Of all Java threads. The process's own figure moves in steps of 10 ms, which is too coarse. */
     static long processorNanos() {
         return Arrays.stream(THREADS.getThreadCpuTime(THREADS.getAllThreadIds()))
