@@ -60,6 +60,13 @@ launch() {
                 -XX:+UseSerialGC -Xmn32m -XX:+UseTransparentHugePages -XX:TieredStopAtLevel=1 \
                 -XX:Tier3InvocationThreshold=1000 -XX:Tier3MinInvocationThreshold=500 -XX:Tier3CompileThreshold=5000 "$@"
             ;;
+        simulate)
+            # Queues relink long-lived packets at every hop, and a concurrent collector spends a core on tracking that.
+            case $launch_chosen in
+                *Use*GC* | *" @"* | *-XX:Flags=* | *OptionsFile=*) ;;
+                *) set -- -XX:+UseSerialGC "$@" ;;
+            esac
+            ;;
         run | perf)
             # The JVM's warnings would go among the program's output. Programs that poll leave the compiler no core, and
             # less inlining cuts its time by over half.

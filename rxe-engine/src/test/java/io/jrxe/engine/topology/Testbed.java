@@ -46,11 +46,11 @@ final class Testbed implements AutoCloseable {
     private final Map<String, RxeDevice> devices = new HashMap<>();
 
     Testbed(Topology topology) {
-        this(topology, 1);
+        this(topology, InProcessFabric.virtualTime(1));
     }
 
-    Testbed(Topology topology, long seed) {
-        fabric = InProcessFabric.virtualTime(seed);
+    Testbed(Topology topology, InProcessFabric fabric) {
+        this.fabric = fabric;
         network = fabric.build(topology);
     }
 

@@ -64,7 +64,9 @@ class SimulateCommandTest {
         assertThat(first).hasSameBinaryContentAs(second);
         assertThat(Files.size(first)).isLessThan(50_000);
         // The sink is 10.0.0.1, and the senders follow.
-        assertThat(HexFormat.of().formatHex(Files.readAllBytes(first))).contains("0a0000030a000001", "0a0000010a000003").doesNotContain("0a0000020a000001");
+        assertThat(HexFormat.of().formatHex(Files.readAllBytes(first)))
+                .contains("0a0000030a000001", "0a0000010a000003")
+                .doesNotContain("0a0000020a000001");
     }
 
     @Test

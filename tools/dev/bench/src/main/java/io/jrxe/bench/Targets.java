@@ -163,7 +163,7 @@ final class Targets {
     }
 
     private void fatTree() {
-        Probe tree = JavaProbes.programWithin("fat-tree", "2g", FatTree.class);
+        Probe tree = JavaProbes.simulation("fat-tree", FatTree.class);
         Figure large =
                 new Figure("A permutation on 1,024 hosts, time per packet and hop", tree, "large_ns", NANOSECONDS);
         add("fat-tree", large, new Figure("16 hosts", tree, "small_ns", NANOSECONDS), atMost(3));

@@ -38,10 +38,9 @@ public final class JavaProbes {
                 name, lab -> ProgramOutputs.result(lab.run(timed(lab, lab.recordedJava(name, main), arguments))));
     }
 
-    /** The same, with no more heap than this. */
-    public static Probe programWithin(String name, String heap, Class<?> main) {
-        return new Probe(
-                name, lab -> ProgramOutputs.result(lab.run(timed(lab, lab.recordedJava(name, main, "-Xmx" + heap)))));
+    /** A program that simulates a network. */
+    public static Probe simulation(String name, Class<?> main) {
+        return new Probe(name, lab -> ProgramOutputs.result(lab.run(timed(lab, lab.simulation(name, main)))));
     }
 
     /** A baseline of one process. */

@@ -58,20 +58,22 @@ public final class Testbed {
 
     /** It gets the heap that the launcher gives {@code jrxe perf}, unless the user chooses one for both. */
     Invocation baseline(Class<?> main) {
-        boolean tunedByUser = javaOptions.stream().anyMatch(option -> option.matches("@.*|.*(Use.*GC|-Xmn|New[SR]).*"));
         return java(
                 main,
-                tunedByUser
+                isTunedByUser()
                         ? javaOptions
                         : Stream.concat(SMALL_HEAP.stream(), javaOptions.stream())
                                 .toList());
     }
 
-    Invocation recordedJava(String name, Class<?> main, String... options) {
-        return java(
-                main,
-                Stream.concat(recordedOptions(name).stream(), Stream.of(options))
-                        .toList());
+    Invocation recordedJava(String name, Class<?> main) {
+        return java(main, recordedOptions(name));
+    }
+
+    /** It gets 2 GiB, and the collector that the launcher gives {@code jrxe simulate} unless the user chooses one. */
+    Invocation simulation(String name, Class<?> main) {
+        Stream<String> own = isTunedByUser() ? Stream.of("-Xmx2g") : Stream.of("-Xmx2g", "-XX:+UseSerialGC");
+        return java(main, Stream.concat(recordedOptions(name).stream(), own).toList());
     }
 
     ChildProcess start(Invocation launch) {
@@ -94,6 +96,10 @@ public final class Testbed {
             listener.finish();
             return output;
         }
+    }
+
+    private boolean isTunedByUser() {
+        return javaOptions.stream().anyMatch(option -> option.matches("@.*|.*(Use.*GC|-Xmn|New[SR]).*"));
     }
 
     private static Invocation java(Class<?> main, List<String> options) {

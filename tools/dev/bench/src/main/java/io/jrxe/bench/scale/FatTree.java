@@ -32,7 +32,7 @@ public final class FatTree {
     private static final Duration SETTLING = Duration.ofMillis(1);
 
     /** The simulated time of one pass, times the number of flows. */
-    private static final Duration PASS = Duration.ofMillis(100);
+    private static final Duration PASS = Duration.ofMillis(40);
 
     private final Simulation simulation;
     private final Duration pass;
