@@ -89,7 +89,7 @@ final class CommonLosses {
                 + (inward + outward == 0 ? "waited in vain for answers " : "lost packets ") + way + ".";
         cause.detail = host + " has " + Words.count(all, "connection") + " in the capture. These went back "
                 + Words.times(inward + outward + unplaced) + ", resent "
-                + Words.count(Flow.sum(lossy, flow -> flow.work.resends()), "packet") + " and spent "
+                + Words.count(Flow.sum(lossy, flow -> flow.timeline.repeats()), "packet") + " and spent "
                 + TimeSplit.percent(cause.lostNanos, Flow.sum(lossy, flow -> flow.time.total()))
                 + " of their time on recovery.";
         cause.effect = "Delays, while the retries last. Each loss makes its sender repeat all that followed it.";

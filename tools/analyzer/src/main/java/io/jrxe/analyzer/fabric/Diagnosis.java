@@ -76,7 +76,7 @@ public record Diagnosis(List<Finding> findings, Verdict verdict) {
         PauseCauses pfc = new PauseCauses(surroundings, symptoms);
         List<Cause> pauses = pfc.stalls(flows);
         List<Cause> mismatches = pfc.mismatches(flows);
-        List<Cause> incasts = Incasts.find(flows, pauses, symptoms, surroundings.ecnSeen);
+        List<Cause> incasts = Incasts.find(flows, pauses, symptoms, surroundings);
         for (Cause pause : pauses) {
             Set<String> receivers = pause.flows.stream().map(flow -> flow.to).collect(Collectors.toSet());
             boolean heavy = PAUSES_EXPLAIN_QUEUE * pause.lostNanos >= Flow.sum(pause.flows, flow -> flow.time.total());

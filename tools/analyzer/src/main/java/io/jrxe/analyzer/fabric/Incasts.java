@@ -4,6 +4,7 @@ import io.jrxe.analyzer.finding.Code;
 import io.jrxe.analyzer.finding.Severity;
 import io.jrxe.analyzer.summary.Timeline;
 import io.jrxe.analyzer.transport.explain.CongestionReports;
+import io.jrxe.analyzer.transport.state.Surroundings;
 import io.jrxe.text.Words;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -22,7 +23,7 @@ final class Incasts {
 
     private Incasts() {}
 
-    static List<Cause> find(List<Flow> flows, List<Cause> pauses, Symptoms symptoms, boolean ecnSeen) {
+    static List<Cause> find(List<Flow> flows, List<Cause> pauses, Symptoms symptoms, Surroundings surroundings) {
         Set<String> pausing =
                 pauses.stream().flatMap(cause -> cause.hosts.stream()).collect(Collectors.toSet());
         List<Cause> causes = new ArrayList<>();
@@ -37,7 +38,8 @@ final class Incasts {
                             || (overflows && !symptoms.losses(flow).isEmpty()))
                     .toList());
             if (Flow.senders(touched).size() > 1) {
-                causes.add(describe(host, touched, overflows, touched.stream().anyMatch(throttled), symptoms, ecnSeen));
+                causes.add(describe(
+                        host, touched, overflows, touched.stream().anyMatch(throttled), symptoms, surroundings));
             }
         });
         return causes;
@@ -49,9 +51,9 @@ final class Incasts {
      */
     private static boolean dropsComeInRuns(List<Flow> flows) {
         long recoveries = Flow.sum(flows, flow -> flow.timeline.recoveries());
-        long further = Flow.sum(flows, flow -> flow.timeline.lateRequests()) - recoveries;
+        long further = Flow.sum(flows, flow -> flow.timeline.missing()) - recoveries;
         return further >= LEAST_FURTHER_DROPS
-                && 6 * further >= Flow.sum(flows, flow -> flow.work.resends()) - recoveries;
+                && 6 * further >= Flow.sum(flows, flow -> flow.timeline.repeats()) - recoveries;
     }
 
     /** Those that were under way at the same time as another. */
@@ -73,7 +75,12 @@ final class Incasts {
     }
 
     private static Cause describe(
-            String host, List<Flow> flows, boolean overflows, boolean throttled, Symptoms symptoms, boolean ecnSeen) {
+            String host,
+            List<Flow> flows,
+            boolean overflows,
+            boolean throttled,
+            Symptoms symptoms,
+            Surroundings surroundings) {
         Cause cause = new Cause(Code.INCAST, flows, List.of(host));
         long marks = Flow.sum(flows, Flow::marks);
         long cnps = Flow.sum(flows, Flow::cnps);
@@ -86,7 +93,7 @@ final class Incasts {
             signs.add("pauses that hold the senders back");
         }
         if (overflows) {
-            signs.add("drops in runs with " + Words.count(Flow.sum(flows, flow -> flow.work.resends()), "packet")
+            signs.add("drops in runs with " + Words.count(Flow.sum(flows, flow -> flow.timeline.repeats()), "packet")
                     + " resent");
             cause.effect =
                     "A buffer overflows, and go-back-N then sends much of the traffic twice. Timeouts can stall a flow or fail it.";
@@ -108,11 +115,13 @@ final class Incasts {
         List<Double> rates =
                 flows.stream().map(flow -> flow.work.goodput()).sorted().toList();
         cause.headline = senders + " senders congest the way to " + host + ": " + signs + ".";
-        cause.detail = "Their " + flows.size() + " flows got between " + Words.rate(rates.get(0)) + " and "
-                + Words.rate(rates.get(rates.size() - 1)) + " each.";
+        String least = Words.rate(rates.get(0));
+        String most = Words.rate(rates.get(rates.size() - 1));
+        cause.detail = "Their " + flows.size() + " flows got "
+                + (least.equals(most) ? least : "between " + least + " and " + most) + " each.";
         cause.advice = "Stagger or limit the senders, or give " + host + " a faster link. "
                 + (overflows || throttled
-                        ? CongestionReports.ecnAdvice(ecnSeen)
+                        ? CongestionReports.ecnAdvice(surroundings)
                         : "The marks cost no packets by themselves.")
                 + (overflows ? " PFC on this priority prevents the drops." : "");
         return cause;

@@ -21,7 +21,6 @@ final class PauseCauses {
     private static final int NOTICEABLE = 20;
 
     private static final long LEAST_NANOS = 100_000;
-    private static final int MAX_NAMED = 3;
 
     private final Surroundings surroundings;
     private final Symptoms symptoms;
@@ -61,12 +60,11 @@ final class PauseCauses {
         Cause cause = new Cause(Code.PAUSE_STALL, held, hosts);
         cause.costs(Flow.sum(held, flow -> flow.time.pause()));
         ports.forEach(port -> cause.evidence.add(port.evidence));
-        String who = ports.stream()
-                .limit(hosts.isEmpty() ? MAX_NAMED : Math.min(MAX_NAMED, hosts.size()))
-                .map(port -> isReceiver.test(port)
-                        ? hostsByMac.get(port.first.source()) + " (" + port.first.source() + ")"
-                        : "port " + port.first.source())
-                .collect(Collectors.joining(", "));
+        String who = hosts.size() > 1
+                ? hosts.get(0) + " and " + Words.count(hosts.size() - 1L, "other host")
+                : hosts.size() == 1
+                        ? hosts.get(0) + " (" + ports.get(0).first.source() + ")"
+                        : ports.size() == 1 ? "port " + ports.get(0).first.source() : ports.size() + " ports";
         long longest = held.stream()
                 .mapToLong(flow -> flow.timeline.longestPauseNanos())
                 .max()
@@ -78,14 +76,17 @@ final class PauseCauses {
                 + " from " + who + " held up " + Words.count(held.size(), "flow") + " for "
                 + TimeSplit.percent(cause.lostNanos, Flow.sum(held, flow -> flow.time.total()))
                 + (held.size() == 1 ? " of its time." : " of their time.");
-        cause.detail = Words.count(ports.size(), "port") + " sent "
+        cause.detail = "The capture has "
                 + Words.count(ports.stream().mapToLong(port -> port.stops).sum(), "pause frame")
-                + ", and the longest standstill lasted " + Words.time(longest) + ".";
+                + (ports.size() > 1
+                        ? ", " + ports.get(0).stops + " of them from "
+                                + ports.get(0).first.source()
+                        : "") + ", and the longest standstill lasted " + Words.time(longest) + ".";
         cause.effect =
                 "Everything on that priority and link waits, whatever its destination. A pause that outlasts the retries fails the connection.";
         cause.advice = hosts.isEmpty()
-                ? "Follow the pause counters from that port to where the pauses begin: a congested port or a host that does not keep up. "
-                        + CongestionReports.ecnAdvice(surroundings.ecnSeen)
+                ? "Follow the pause counters downstream to where the pauses begin: a congested port or a host that does not keep up. "
+                        + CongestionReports.ecnAdvice(surroundings)
                 : "That host does not take packets as fast as they come: check its PCIe link, memory and NIC. If it is a router, look behind it. A PFC watchdog on the switch limits the harm.";
         Set<String> sources = ports.stream().map(port -> port.first.source()).collect(Collectors.toSet());
         symptoms.claim(

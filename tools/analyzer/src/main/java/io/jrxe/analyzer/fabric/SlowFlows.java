@@ -1,6 +1,7 @@
 package io.jrxe.analyzer.fabric;
 
 import io.jrxe.analyzer.finding.Code;
+import io.jrxe.analyzer.finding.Severity;
 import io.jrxe.analyzer.summary.RequestTotals;
 import io.jrxe.analyzer.summary.TimeSplit;
 import io.jrxe.text.Words;
@@ -17,7 +18,7 @@ import java.util.stream.Collectors;
  */
 final class SlowFlows {
     private static final int LEAST_MESSAGES = 16;
-    private static final int LEAST_PACKETS = 128;
+    private static final int LEAST_PACKETS = 64;
     private static final long LEAST_EXCESS_NANOS = 200_000;
 
     /** How many times slower a flow must be by its rate alone, and if its latency stands out too. */
@@ -29,9 +30,11 @@ final class SlowFlows {
     private record Like(String operation, int sizeClass, String host) {}
 
     /** {@code host} is the end that it does not share with the typical flow. */
-    private record Slow(Flow flow, Flow typical, String host, int others) {
+    private record Slow(Flow flow, Flow typical, String host, int others, boolean byIdling) {
         long excessNanos() {
-            return (long) ((double) busyNanos(flow) * (1 - busyRate(flow) / busyRate(typical)));
+            return byIdling
+                    ? flow.time.idle()
+                    : (long) ((double) busyNanos(flow) * (1 - busyRate(flow) / busyRate(typical)));
         }
     }
 
@@ -77,7 +80,11 @@ final class SlowFlows {
                 flow.work.operations().keySet().iterator().next(), Long.numberOfLeadingZeros(size + size / 2), host);
     }
 
-    /** A sender that has little to send is not slow. */
+    private static boolean idles(Flow flow) {
+        return 2 * flow.time.idle() > flow.time.total();
+    }
+
+    /** A sender that has little to send is no fault. */
     private static long busyNanos(Flow flow) {
         return flow.time.total() - flow.time.idle();
     }
@@ -111,12 +118,18 @@ final class SlowFlows {
                     / sharing;
             boolean late = latency(typical) > 0
                     && (double) latency(flow) >= LONGER_LATENCY * sharing * (double) latency(typical);
+            boolean byItsPace = slower >= (late ? SLOWER_WITH_LATENCY : SLOWER);
+            boolean byIdling = !byItsPace
+                    && idles(flow)
+                    && !idles(typical)
+                    && typical.work.goodput() >= SLOWER * sharing * flow.work.goodput();
             Slow found = new Slow(
                     flow,
                     typical,
                     flow.from.equals(typical.from) && !flow.to.equals(typical.to) ? flow.to : flow.from,
-                    alike.size() - 1);
-            if (slower >= (late ? SLOWER_WITH_LATENCY : SLOWER)
+                    alike.size() - 1,
+                    byIdling);
+            if ((byItsPace || byIdling)
                     && found.excessNanos() >= LEAST_EXCESS_NANOS
                     && 2 * flow.overlapNanos(typical) >= Math.min(flow.time.total(), typical.time.total())) {
                 slow.putIfAbsent(flow, found);
@@ -125,7 +138,9 @@ final class SlowFlows {
     }
 
     private static Cause describe(List<Slow> sameHost) {
-        Slow worst = Collections.max(sameHost, Comparator.comparingLong(Slow::excessNanos));
+        Slow worst = Collections.max(
+                sameHost,
+                Comparator.<Slow, Boolean>comparing(each -> !each.byIdling).thenComparingLong(Slow::excessNanos));
         Flow flow = worst.flow;
         TimeSplit time = flow.time;
         Cause cause =
@@ -143,7 +158,12 @@ final class SlowFlows {
                 + Words.time(time.total()) + " went to: " + time.describe() + "."
                 + (sameHost.size() > 1 ? " In all, " + sameHost.size() + " flows of " + worst.host + " are slow." : "");
         cause.effect = "Whatever waits for all flows, such as a collective, runs at this one's pace.";
-        if (isExplained(flow)) {
+        if (worst.byIdling) {
+            cause.severity = Severity.NOTE;
+            cause.advice =
+                    "Its sender has little to send, or waits for answers on a long path before the capture point. Capture at "
+                            + flow.requester.source() + " to tell which.";
+        } else if (isExplained(flow)) {
             cause.advice = "Most of the delay is pauses, recovery or RNR waits: see this connection's other findings.";
         } else if (time.peer() > time.sending()) {
             cause.advice =

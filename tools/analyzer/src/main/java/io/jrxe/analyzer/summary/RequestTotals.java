@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * The requests of one direction, and how they fared.
  *
  * @param operations by name: SEND, WRITE, READ, FETCH_ADD and so on
- * @param goodput acknowledged bits per second (on UC and UD, sent), from the first request to the last answer
+ * @param goodput acknowledged bits per second (on UC and UD, sent), from the first request to the last packet
  * @param recoveryNanos time spent between sending a packet that had to be resent and its answer
  * @param peakOutstanding the most READs and atomics that were unanswered at once at the capture point
  * @param impliedTimeout the largest QP {@code timeout} that fits the resends, or -1

@@ -9,7 +9,8 @@ import java.util.List;
  * @param longestPauseNanos the longest that one pause held it up
  * @param frames those on either side of its longest silence
  * @param recoveries how often it went back for a loss
- * @param lateRequests packets that first passed the capture point when they were resent
+ * @param missing requests and READ responses that did not pass the capture point in their turn
+ * @param repeats those that were sent again
  */
 public record Timeline(
         long startNanos,
@@ -19,6 +20,7 @@ public record Timeline(
         long longestPauseNanos,
         List<Long> frames,
         long recoveries,
-        long lateRequests) {
-    public static final Timeline NONE = new Timeline(0, 0, TimeSplit.NONE, 0, 0, List.of(), 0, 0);
+        long missing,
+        long repeats) {
+    public static final Timeline NONE = new Timeline(0, 0, TimeSplit.NONE, 0, 0, List.of(), 0, 0, 0);
 }

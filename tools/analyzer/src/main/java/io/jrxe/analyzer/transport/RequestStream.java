@@ -34,7 +34,7 @@ public final class RequestStream {
     /** Enough answered requests to judge a resend seen from the responder's end. */
     private static final int USUALLY_REMEMBERED = 2_048;
 
-    private static final int ALWAYS_REMEMBERED = 4;
+    private static final int FEW_REMEMBERED = 4;
 
     private final Direction direction;
     private final RequestWindow window;
@@ -48,7 +48,8 @@ public final class RequestStream {
     private final AwaitedResponses awaited = new AwaitedResponses();
     private final TimeLedger ledger;
     private @Nullable FatalNakReport refusal;
-    private long lateRequests;
+    private long missing;
+    private long replays;
     private boolean inMidMessage;
     private long highestResponse = Long.MIN_VALUE;
     private long failedAt = Long.MAX_VALUE;
@@ -135,7 +136,7 @@ public final class RequestStream {
         request.firstDamaged = damaged;
         direction.context.rememberedRequests++;
         if (request.late) {
-            lateRequests++;
+            missing++;
             gaps.found(sequence, request.end);
         }
         if (!damaged) {
@@ -223,6 +224,12 @@ public final class RequestStream {
 
     private void onData(Packet packet, long sequence, Request request) {
         request.responses++;
+        if (sequence <= highestResponse) {
+            replays++;
+        } else if (highestResponse != Long.MIN_VALUE && sequence > highestResponse + 1) {
+            Request before = window.log.covering(sequence - 1);
+            missing += before != null && before.isRead() && before.exact ? sequence - highestResponse - 1 : 0;
+        }
         if (sequence == request.nextResponse) {
             request.nextResponse++;
             request.overtaker = null;
@@ -294,8 +301,7 @@ public final class RequestStream {
 
     private void forgetOld() {
         RequestLog log = window.log;
-        boolean overBudget = direction.context.rememberedRequests > AnalysisState.REQUEST_BUDGET;
-        while (log.size() > (overBudget ? ALWAYS_REMEMBERED : USUALLY_REMEMBERED)) {
+        while (log.size() > remembered()) {
             boolean settled = log.get(0).answer != null || !reliable || highestResponse == Long.MIN_VALUE;
             if (!settled
                     && log.size() <= MAX_REMEMBERED
@@ -303,8 +309,15 @@ public final class RequestStream {
                 return;
             }
             retire(log.removeFirst());
-            overBudget = direction.context.rememberedRequests > AnalysisState.REQUEST_BUDGET;
         }
+    }
+
+    private int remembered() {
+        int all = direction.context.rememberedRequests;
+        if (all <= AnalysisState.REQUEST_BUDGET) {
+            return USUALLY_REMEMBERED;
+        }
+        return all <= 2 * AnalysisState.REQUEST_BUDGET ? FEW_REMEMBERED : FEW_REMEMBERED / 2;
     }
 
     private void retire(Request request) {
@@ -403,7 +416,7 @@ public final class RequestStream {
     }
 
     Timeline timeline() {
-        return ledger.summary(stalls.recoveries(), lateRequests);
+        return ledger.summary(stalls.recoveries(), missing, Math.max(stalls.resends(), replays));
     }
 
     RequestTotals summary() {

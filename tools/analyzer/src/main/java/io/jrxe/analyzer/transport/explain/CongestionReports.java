@@ -9,6 +9,7 @@ import io.jrxe.analyzer.transport.state.AnalysisState;
 import io.jrxe.analyzer.transport.state.CongestionSigns;
 import io.jrxe.analyzer.transport.state.Pauses;
 import io.jrxe.analyzer.transport.state.Sender;
+import io.jrxe.analyzer.transport.state.Surroundings;
 import io.jrxe.text.Words;
 import java.util.List;
 
@@ -39,22 +40,25 @@ public final class CongestionReports {
     public static void pauses(AnalysisState context) {
         for (Pauses.Port port : context.surroundings.pauses.ports()) {
             Pause pause = port.first;
-            context.findings.add(new Occurrence(
-                            Occurrence.NO_DIRECTION, Code.CONGESTION, severity(port.stops), pause.source())
-                    .at(-1, port.evidence)
-                    .summary(pause.source() + " sent " + Words.count(port.stops, pause.name() + " frame")
-                            + " that stopped "
-                            + (pause.perPriority()
-                                    ? "priority " + Words.list(List.copyOf(port.priorities))
-                                    : "the whole link")
-                            + ".")
-                    .effect(EFFECT)
-                    .advice("That port's receive buffer was filling. " + ecnAdvice(context.surroundings.ecnSeen)));
+            context.findings.add(
+                    new Occurrence(Occurrence.NO_DIRECTION, Code.CONGESTION, severity(port.stops), pause.source())
+                            .at(-1, port.evidence)
+                            .summary(pause.source() + " sent " + Words.count(port.stops, pause.name() + " frame")
+                                    + " that stopped "
+                                    + (pause.perPriority()
+                                            ? "priority " + Words.list(List.copyOf(port.priorities))
+                                            : "the whole link")
+                                    + ".")
+                            .effect(EFFECT)
+                            .advice("That port's receive buffer was filling. " + ecnAdvice(context.surroundings)));
         }
     }
 
-    public static String ecnAdvice(boolean ecnOn) {
-        return ecnOn
+    public static String ecnAdvice(Surroundings surroundings) {
+        if (surroundings.ecnSeen && !surroundings.markSeen) {
+            return "The senders allow ECN marks, but the capture has none: check that the switches mark this priority.";
+        }
+        return surroundings.markSeen
                 ? "ECN is on: let the switches mark well below their limits, and check that the senders slow down on CNPs."
                 : "Enable ECN, so that senders slow down before a buffer fills.";
     }

@@ -79,6 +79,12 @@ record SilencePattern(String text, String advice, @Nullable Event witness) {
                     null);
         }
         int burst = packetsBeforeAnAnswerIsDue(window);
+        if (stall.resent > stall.rounds && window.any(stall.target, window.next, each -> each.late)) {
+            return new SilencePattern(
+                    "The resends were losing packets too, before the capture point, as in a queue that overflows.",
+                    BURST_ADVICE,
+                    null);
+        }
         boolean tailUnseen = stall.sign == Stall.Sign.REQUEST_ABSENT && stall.target == window.next;
         if (tailUnseen && burst > 0) {
             return new SilencePattern(

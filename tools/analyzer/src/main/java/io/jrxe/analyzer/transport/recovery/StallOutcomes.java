@@ -18,6 +18,9 @@ final class StallOutcomes {
     /** Longer than the timeouts in common use, which reach about four seconds. */
     private static final long LONG_SILENCE_NANOS = 10_000_000_000L;
 
+    /** So many recoveries show a network that loses packets. */
+    private static final int LOSSY = 3;
+
     private final Sender sender;
     private final RequestWindow window;
     private final StallReports reports;
@@ -72,6 +75,13 @@ final class StallOutcomes {
         long silence = context.endNanos - stall.lastRoundNanos;
         boolean outlasted = stall.intervalNanos > 0 && silence > 4 * stall.latestIntervalNanos;
         if (stall.rounds == 0 || (context.cutShort && !outlasted) || isMisnumberedRead(stall)) {
+            return false;
+        }
+        // Where losses come and go, any capture ends during some recovery, and its resends and replays may be lost too.
+        if (context.recoveries >= LOSSY
+                && !outlasted
+                && silence < LONG_SILENCE_NANOS
+                && stall.rounds < StallReports.MAX_RETRY_COUNT) {
             return false;
         }
         // No timer ran and new work was done afterwards, so the "resends" were old packets that the network had

@@ -236,6 +236,7 @@ public final class StallTracker {
             // The stalls of one QP overlap when a second loss strikes during a recovery, so each ends at its answer.
             long nanos = current.answer == null ? 0 : Math.max(0, current.answer.nanos() - current.startNanos);
             lostNanos += nanos;
+            sender.context.recoveries += current.answer == null ? 0 : 1;
             outcomes.recovered(current, nanos);
         }
         current = null;

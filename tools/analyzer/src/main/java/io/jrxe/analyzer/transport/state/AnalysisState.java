@@ -26,6 +26,9 @@ public final class AnalysisState {
     public int rememberedRequests;
     int histograms;
 
+    /** Stalls of any connection that ended in an answer. */
+    public long recoveries;
+
     /** The time of the latest frame known. */
     public long endNanos;
 

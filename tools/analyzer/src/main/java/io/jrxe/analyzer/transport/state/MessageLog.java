@@ -12,22 +12,14 @@ import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.TimeUnit;
-import org.HdrHistogram.IntCountsHistogram;
 import org.jspecify.annotations.Nullable;
 
 /** Rebuilds messages from requests in sequence order, and totals them. */
 public final class MessageLog {
-    /** Later histograms have one significant digit instead of two, and a tenth of the size. */
-    private static final int PRECISE_HISTOGRAMS = 1_000;
-
-    private static final long MAX_LATENCY_NANOS = TimeUnit.HOURS.toNanos(1);
-
     private final Sender sender;
     private final Map<Operation, long[]> totals = new EnumMap<>(Operation.class);
     private final Map<Status, long[]> outcomes = new EnumMap<>(Status.class);
-    private @Nullable IntCountsHistogram latencies;
-    private long maxLatency;
+    private final Latencies latencies;
     private long goodBytes;
     private long firstNanos = Long.MAX_VALUE;
     private long lastNanos = Long.MIN_VALUE;
@@ -45,6 +37,7 @@ public final class MessageLog {
 
     public MessageLog(Sender sender) {
         this.sender = sender;
+        latencies = new Latencies(sender.context);
     }
 
     public static String operationName(Packet packet) {
@@ -119,8 +112,11 @@ public final class MessageLog {
             firstNanos = Math.min(firstNanos, first.packet.nanos());
             lastNanos = Math.max(lastNanos, arrivedNanos);
         }
+        if (outcome != Status.COMPLETED && goodBytes > 0) {
+            lastNanos = Math.max(lastNanos, last.lastSentNanos); // trying in vain takes time too
+        }
         if (latency >= 0 && first.packet.startsMessage()) {
-            record(Math.min(latency, MAX_LATENCY_NANOS));
+            latencies.record(latency);
         }
         if (sender.context.hasRoomForMessage()) {
             Long immediate = last.packet.has(Header.IMMDT)
@@ -150,14 +146,6 @@ public final class MessageLog {
         last = null;
     }
 
-    private void record(long latency) {
-        if (latencies == null) {
-            latencies = new IntCountsHistogram(sender.context.histograms++ < PRECISE_HISTOGRAMS ? 2 : 1);
-        }
-        latencies.recordValue(latency);
-        maxLatency = Math.max(maxLatency, latency);
-    }
-
     public RequestTotals summary(
             long resends, long recoveryNanos, int peakOutstanding, int impliedTimeout, int impliedRetryCount) {
         Map<String, RequestTotals.Total> operations = new LinkedHashMap<>();
@@ -165,24 +153,16 @@ public final class MessageLog {
                 (operation, total) -> operations.put(name(operation), new RequestTotals.Total(total[0], total[1])));
         Map<Status, Long> counts = new EnumMap<>(Status.class);
         outcomes.forEach((outcome, count) -> counts.put(outcome, count[0]));
-        RequestTotals.Latency latency = latencies == null
-                ? null
-                : new RequestTotals.Latency(
-                        percentile(latencies, 50), percentile(latencies, 90), percentile(latencies, 99), maxLatency);
         double goodput = lastNanos > firstNanos ? 8e9 * (double) goodBytes / (double) (lastNanos - firstNanos) : 0;
         return new RequestTotals(
                 operations,
                 counts,
                 goodput,
-                latency,
+                latencies.summary(),
                 resends,
                 recoveryNanos,
                 peakOutstanding,
                 impliedTimeout,
                 impliedRetryCount);
-    }
-
-    private long percentile(IntCountsHistogram histogram, int percent) {
-        return Math.min(maxLatency, histogram.getValueAtPercentile(percent));
     }
 }

@@ -90,6 +90,7 @@ public abstract class Sender {
         counters.count(packet);
         congestion.count(packet, peer().congestion.cnps > 0);
         context.surroundings.pauses.accept(packet);
+        context.surroundings.markSeen |= congestion.marks + congestion.cnps > 0;
         context.surroundings.ecnSeen |= packet.envelope().ecn() != 0;
         countManagement(packet);
     }

@@ -69,6 +69,9 @@ public final class Surroundings {
     /** Whether any packet has allowed ECN marks. */
     public boolean ecnSeen;
 
+    /** Whether any packet has had one, or drawn a CNP. */
+    public boolean markSeen;
+
     /** Notes whose packets come from which Ethernet port. */
     public void noteSender(Envelope envelope) {
         if (addressesByMac.size() < MAX_ROUTES) {

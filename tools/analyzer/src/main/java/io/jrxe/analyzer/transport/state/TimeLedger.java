@@ -111,7 +111,7 @@ public final class TimeLedger {
         }
     }
 
-    public Timeline summary(long recoveries, long lateRequests) {
+    public Timeline summary(long recoveries, long missing, long repeats) {
         return priority < 0
                 ? Timeline.NONE
                 : new Timeline(
@@ -122,6 +122,7 @@ public final class TimeLedger {
                         longestPause,
                         longestGap < 0 ? List.of(latestFrame) : List.of(frameBeforeLongest, frameAfterLongest),
                         recoveries,
-                        lateRequests);
+                        missing,
+                        repeats);
     }
 }
