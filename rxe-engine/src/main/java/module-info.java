@@ -15,6 +15,7 @@ module io.jrxe.engine {
     requires io.netty.transport.epoll.linux.x86_64;
 
     exports io.jrxe.engine;
+    exports io.jrxe.engine.congestion;
     exports io.jrxe.engine.fault;
     exports io.jrxe.engine.topology;
     exports io.jrxe.engine.trace;

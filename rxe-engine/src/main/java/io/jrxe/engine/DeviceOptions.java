@@ -1,6 +1,8 @@
 package io.jrxe.engine;
 
+import io.jrxe.engine.congestion.CongestionControl;
 import io.jrxe.engine.core.transport.config.AdapterSettings;
+import io.jrxe.engine.core.transport.config.CongestionSettings;
 import io.jrxe.engine.core.transport.config.Limits;
 import io.jrxe.engine.core.transport.config.TransportProfile;
 import io.jrxe.engine.device.verbs.DeviceSetup;
@@ -37,6 +39,7 @@ public final class DeviceOptions {
     private OptionalInt firstKey = OptionalInt.empty();
     private Consumer<Warning> onWarning = warning -> System.err.println("jrxe: warning: " + warning);
     private Set<Warning.Kind> ignored = Set.of();
+    private @Nullable CongestionControl congestion;
     private boolean fatalMisuse;
     private boolean checksPayloads;
 
@@ -78,6 +81,11 @@ public final class DeviceOptions {
             throw new VerbsException(Errno.EINVAL, "ACK timeout floor " + value + " is outside 0 to 1 hour");
         }
         return with(copy -> copy.ackTimeoutFloor = value);
+    }
+
+    /** Turns congestion control on, as with {@code Dcqcn.defaults()}. Both ends of a connection need it. */
+    public DeviceOptions congestionControl(CongestionControl value) {
+        return with(copy -> copy.congestion = Objects.requireNonNull(value));
     }
 
     /** The number of the first QP, for a peer that has it built in. Later ones count up. */
@@ -138,7 +146,8 @@ public final class DeviceOptions {
                 icrc == IcrcMode.CHECK,
                 floor.toNanos(),
                 // Linux starts at 17. Different numbers on each device show up a program that mixes up the two ends.
-                firstQpNumber.orElse(17 + 100 * (index % 100_000)));
+                firstQpNumber.orElse(17 + 100 * (index % 100_000)),
+                congestion == null ? null : CongestionSettings.of(congestion, realTime));
         return new DeviceSetup(
                 adapter,
                 limits,
@@ -158,6 +167,7 @@ public final class DeviceOptions {
         copy.firstKey = firstKey;
         copy.onWarning = onWarning;
         copy.ignored = ignored;
+        copy.congestion = congestion;
         copy.fatalMisuse = fatalMisuse;
         copy.checksPayloads = checksPayloads;
         change.accept(copy);

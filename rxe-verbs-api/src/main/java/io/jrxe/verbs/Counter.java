@@ -49,8 +49,12 @@ public enum Counter {
     /** CM messages sent again for lack of an answer. */
     CM_RETRANSMITS,
 
-    /** Congestion notifications received. They change nothing. */
+    /** Congestion notifications received. Without congestion control they change nothing. */
     RP_CNP_HANDLED,
+    /** With congestion control, those that were for no connection or not from its peer. They count here instead. */
+    RP_CNP_IGNORED,
+    /** Congestion notifications sent. */
+    NP_CNP_SENT,
     /** Packets received with the ECN mark for congestion. */
     NP_ECN_MARKED_ROCE_PACKETS,
     /** Packets with a wrong ICRC that were accepted on request. */

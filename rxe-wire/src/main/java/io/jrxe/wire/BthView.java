@@ -61,6 +61,10 @@ public final class BthView extends HeaderView {
         return flag(CONGESTION_OFFSET, 0x40);
     }
 
+    public BthView backwardCongestion(boolean value) {
+        return flag(CONGESTION_OFFSET, 0x40, value);
+    }
+
     public int destinationQp() {
         return buffer.getInt(offset + CONGESTION_OFFSET) & LOW_24_BITS;
     }

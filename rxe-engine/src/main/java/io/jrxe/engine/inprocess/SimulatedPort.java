@@ -100,6 +100,11 @@ public final class SimulatedPort implements Port {
     }
 
     @Override
+    public long bitsPerSecond() {
+        return bitsPerSecond;
+    }
+
+    @Override
     public long peerWindow() {
         return PeerWindow.UNLIMITED;
     }

@@ -133,6 +133,11 @@ public final class Nic implements Node, Port {
     }
 
     @Override
+    public long bitsPerSecond() {
+        return port.cable.bitsPerSecond();
+    }
+
+    @Override
     public long peerWindow() {
         return PeerWindow.UNLIMITED;
     }

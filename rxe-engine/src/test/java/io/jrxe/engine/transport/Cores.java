@@ -152,7 +152,8 @@ final class Cores {
                     true,
                     true,
                     0,
-                    17);
+                    17,
+                    null);
             adapter = new Adapter(fixed, timeline, this, packet -> {});
         }
 

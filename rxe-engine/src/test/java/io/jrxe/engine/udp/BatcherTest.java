@@ -34,7 +34,7 @@ class BatcherTest {
     private final List<String> notices = new ArrayList<>();
     private final Timeline timeline = new Timeline();
     private final Adapter adapter = new Adapter(
-            new AdapterSettings("rxe0", HERE, 1, Mtu.MTU_4096, TransportProfile.STRICT, true, true, 0, 17),
+            new AdapterSettings("rxe0", HERE, 1, Mtu.MTU_4096, TransportProfile.STRICT, true, true, 0, 17, null),
             timeline,
             new Switch(timeline).newPort(HERE, 1000, 0, 9000),
             packet -> {});

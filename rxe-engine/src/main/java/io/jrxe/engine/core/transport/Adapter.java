@@ -100,10 +100,7 @@ public final class Adapter {
         int number = packet.view().bth().destinationQp();
         QueuePairContext qp = packet.flow.destination().isMulticast() ? null : queuePair(number);
         if (packet.view().opcode() == Opcode.CNP) {
-            counters.increment(Counter.RP_CNP_HANDLED);
-            if (qp != null) {
-                qp.cnps++;
-            }
+            receiveCnp(packet, qp);
         } else if (qp != null) {
             qp.receive(packet);
         } else if (number == generalServices.number()
@@ -114,6 +111,17 @@ public final class Adapter {
             groups.membersOf(packet.flow.destination()).forEach(member -> member.receive(packet));
         } else {
             drop(packet, Counter.DROP_UNKNOWN_QP);
+        }
+    }
+
+    private void receiveCnp(Packet packet, @Nullable QueuePairContext qp) {
+        if (settings.congestion() != null && (qp == null || !qp.obeysCnpFrom(packet.flow.source()))) {
+            counters.increment(Counter.RP_CNP_IGNORED);
+            return;
+        }
+        counters.increment(Counter.RP_CNP_HANDLED);
+        if (qp != null) {
+            qp.onCnp();
         }
     }
 

@@ -1,6 +1,7 @@
 package io.jrxe.engine.core.transport;
 
 import io.jrxe.engine.core.Packet;
+import io.jrxe.engine.core.transport.congestion.RateLimiter;
 import io.jrxe.engine.core.transport.requester.Requester;
 import io.jrxe.engine.core.transport.responder.ResponseSender;
 
@@ -19,15 +20,29 @@ final class Arbiter {
 
     /** Builds the QP's next packet, if it has one to send now. */
     boolean transmit(Packet packet) {
+        RateLimiter limiter = qp.rateLimiter;
+        if (limiter == null) {
+            return transmitEither(packet);
+        }
+        boolean built = limiter.admits()
+                ? transmitEither(packet)
+                : !qp.responder.responses.owesReadDataNext() && transmitResponse(packet);
+        if (built) {
+            limiter.onSent(packet);
+        }
+        return built;
+    }
+
+    boolean hasOnlyAnAck() {
+        return qp.responder.responses.hasOnlyAnAck() && qp.requester.hold() != Requester.Hold.NONE;
+    }
+
+    private boolean transmitEither(Packet packet) {
         boolean requestFirst =
                 qp.responder.responses.hasOnlyAnAck() ? ackPostponements < MAX_ACK_POSTPONEMENTS : respondedLast;
         return requestFirst
                 ? transmitRequest(packet) || transmitResponse(packet)
                 : transmitResponse(packet) || transmitRequest(packet);
-    }
-
-    boolean hasOnlyAnAck() {
-        return qp.responder.responses.hasOnlyAnAck() && qp.requester.hold() != Requester.Hold.NONE;
     }
 
     private boolean transmitRequest(Packet packet) {

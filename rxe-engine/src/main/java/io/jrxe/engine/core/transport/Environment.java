@@ -15,6 +15,11 @@ public interface Environment {
     /** The cost of packets that may be unacknowledged towards one peer device; see {@link PeerWindow}. */
     long peerWindow();
 
+    /** The line rate, from which congestion control starts. A socket has none, and passes for 10 Gbit/s. */
+    default long bitsPerSecond() {
+        return 10_000_000_000L;
+    }
+
     /** Whether every device that packets can reach is in this process, so that {@link #deviceAt} is the whole truth. */
     boolean isClosedWorld();
 

@@ -6,6 +6,9 @@ import io.jrxe.engine.core.queue.ReceiveWqe;
 import io.jrxe.engine.core.queue.Ring;
 import io.jrxe.engine.core.queue.SendWqe;
 import io.jrxe.engine.core.transport.completer.Completer;
+import io.jrxe.engine.core.transport.config.CongestionSettings;
+import io.jrxe.engine.core.transport.congestion.CnpSender;
+import io.jrxe.engine.core.transport.congestion.RateLimiter;
 import io.jrxe.engine.core.transport.diagnosis.Diagnosis;
 import io.jrxe.engine.core.transport.flow.Pacer;
 import io.jrxe.engine.core.transport.flow.WindowShare;
@@ -25,6 +28,7 @@ import io.jrxe.verbs.ResponderResources;
 import io.jrxe.verbs.SendWr;
 import io.jrxe.verbs.VerbsException;
 import io.jrxe.verbs.WcStatus;
+import io.jrxe.wire.IpAddress;
 import io.jrxe.wire.Psn;
 import io.jrxe.wire.Service;
 import java.util.Collections;
@@ -36,7 +40,8 @@ import org.jspecify.annotations.Nullable;
 /** One whole QP. It moves between the QP states, and hands work and packets to the three state machines. */
 public final class QueuePairContext extends Qp implements Diagnosis.World {
 
-    private static final int MAX_PARTING_ACKS = 65_536;
+    /** Of the last ACKs and the CNPs that may wait for the link. */
+    private static final int MAX_READY_MADE = 65_536;
 
     /** Work in progress has been cut into packets and numbered by these. */
     private static final Set<QpAttribute<?>> FIXED_WHILE_BUSY = Set.of(
@@ -54,6 +59,12 @@ public final class QueuePairContext extends Qp implements Diagnosis.World {
     Completer completer;
     Responder responder;
     private Diagnosis diagnosis;
+
+    // These too, but only with congestion control, and not for UD.
+    @Nullable
+    RateLimiter rateLimiter;
+
+    private @Nullable CnpSender cnpSender;
 
     boolean scheduled;
     boolean silenced;
@@ -239,12 +250,28 @@ public final class QueuePairContext extends Qp implements Diagnosis.World {
             return;
         }
         adapter.counters.countReceived(packet);
+        if (cnpSender != null && !silenced) {
+            cnpSender.onReceived(packet);
+        }
         if (packet.isResponse()) {
             completer.onResponse(packet);
         } else {
             noteEstablished();
             adapter.workListener.onWork(this);
             responder.onRequest(packet);
+        }
+    }
+
+    boolean obeysCnpFrom(IpAddress source) {
+        return rateLimiter != null
+                && mayRespond()
+                && adapter.addresses.isSameDevice(route.flow().destination(), source);
+    }
+
+    void onCnp() {
+        cnps++;
+        if (rateLimiter != null) {
+            rateLimiter.onCnp();
         }
     }
 
@@ -356,6 +383,11 @@ public final class QueuePairContext extends Qp implements Diagnosis.World {
         responder = new Responder(this, pacer, adapter.limits, adapter.xrcQueues, xrcDomain);
         diagnosis = new Diagnosis(this, requester, responder, this);
         completer = new Completer(this, requester, diagnosis);
+        CongestionSettings congestion = adapter.settings.congestion();
+        if (congestion != null && service != Service.UD) {
+            rateLimiter = new RateLimiter(this, congestion, adapter.environment.bitsPerSecond());
+            cnpSender = new CnpSender(this, congestion, cnp -> adapter.sendReadyMade(cnp, MAX_READY_MADE));
+        }
     }
 
     private void configure(QpState next, QpChange change) {
@@ -403,10 +435,14 @@ public final class QueuePairContext extends Qp implements Diagnosis.World {
     private void stop() {
         adapter.workListener.onStop(this, xrcDomain != null ? xrcDomain : parts.receiveQueue());
         if (mayRespond() && responder.responses.hasOnlyAnAck() && !isStalled() && !silenced) {
-            adapter.sendReadyMade(responder.responses.partingAck(), MAX_PARTING_ACKS);
+            adapter.sendReadyMade(responder.responses.partingAck(), MAX_READY_MADE);
         }
         completer.stopTimers();
         pacer.stop();
+        if (rateLimiter != null && cnpSender != null) {
+            rateLimiter.stop();
+            cnpSender.stop();
+        }
         requester.window.leave();
         draining = false;
     }

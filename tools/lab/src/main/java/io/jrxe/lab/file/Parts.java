@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 /** The keys that describe a cable, a switch and a device, wherever those stand in the file. */
 final class Parts {
     private static final List<String> CABLE_KEYS = List.of("gbit", "delay", "mtu");
-    private static final List<String> DEVICE_KEYS = List.of("profile", "faults");
+    private static final List<String> DEVICE_KEYS = List.of("profile", "congestion", "faults");
 
     private static final int DEFAULT_GBIT = 100;
     private static final int MAX_FAULTS = 16;
@@ -42,6 +42,7 @@ final class Parts {
     static Lab.Device device(Fields fields) {
         DeviceOptions options = DeviceOptions.defaults();
         options = change(options, fields, "profile", (old, name) -> old.profile(name.choice(Profile.values())));
+        options = change(options, fields, "congestion", CongestionReader::read);
         List<Value> faults = fields.items("faults", "a fault rule");
         if (faults.size() > MAX_FAULTS) {
             throw faults.get(MAX_FAULTS).mistake("a NIC can have at most " + MAX_FAULTS + " fault rules");
@@ -90,7 +91,7 @@ final class Parts {
     }
 
     /** Applies the key if it is there, and blames its value for a refusal. */
-    private static <T> T change(T old, Fields fields, String key, BiFunction<T, Value, T> setter) {
+    static <T> T change(T old, Fields fields, String key, BiFunction<T, Value, T> setter) {
         return fields.find(key)
                 .map(value -> value.blame(() -> setter.apply(old, value)))
                 .orElse(old);

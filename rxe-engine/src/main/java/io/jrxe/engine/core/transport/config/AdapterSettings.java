@@ -2,11 +2,13 @@ package io.jrxe.engine.core.transport.config;
 
 import io.jrxe.verbs.Mtu;
 import io.jrxe.wire.IpAddress;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What is fixed when a device is opened.
  *
  * @param ackTimeoutFloorNanos no ACK timer is shorter than this
+ * @param congestion null if the device has no congestion control
  */
 public record AdapterSettings(
         String name,
@@ -17,7 +19,8 @@ public record AdapterSettings(
         boolean checksIcrc,
         boolean dropsBadIcrc,
         long ackTimeoutFloorNanos,
-        int firstQpNumber) {
+        int firstQpNumber,
+        @Nullable CongestionSettings congestion) {
 
     /** Locally administered, and different for devices that differ in address or port. */
     public long nodeGuid() {

@@ -90,6 +90,10 @@ public final class ResponseSender {
         return ackOwed || owesMoreThanAnAck();
     }
 
+    public boolean owesReadDataNext() {
+        return ring.owesResponse() && !ring.nextToAnswer().operation.isAtomic();
+    }
+
     public boolean transmit(Packet packet) {
         if (!owesAnything()) {
             return false;
