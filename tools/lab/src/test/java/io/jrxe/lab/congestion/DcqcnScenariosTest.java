@@ -1,0 +1,97 @@
+package io.jrxe.lab.congestion;
+
+import static io.jrxe.lab.congestion.Labs.FULL_LINK;
+import static io.jrxe.lab.congestion.Labs.gbit;
+import static io.jrxe.lab.congestion.Labs.ofPorts;
+import static io.jrxe.lab.congestion.Labs.run;
+import static io.jrxe.lab.congestion.Labs.withCongestion;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import io.jrxe.engine.topology.PortCounters;
+import io.jrxe.lab.simulation.Results;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The scenarios of the DCQCN paper, and shares that follow from arithmetic. */
+class DcqcnScenariosTest {
+    private static final long SEED = Long.getLong("jrxe.seed", 0);
+
+    private static void assertSettled(Results results) {
+        assertThat(results.gbitPerSecond()).isBetween(0.85 * 40, 1.001 * FULL_LINK);
+        assertThat(results.fairness()).isGreaterThan(0.95);
+        assertThat(ofPorts(results, PortCounters::pauses).sum()).isZero();
+        assertThat(ofPorts(results, PortCounters::drops).sum()).isZero();
+        assertThat(ofPorts(results, PortCounters::maxQueueBytes).max().orElseThrow())
+                .isLessThan(400_000);
+        assertThat(results.flows()).allMatch(flow -> flow.cnps() > 0 && flow.retransmits() == 0);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {2, 3, 8, 16})
+    void incastSettlesFullFairAndWithoutPauses(int senders) {
+        assertSettled(run(Labs.incast(senders), SEED, 25, 75));
+    }
+
+    @Test
+    void soDoesAnIncastOfReadResponses() {
+        assertSettled(run(Labs.incast(4).replace("op: write", "op: read"), SEED, 25, 60));
+    }
+
+    @Test
+    void aSenderThatIsHeldBackElsewhereLeavesTheRestToBeSharedByConnection() {
+        Results results = run("""
+                switches: {s1: {pfc: true, ecn: true}}
+                hosts:
+                  slow: {nics: [{to: s1, gbit: 1, congestion: dcqcn}]}
+                  h: {count: 3, nics: [{to: s1, gbit: 40, congestion: dcqcn}]}
+                flows:
+                  - {from: slow, to: h3}
+                  - {from: h1, to: h3, qps: 2}
+                  - {from: h2, to: h3, qps: 4}
+                """, SEED, 25, 85);
+
+        double share = FULL_LINK * 39 / 40 / 6;
+        assertThat(gbit(results, 0)).isCloseTo(FULL_LINK / 40, withinPercentage(10));
+        assertThat(gbit(results, 1)).isCloseTo(2 * share, withinPercentage(10));
+        assertThat(gbit(results, 2)).isCloseTo(4 * share, withinPercentage(10));
+    }
+
+    /** PFC shares a link between ports. So h4 gets a third to a half, as ECMP puts the others on two ports or on one. */
+    @Test
+    void pfcAloneIsUnfairAndDcqcnCuresThat() {
+        String lab = Labs.read("unfairness");
+
+        Results alone = run(withCongestion(lab, "none"), SEED, 10, 20);
+
+        assertThat(gbit(alone, 3)).isBetween(0.99 * FULL_LINK / 3, 1.01 * FULL_LINK / 2);
+        assertThat(alone.fairness()).isLessThan(0.91);
+        assertSettled(run(lab, SEED, 35, 65));
+    }
+
+    /**
+     * A flow has its max-min share only if some link on its path is full, and here that is an uplink of t1. With one seed in
+     * sixteen, ECMP gives the flow an uplink to itself, and there is no victim.
+     */
+    @Test
+    void pfcAloneMakesAVictimAndDcqcnCuresThat() {
+        String lab = Labs.read("victim");
+
+        Results alone = run(withCongestion(lab, "none"), SEED, 10, 20);
+        Results cured = run(lab, SEED, 40, 60);
+
+        assertThat(gbit(alone, 0)).isLessThan(FULL_LINK / 4);
+        assertThat(fullerUplink(alone)).isLessThan(0.7);
+        assertThat(gbit(cured, 0)).isGreaterThan(2 * gbit(alone, 0));
+        assertThat(fullerUplink(cured)).isGreaterThan(0.95);
+        assertThat(ofPorts(cured, PortCounters::pauses).sum()).isZero();
+    }
+
+    private static double fullerUplink(Results results) {
+        long bytes = ofPorts(results, port -> port.name().startsWith("t1:l") ? port.bytes() : 0)
+                .max()
+                .orElseThrow();
+        return 8.0 * bytes / 40 / results.until().minus(results.from()).toNanos();
+    }
+}
