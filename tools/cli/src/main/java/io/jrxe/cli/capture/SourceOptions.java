@@ -78,7 +78,7 @@ final class SourceOptions {
     @Option(
             names = "--from",
             paramLabel = "S",
-            description = "Only from this time on, in seconds after the first frame.")
+            description = "Only from this time after the first frame on, such as 1.5 or 20ms.")
     @Nullable
     BigDecimal from;
 

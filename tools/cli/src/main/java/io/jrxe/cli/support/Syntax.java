@@ -4,6 +4,7 @@ import io.jrxe.engine.literal.Literals;
 import io.jrxe.verbs.Mtu;
 import io.jrxe.wire.Flow;
 import io.jrxe.wire.IpAddress;
+import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -32,6 +33,7 @@ public final class Syntax {
                 .registerConverter(long.class, Syntax::number)
                 .registerConverter(Long.class, Syntax::number)
                 .registerConverter(Duration.class, Syntax::seconds)
+                .registerConverter(BigDecimal.class, Syntax::signedSeconds)
                 .registerConverter(Mtu.class, Syntax::mtu)
                 .registerConverter(InetAddress.class, Syntax::host)
                 .registerConverter(InetSocketAddress.class, Syntax::deviceAddress);
@@ -82,6 +84,15 @@ public final class Syntax {
             throw new TypeConversionException("'" + text + "' is more than " + LONGEST_TIME.toDays() + " days");
         }
         return time;
+    }
+
+    /** A place in a capture, which may lie before its first frame. */
+    private static BigDecimal signedSeconds(String text) {
+        try {
+            return new BigDecimal(text);
+        } catch (NumberFormatException hasUnit) {
+            return BigDecimal.valueOf(read(text, Literals::time).toNanos(), 9);
+        }
     }
 
     private static Mtu mtu(String text) {

@@ -3,10 +3,14 @@ package io.jrxe.cli.support;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.math.BigDecimal;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import picocli.CommandLine;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 
 class SyntaxTest {
     @ParameterizedTest
@@ -45,6 +49,17 @@ class SyntaxTest {
     })
     void readsAddresses(String text, String address) {
         assertThat(Syntax.describe(Syntax.deviceAddress(text))).isEqualTo(address);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1.5,1.5", "-2,-2", "1e-3,0.001", "20ms,0.02", "7US,0.000007"})
+    void readsPlacesInACapture(String text, BigDecimal seconds) {
+        CommandSpec command = CommandSpec.create()
+                .addOption(OptionSpec.builder("--from").type(BigDecimal.class).build());
+        BigDecimal read = Syntax.register(new CommandLine(command))
+                .parseArgs("--from=" + text)
+                .matchedOptionValue("--from", BigDecimal.ZERO);
+        assertThat(read).isEqualByComparingTo(seconds);
     }
 
     @Test
