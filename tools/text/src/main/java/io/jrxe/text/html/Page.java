@@ -10,13 +10,25 @@ import java.util.Objects;
 
 /** The frame of a page, with the colours and the styles of a {@link HtmlLadder}. It may load nothing and run no other script. */
 public final class Page {
+    private static final String UPLOT = "/META-INF/resources/webjars/uplot/1.6.30/";
+
     private Page() {}
 
     /** The page's own styles and script are the resources {@code name.css} and {@code name.js} beside the owner. */
     public static String render(String title, Html body, Class<?> owner, String name) throws IOException {
-        String script = resource(owner, name + ".js");
-        String style =
-                resource(Page.class, "page.css") + resource(Page.class, "ladder.css") + resource(owner, name + ".css");
+        return frame(title, body, resource(owner, name + ".css"), resource(owner, name + ".js"));
+    }
+
+    /** The same for a body that has a {@link TimeChart}. */
+    public static String renderWithCharts(String title, Html body, Class<?> owner, String name) throws IOException {
+        String style = resource(Page.class, UPLOT + "dist/uPlot.min.css") + resource(Page.class, "chart.css");
+        String script = "\"use strict\";\n/* uPlot: " + resource(Page.class, UPLOT + "LICENSE") + " */\n"
+                + resource(Page.class, UPLOT + "dist/uPlot.iife.min.js") + resource(Page.class, "chart.js");
+        return frame(title, body, style + resource(owner, name + ".css"), script + resource(owner, name + ".js"));
+    }
+
+    private static String frame(String title, Html body, String ownStyle, String script) throws IOException {
+        String style = resource(Page.class, "page.css") + resource(Page.class, "ladder.css") + ownStyle;
         return new Html()
                 .add("<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">")
                 .add(
