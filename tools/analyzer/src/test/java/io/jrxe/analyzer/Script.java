@@ -88,6 +88,23 @@ public final class Script {
         return new Datagram(flow, get(values, "tos", 0), word, packet.buffer(), 0, packet.length()).toEthernetFrame();
     }
 
+    /** A CM request to a port and its reply, each with a program's private data in hex. */
+    public static List<Frame> handshake(int port, String asked, String granted) {
+        return frames("> CM_REQ LOCAL_COMM_ID=1 QPN=17 PATH_MTU=3 INITIATOR_DEPTH=4 RESPONDER_RESOURCES=8 SERVICE_ID="
+                + (0x0106_0000 + port)
+                + bytesFrom(0, "0040") + bytesFrom(36, asked)
+                + "\n< CM_REP LOCAL_COMM_ID=2 REMOTE_COMM_ID=1 QPN=18 INITIATOR_DEPTH=16 RESPONDER_RESOURCES=2"
+                + bytesFrom(0, granted));
+    }
+
+    private static String bytesFrom(int start, String hex) {
+        StringBuilder words = new StringBuilder();
+        for (int i = 0; i < hex.length() / 2; i++) {
+            words.append(" private").append(start + i).append("=0x").append(hex, 2 * i, 2 * i + 2);
+        }
+        return words.toString();
+    }
+
     private static IpAddress host(int number, Map<String, Long> values) {
         return values.containsKey("ipv6") ? new IpAddress(0xFD00L << 48, number) : IpAddress.ipv4(0xC000_0200 + number);
     }
@@ -137,6 +154,9 @@ public final class Script {
         Arrays.stream(CmField.values())
                 .filter(field -> values.containsKey(field.name()))
                 .forEach(field -> cm.set(field, values.get(field.name())));
+        for (int i = 0; i < cm.privateData().limit(); i++) {
+            cm.privateData().put(i, (byte) get(values, "private" + i, 0));
+        }
         return packet;
     }
 

@@ -7,6 +7,7 @@ import io.jrxe.analyzer.finding.Evidence;
 import io.jrxe.analyzer.finding.Loss;
 import io.jrxe.analyzer.finding.Severity;
 import io.jrxe.analyzer.stream.Route;
+import io.jrxe.analyzer.summary.Handshake;
 import io.jrxe.analyzer.transport.Direction;
 import io.jrxe.analyzer.transport.state.AnalysisState;
 import io.jrxe.text.Words;
@@ -98,6 +99,10 @@ final class CmExchange {
                 case REJ -> reportReject(packet, direction, (int) cm.get(CmField.REASON));
                 case SIDR_REP -> reportResolution(packet, direction, (int) cm.get(CmField.STATUS));
                 default -> {}
+            }
+            CmView asked = request == null ? null : request.cm();
+            if (asked != null && asked.type() == CmType.REQ && (cm.type() == CmType.REQ || cm.type() == CmType.REP)) {
+                connection.handshake = Handshake.of(asked, cm.type() == CmType.REP ? cm : null);
             }
         }
         return new Step(direction, repeat);

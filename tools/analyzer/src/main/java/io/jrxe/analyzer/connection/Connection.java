@@ -2,12 +2,14 @@ package io.jrxe.analyzer.connection;
 
 import io.jrxe.analyzer.decode.Packet;
 import io.jrxe.analyzer.summary.ConnectionSummary;
+import io.jrxe.analyzer.summary.Handshake;
 import io.jrxe.analyzer.transport.Direction;
 import io.jrxe.analyzer.transport.explain.CongestionReports;
 import io.jrxe.wire.Service;
 import io.jrxe.wire.cm.CmType;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Two directions, of which the second may be a stand-in. */
 final class Connection {
@@ -21,6 +23,10 @@ final class Connection {
     private final List<String> cmMessages = new ArrayList<>(0);
     Service service;
     String state = "open";
+
+    @Nullable
+    Handshake handshake;
+
     boolean paired;
     boolean retired;
 
@@ -58,6 +64,7 @@ final class Connection {
                 Math.abs(first.frame()),
                 forward.mtu(),
                 cmMessages,
+                handshake,
                 forward.summary(),
                 backward.summary());
     }
