@@ -42,7 +42,16 @@ public final class Tshark {
 
     /** These fields of each frame that passes the display filter. The filter {@code frame} passes all. */
     public static List<Frame> fields(Path capture, String filter, String... fields) {
-        Command command = command(capture).with("-Y", filter, "-T", "fields", "-E", "occurrence=f");
+        return fields(command(capture), filter, fields);
+    }
+
+    /** The same after a first pass, which lets later frames explain earlier ones. */
+    public static List<Frame> fieldsInHindsight(Path capture, String filter, String... fields) {
+        return fields(command(capture).with("-2"), filter, fields);
+    }
+
+    private static List<Frame> fields(Command tshark, String filter, String... fields) {
+        Command command = tshark.with("-Y", filter, "-T", "fields", "-E", "occurrence=f");
         for (String field : fields) {
             command = command.with("-e", field);
         }

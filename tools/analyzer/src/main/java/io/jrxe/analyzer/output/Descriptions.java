@@ -1,5 +1,6 @@
 package io.jrxe.analyzer.output;
 
+import io.jrxe.analyzer.compare.Comparison;
 import io.jrxe.analyzer.finding.Finding;
 import io.jrxe.analyzer.finding.Severity;
 import io.jrxe.analyzer.summary.ConnectionSummary;
@@ -8,6 +9,7 @@ import io.jrxe.analyzer.summary.PacketCounts;
 import io.jrxe.analyzer.summary.Report;
 import io.jrxe.analyzer.summary.RequestTotals;
 import io.jrxe.analyzer.summary.TimeSplit;
+import io.jrxe.analyzer.summary.UpperProtocol;
 import io.jrxe.text.Words;
 import io.jrxe.wire.Framing;
 import io.jrxe.wire.Timeouts;
@@ -17,6 +19,7 @@ import java.util.Map;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The sentences that the terminal and the page share. */
 public final class Descriptions {
@@ -52,6 +55,14 @@ public final class Descriptions {
                 + Words.count(report.count(Severity.NOTE), "note") + ".";
     }
 
+    /** A comparison's differences, with the heading first. */
+    public static List<List<String>> differences(Comparison comparison) {
+        return Stream.concat(
+                        Stream.of(List.of("What", "This capture", "The good one")),
+                        comparison.differences().stream().map(each -> List.of(each.topic(), each.here(), each.good())))
+                .toList();
+    }
+
     /** The connection and PSNs that a finding concerns. */
     public static String place(Finding finding) {
         List<Integer> psns = finding.psns().stream().distinct().toList();
@@ -74,9 +85,11 @@ public final class Descriptions {
     }
 
     public static String connection(ConnectionSummary connection) {
+        UpperProtocol upper = connection.upperProtocol();
         return connection.encapsulation() + ", " + connection.state()
                 + (connection.mtu() > 0 ? ", MTU " + connection.mtu() : "")
-                + (connection.cmMessages().isEmpty() ? "" : ", CM " + String.join(" ", connection.cmMessages()));
+                + (connection.cmMessages().isEmpty() ? "" : ", CM " + String.join(" ", connection.cmMessages()))
+                + (upper == null ? "" : "; " + upper.describe());
     }
 
     /** What is known of one direction, by topic. */

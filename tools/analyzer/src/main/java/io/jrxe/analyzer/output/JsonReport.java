@@ -1,5 +1,6 @@
 package io.jrxe.analyzer.output;
 
+import io.jrxe.analyzer.compare.Comparison;
 import io.jrxe.analyzer.finding.Finding;
 import io.jrxe.analyzer.summary.ConnectionSummary;
 import io.jrxe.analyzer.summary.DirectionSummary;
@@ -7,6 +8,7 @@ import io.jrxe.analyzer.summary.Message;
 import io.jrxe.analyzer.summary.PacketCounts;
 import io.jrxe.analyzer.summary.Report;
 import io.jrxe.analyzer.summary.RequestTotals;
+import io.jrxe.analyzer.summary.UpperProtocol;
 import io.jrxe.analyzer.summary.Verdict;
 import io.jrxe.text.Json;
 import io.jrxe.text.Words;
@@ -39,6 +41,11 @@ public final class JsonReport {
     }
 
     public static void write(Report report, boolean withMessages, Writer out) throws IOException {
+        write(report, withMessages, null, out);
+    }
+
+    public static void write(Report report, boolean withMessages, @Nullable Comparison comparison, Writer out)
+            throws IOException {
         Report.OtherEnd other = report.otherEnd();
         Fields fields = new Fields()
                 .with("frames", report.frames())
@@ -63,6 +70,9 @@ public final class JsonReport {
                             .with("clock_offset", seconds(other.clockOffsetNanos()))
                             .with("matched", other.matched())
                             .map);
+        }
+        if (comparison != null) {
+            fields.with("comparison", comparison(comparison).map);
         }
         if (withMessages) {
             fields.with(
@@ -124,6 +134,21 @@ public final class JsonReport {
                 .known("finding", host.finding(), host.finding() > 0);
     }
 
+    private static Fields comparison(Comparison comparison) {
+        return new Fields()
+                .with(
+                        "differences",
+                        comparison.differences().stream()
+                                .map(each -> new Fields()
+                                        .with("topic", each.topic())
+                                        .with("here", each.here())
+                                        .with("good", each.good())
+                                        .map)
+                                .toList())
+                .with("alike", comparison.alike())
+                .with("unknown", comparison.unknown());
+    }
+
     private static Fields finding(int id, Finding finding) {
         return new Fields()
                 .with("id", id)
@@ -141,12 +166,14 @@ public final class JsonReport {
                 .with("advice", finding.advice())
                 .with("resent", finding.resent())
                 .with("time_lost", seconds(finding.lostNanos()))
+                .with("display_filter", Annotation.displayFilter(finding))
                 .with("connections", finding.connections())
                 .with("hosts", finding.hosts())
                 .known("cause", finding.cause(), finding.cause() > 0);
     }
 
     private static Fields connection(int id, ConnectionSummary connection) {
+        UpperProtocol upper = connection.upperProtocol();
         return new Fields()
                 .with("id", id)
                 .with("service", connection.service())
@@ -155,6 +182,11 @@ public final class JsonReport {
                 .with("first_frame", connection.firstFrame())
                 .known("mtu", connection.mtu(), connection.mtu() > 0)
                 .with("cm", connection.cmMessages())
+                .with(
+                        "upper_protocol",
+                        upper == null
+                                ? null
+                                : new Fields().with("name", upper.name()).with("terms", upper.terms()).map)
                 .with("directions", List.of(direction(connection.forward()).map, direction(connection.backward()).map));
     }
 

@@ -1,5 +1,6 @@
 package io.jrxe.analyzer.output;
 
+import io.jrxe.analyzer.compare.Comparison;
 import io.jrxe.analyzer.finding.Code;
 import io.jrxe.analyzer.finding.Finding;
 import io.jrxe.analyzer.finding.Severity;
@@ -17,6 +18,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** A report for the terminal: the verdict first, then findings, then connections. */
 public final class TextReport {
@@ -32,11 +34,18 @@ public final class TextReport {
     }
 
     public static void write(Report report, Writer out) throws IOException {
+        write(report, null, out);
+    }
+
+    public static void write(Report report, @Nullable Comparison comparison, Writer out) throws IOException {
         TextReport text = new TextReport(out);
         text.paragraph("", report.name() + ": " + Descriptions.overview(report));
         text.paragraph("", Descriptions.verdict(report));
         if (report.connections().size() > 1) {
             text.verdict(report.verdict());
+        }
+        if (comparison != null) {
+            text.comparison(comparison);
         }
         text.findings(report.findings());
         text.connections(report);
@@ -57,9 +66,30 @@ public final class TextReport {
         }
     }
 
+    private void comparison(Comparison comparison) throws IOException {
+        out.write('\n');
+        paragraph(
+                "",
+                "Compared with " + comparison.goodName()
+                        + (comparison.differences().isEmpty() ? ", nothing differs." : ":"));
+        if (!comparison.differences().isEmpty()) {
+            columns(Descriptions.differences(comparison));
+        }
+        if (!comparison.alike().isEmpty()) {
+            paragraph("  Alike: ", String.join(", ", comparison.alike()) + ".");
+        }
+        if (!comparison.unknown().isEmpty()) {
+            paragraph("  Only one shows: ", String.join(", ", comparison.unknown()) + ".");
+        }
+    }
+
     private void table(String title, int all, List<List<String>> rows) throws IOException {
         out.write(
                 "\n" + title + ", worst first" + (all > MAX_ROWS ? " (" + MAX_ROWS + " of " + all + ")" : "") + ":\n");
+        columns(rows);
+    }
+
+    private void columns(List<List<String>> rows) throws IOException {
         int[] widths = IntStream.range(0, rows.get(0).size())
                 .map(column -> rows.stream()
                         .mapToInt(row -> row.get(column).length())
@@ -113,6 +143,10 @@ public final class TextReport {
         paragraph("  Effect: ", finding.effect());
         paragraph("  Advice: ", finding.advice());
         paragraph("  Frames: ", Descriptions.frames(finding));
+        String filter = Annotation.displayFilter(finding);
+        if (filter != null) {
+            out.write("  Wireshark: " + filter + "\n"); // not wrapped, so that it can be pasted
+        }
     }
 
     private void connections(Report report) throws IOException {

@@ -7,11 +7,14 @@ import java.util.stream.Stream;
 
 /** The ranked flows and hosts as rows of text, each table with its heading first. */
 public final class VerdictTables {
+    public static final String CONNECTION = "Conn";
+    public static final String FINDING = "Finding";
+
     private VerdictTables() {}
 
     public static List<List<String>> flows(Verdict verdict, int most) {
         return table(
-                List.of("Conn", "From", "To", "Goodput", "Resent", "Marks", "Finding", "Time went to"),
+                List.of(CONNECTION, "From", "To", "Goodput", "Resent", "Marks", FINDING, "Time went to"),
                 verdict.flows().stream()
                         .limit(most)
                         .map(row -> List.of(
@@ -27,7 +30,7 @@ public final class VerdictTables {
 
     public static List<List<String>> hosts(Verdict verdict, int most) {
         return table(
-                List.of("Host", "Flows", "Bytes sent", "Bytes received", "Resent", "Marks", "Time lost", "Finding"),
+                List.of("Host", "Flows", "Bytes sent", "Bytes received", "Resent", "Marks", "Time lost", FINDING),
                 verdict.hosts().stream()
                         .limit(most)
                         .map(row -> List.of(

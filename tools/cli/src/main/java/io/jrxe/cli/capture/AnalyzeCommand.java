@@ -1,6 +1,7 @@
 package io.jrxe.cli.capture;
 
 import io.jrxe.analyzer.Analysis;
+import io.jrxe.analyzer.compare.Comparison;
 import io.jrxe.analyzer.decode.Selection;
 import io.jrxe.analyzer.finding.Finding;
 import io.jrxe.analyzer.finding.Severity;
@@ -8,9 +9,11 @@ import io.jrxe.analyzer.html.ReportPage;
 import io.jrxe.analyzer.input.Capture;
 import io.jrxe.analyzer.input.FileSeries;
 import io.jrxe.analyzer.input.Spool;
+import io.jrxe.analyzer.output.Annotation;
 import io.jrxe.analyzer.output.Extract;
 import io.jrxe.analyzer.output.JsonReport;
 import io.jrxe.analyzer.output.TextReport;
+import io.jrxe.analyzer.replay.Replays;
 import io.jrxe.analyzer.summary.Report;
 import io.jrxe.cli.output.OverwriteGuard;
 import io.jrxe.cli.support.CommandException;
@@ -25,6 +28,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -71,9 +75,24 @@ public final class AnalyzeCommand implements Callable<Integer> {
     private @Nullable Path extract;
 
     @Option(
+            names = "--to-script",
+            paramLabel = "OUT",
+            description = "Also write a script that replays one finding on the engine.")
+    private @Nullable Path toScript;
+
+    @Option(
+            names = "--annotate",
+            paramLabel = "OUT",
+            description = "Also write the capture as pcapng, with each finding as a comment on its frames.")
+    private @Nullable Path annotate;
+
+    @Option(names = "--compare", paramLabel = "GOOD", description = "Say how this capture differs from a good one.")
+    private @Nullable Path compare;
+
+    @Option(
             names = "--finding",
             paramLabel = "N",
-            description = "With --extract: which finding. Default: 1, the gravest.")
+            description = "With --extract or --to-script: which finding. Default: 1, the gravest.")
     private @Nullable Integer finding;
 
     @Mixin
@@ -111,24 +130,35 @@ public final class AnalyzeCommand implements Callable<Integer> {
             // The same Ctrl-C usually ends the pipe's writer, and so the input.
             StopSignal.heed();
         }
-        boolean severalPasses = html != null || extract != null || !otherEnd.isEmpty();
+        boolean severalPasses = !outputs().isEmpty() || !otherEnd.isEmpty();
         Analysis analysis = new Analysis(
                 severalPasses ? repeatable(capture) : capture,
                 otherEnd.isEmpty() ? null : repeatable(new FileSeries(otherEnd)),
                 selection,
                 messages,
                 terminal::progress);
+        Report good = compare == null ? null : analyzeGood(compare, selection, terminal);
         Report report = analysis.run();
+        Comparison comparison = good == null ? null : Comparison.of(report, good);
         terminal.clearProgress();
-        if (terminal.print(out -> write(report, out))) {
+        if (terminal.print(out -> write(report, comparison, out))) {
             terminal.warn(report.warnings());
         }
         if (html != null) {
-            writePage(html, ReportPage.render(analysis, report));
+            writeText(html, ReportPage.render(analysis, report));
             terminal.say("wrote " + html);
+        }
+        if (annotate != null) {
+            int commented = Annotation.write(analysis.capture(), report.findings(), annotate);
+            terminal.say("wrote " + annotate + ", with comments on " + Words.count(commented, "frame"));
         }
         if (extract != null) {
             terminal.say(extract(analysis, report, extract));
+        }
+        if (toScript != null) {
+            FindingScript script = FindingScript.of(analysis, report, chosen(report, "convert"));
+            writeText(toScript, script.text());
+            terminal.say("wrote finding " + script.id() + " to " + toScript + ", which passes on the engine");
         }
         if (report.damage() != null) {
             throw new IOException(report.damage());
@@ -136,29 +166,51 @@ public final class AnalyzeCommand implements Callable<Integer> {
         return report.count(Severity.ERROR) > 0 ? ExitStatus.FAILURE : ExitStatus.FINE;
     }
 
-    private void write(Report report, Writer out) throws IOException {
+    private void write(Report report, @Nullable Comparison comparison, Writer out) throws IOException {
         if (options.json) {
-            JsonReport.write(report, messages, out);
+            JsonReport.write(report, messages, comparison, out);
         } else {
-            TextReport.write(report, out);
+            TextReport.write(report, comparison, out);
         }
+    }
+
+    /** Its hosts, QPs and times are its own, so only the ports carry over. */
+    private static Report analyzeGood(Path file, Selection selection, Terminal terminal) throws IOException {
+        Selection all = new Selection(selection.ports(), Set.of(), Set.of(), Long.MIN_VALUE, Long.MAX_VALUE);
+        Report good = new Analysis(FileSeries.of(file), null, all, false, terminal::progress).run();
+        if (good.damage() != null || good.roceFrames() == 0) {
+            throw new IOException(
+                    good.damage() != null ? good.damage() : file + " has no RoCE packets to compare with");
+        }
+        terminal.warn(
+                good.warnings().stream().map(warning -> "--compare: " + warning).toList());
+        return good;
+    }
+
+    private List<Path> outputs() {
+        return Stream.of(html, extract, annotate, toScript)
+                .filter(Objects::nonNull)
+                .toList();
     }
 
     /** A mistake should show before a long analysis, and must not cost a capture. */
     private void checkOutputs() throws IOException {
-        if (finding != null && extract == null) {
-            throw CommandException.usage("--finding needs --extract");
+        if (finding != null && extract == null && toScript == null) {
+            throw CommandException.usage("--finding needs --extract or --to-script");
         }
         List<Path> taken = new ArrayList<>(files);
         taken.addAll(otherEnd);
-        for (Path output : Stream.of(html, extract).filter(Objects::nonNull).toList()) {
+        Stream.ofNullable(compare).forEach(taken::add);
+        for (Path output : outputs()) {
             Path folder = output.toAbsolutePath().getParent();
             if (folder == null || !Files.isDirectory(folder) || Files.isDirectory(output)) {
                 throw new IOException("cannot write " + output + ": "
                         + (Files.isDirectory(output) ? "it is a directory" : "no such directory"));
             }
             for (Path other : taken) {
-                if (output.equals(other)
+                if (output.toAbsolutePath()
+                                .normalize()
+                                .equals(other.toAbsolutePath().normalize())
                         || (Files.exists(output) && Files.exists(other) && Files.isSameFile(output, other))) {
                     throw new IOException("will not overwrite " + output + ", which this command also uses");
                 }
@@ -167,6 +219,8 @@ public final class AnalyzeCommand implements Callable<Integer> {
         }
         guard.check("--html", html);
         guard.check("--extract", extract, Extract::wrote);
+        guard.check("--annotate", annotate, Annotation::wrote);
+        guard.check("--to-script", toScript, head -> new String(head, StandardCharsets.UTF_8).contains(Replays.MARK));
     }
 
     private Capture repeatable(Capture capture) throws IOException {
@@ -178,20 +232,25 @@ public final class AnalyzeCommand implements Callable<Integer> {
         return spool;
     }
 
-    private static void writePage(Path file, String page) throws IOException {
+    private static void writeText(Path file, String text) throws IOException {
         try {
-            Files.write(file, page.getBytes(StandardCharsets.UTF_8));
+            Files.write(file, text.getBytes(StandardCharsets.UTF_8));
         } catch (IOException e) {
             throw FileSeries.explain(file, e);
         }
     }
 
-    private String extract(Analysis analysis, Report report, Path file) throws IOException {
+    private int chosen(Report report, String verb) {
         int id = Objects.requireNonNullElse(finding, 1);
         if (id < 1 || id > report.findings().size()) {
-            throw CommandException.usage("cannot extract finding " + id + ": the capture has "
+            throw CommandException.usage("cannot " + verb + " finding " + id + ": the capture has "
                     + Words.count(report.findings().size(), "finding"));
         }
+        return id;
+    }
+
+    private String extract(Analysis analysis, Report report, Path file) throws IOException {
+        int id = chosen(report, "extract");
         Finding chosen = report.findings().get(id - 1);
         boolean here = !chosen.frames().isEmpty();
         List<Long> frames = here ? chosen.frames() : chosen.otherEndFrames();

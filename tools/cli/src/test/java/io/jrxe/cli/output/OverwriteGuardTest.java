@@ -44,6 +44,8 @@ class OverwriteGuardTest {
             strings = {
                 ANALYZE + "--html",
                 ANALYZE + "--extract",
+                ANALYZE + "--annotate",
+                ANALYZE + "--to-script",
                 "script --suite psn/wrap --html",
                 "script --suite psn/wrap --pcap",
                 "learn loss --html",
