@@ -9,13 +9,18 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.openqa.selenium.By;
 import org.openqa.selenium.WebElement;
 import org.openqa.selenium.chrome.ChromeDriver;
+import org.openqa.selenium.interactions.Actions;
 
 /** The page in headless Chromium. Screenshots go to target/screenshots. */
 class ReportPageIT {
@@ -63,7 +68,7 @@ class ReportPageIT {
     void aFindingLeadsToItsPacketsAndAPacketToItsFields() throws IOException {
         open(Captures.kernel("loss-write-middle.a.pcap"));
         finish("findings");
-        all("a.finding").get(0).click();
+        all(".finding h3 a").get(0).click();
 
         assertThat(all(".evidence"))
                 .extracting(arrow -> arrow.getDomAttribute("id"))
@@ -71,14 +76,14 @@ class ReportPageIT {
         assertInView(all("#f6.lost").get(0));
         assertThat(all(".arrow.resend")).hasSize(11);
         all(".arrow.nak").get(0).click();
-        assertThat(all("#fields").get(0).getText()).contains("NAK sequence error psn=1005", "aeth.syndrome\n96");
+        assertThat(all("#fields").get(0).getText()).contains("NAK sequence error psn=1005", "aeth.syndrome\n0x60");
         finish("ladder");
     }
 
     @Test
     void aLostResponseIsDrawnThoughItWasNeverSeenAndReadsAreCharted() throws IOException {
         open(Captures.kernel("ird-exceeded-loss.a.pcap"));
-        all("a.finding").get(1).click();
+        all(".finding h3 a").get(1).click();
 
         assertThat(all(".arrow.inferred.lost .label"))
                 .extracting(WebElement::getText)
@@ -87,6 +92,99 @@ class ReportPageIT {
                 .extracting(caption -> caption.getText().substring(0, 11))
                 .containsExactly("PSN of requ", "Outstanding");
         finish("reads");
+    }
+
+    private static void setWidth(int width) {
+        browser.executeCdpCommand(
+                "Emulation.setDeviceMetricsOverride",
+                Map.of("width", width, "height", 800, "deviceScaleFactor", 1, "mobile", false));
+    }
+
+    @AfterEach
+    void restoreWidth() {
+        browser.executeCdpCommand("Emulation.clearDeviceMetricsOverride", Map.of());
+    }
+
+    /** The texts of addresses that break over two lines, and of labels that overlap their neighbours. */
+    private static Object layoutFaults() {
+        return browser.executeScript("""
+                const faults = [];
+                const walker = document.createTreeWalker(document.querySelector('main'), NodeFilter.SHOW_TEXT);
+                while (walker.nextNode()) {
+                  const node = walker.currentNode;
+                  if (node.parentElement.closest('.unseen, h1')) continue;
+                  for (const match of node.data.matchAll(/\\d+(\\.\\d+){3}/g)) {
+                    const range = new Range();
+                    range.setStart(node, match.index);
+                    range.setEnd(node, match.index + match[0].length);
+                    if (range.getClientRects().length > 1) faults.push('broken ' + match[0]);
+                  }
+                }
+                for (const row of document.querySelectorAll('.arrow, .ends')) {
+                  const boxes = [...row.querySelectorAll('.margin, .label, .aside, .ends > span')].map(part => {
+                    const range = new Range();
+                    range.selectNodeContents(part);
+                    return range.getBoundingClientRect();
+                  });
+                  boxes.forEach((a, i) => boxes.slice(0, i).forEach(b => {
+                    if (a.left < b.right - 1 && b.left < a.right - 1 && a.top < b.bottom - 1 && b.top < a.bottom - 1) {
+                      faults.push('overlap in ' + row.textContent);
+                    }
+                  }));
+                }
+                if (document.documentElement.scrollWidth > innerWidth) faults.push('too wide');
+                return faults;
+                """);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1366, 390})
+    void theLayoutHoldsAndTheFieldsStepThroughAFindingAndClose(int width) throws IOException {
+        setWidth(width);
+        open(Captures.kernel("loss-write-middle.a.pcap"));
+        assertThat(layoutFaults()).isEqualTo(List.of());
+        finish("top-" + width);
+
+        all(".frames a").get(1).click();
+        assertThat(browser.getCurrentUrl()).endsWith("#f13");
+        all("#next").get(0).click();
+        assertInView(all("#f19.chosen").get(0));
+        assertThat(all("#fields").get(0).getText()).contains("3 of 4");
+        finish("fields-" + width);
+        all("#close").get(0).click();
+        assertThat(all("#packet").get(0).isDisplayed()).isFalse();
+        assertThat(all("#fields").get(0).isDisplayed()).isEqualTo(width > 900);
+    }
+
+    @Test
+    void aChartShowsValuesAndZooms() throws IOException {
+        open(Captures.kernel("rc-write-4qp.pcap"));
+        assertThat(all("table caption").get(0).getText()).startsWith("Flows");
+        finish("verdict");
+        all("nav a").get(1).click();
+        assertInView(all("#connection-2 h2").get(0));
+
+        WebElement plot = all("#connection-2 .u-over").get(0);
+        String span = "const x = charts.get(arguments[0].closest('figure')).scales.x; return Math.round(x.max - x.min)";
+        long whole = (Long) browser.executeScript(span, plot);
+        new Actions(browser).moveToElement(plot).perform();
+        assertThat(all("#connection-2 .u-legend").get(0).getText()).containsPattern("\\d ms");
+        finish("chart");
+        new Actions(browser)
+                .clickAndHold()
+                .moveByOffset(30, 0)
+                .moveByOffset(30, 0)
+                .release()
+                .perform();
+        assertThat((Long) browser.executeScript(span, plot)).isBetween(1L, whole / 2);
+    }
+
+    @Test
+    void theCmsFieldsHaveTheirMeanings() {
+        browser.get(open(Captures.kernel("cm-rping.pcap")).toUri() + "#f1");
+
+        assertThat(all("#fields").get(0).getText())
+                .contains("cm.path_mtu\n3 (1024 B)", "(port 7174)", "deth.qkey\n0x80010000");
     }
 
     @Test
@@ -117,7 +215,8 @@ class ReportPageIT {
                         256)
                 .output();
         Path page = open(big);
-        all("a.finding").get(3).click();
+        all(".finding summary").get(0).click();
+        all(".finding .finding h3 a").get(3).click();
 
         assertThat(all("main p").get(0).getText()).matches("1\\d{6} frames.*");
         assertThat(Files.size(page)).isLessThan(1_000_000);

@@ -2,7 +2,6 @@ package io.jrxe.analyzer.html;
 
 import io.jrxe.analyzer.decode.EventText;
 import io.jrxe.analyzer.decode.Packet;
-import io.jrxe.analyzer.decode.PacketFields;
 import io.jrxe.analyzer.finding.Loss;
 import io.jrxe.analyzer.summary.ConnectionSummary;
 import io.jrxe.analyzer.summary.DirectionSummary;
@@ -10,19 +9,22 @@ import io.jrxe.analyzer.transport.state.SerialDistance;
 import io.jrxe.text.Words;
 import io.jrxe.text.html.Html;
 import io.jrxe.text.html.HtmlLadder;
+import io.jrxe.text.html.TimeChart;
+import io.jrxe.text.html.TimeChart.Shape;
+import io.jrxe.text.html.TimeChart.Unit;
 import io.jrxe.wire.Operation;
 import io.jrxe.wire.Psn;
 import io.jrxe.wire.Syndrome;
 import io.jrxe.wire.ladder.Row;
 import io.jrxe.wire.ladder.Row.Style;
-import java.math.BigDecimal;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Deque;
 import java.util.EnumMap;
 import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
@@ -35,6 +37,9 @@ final class ConnectionSection {
 
     private static final long SILENCE_NANOS = 20_000_000;
 
+    /** Keeps an unwrapped PSN positive, even if later ones lie before the first. */
+    private static final long ORIGIN = 1L << 40;
+
     private record Seen(Packet packet, int side, boolean resend) {}
 
     /** The requests of one side, and the responses to them. */
@@ -42,6 +47,27 @@ final class ConnectionSection {
         final Map<Style, Series> psns = new EnumMap<>(Style.class);
         final Series outstanding = new Series();
         long sequence = -1;
+
+        TimeChart psnChart(DirectionSummary direction) {
+            TimeChart chart = new TimeChart("PSN of requests from " + direction.sender(), Unit.PSN);
+            psns.forEach((style, series) -> {
+                String name = style.name().toLowerCase(Locale.ROOT);
+                chart.add(name, name, Shape.DOTS, series.times(), series.values());
+            });
+            return chart;
+        }
+
+        TimeChart depthChart(DirectionSummary direction) {
+            long[] times = outstanding.times();
+            TimeChart chart = new TimeChart("Outstanding READs and atomics of " + direction.sender(), Unit.COUNT)
+                    .add("outstanding", "request", Shape.STEPS, times, outstanding.values());
+            if (direction.negotiatedDepth() >= 0) {
+                long[] limit = new long[times.length];
+                Arrays.fill(limit, direction.negotiatedDepth());
+                chart.add("negotiated", "limit", Shape.LIMIT, times, limit);
+            }
+            return chart;
+        }
     }
 
     private final ConnectionSummary connection;
@@ -109,9 +135,9 @@ final class ConnectionSection {
         if (style != Style.CONTROL) {
             Curves side = curves.get(packet.isResponse() ? 1 - seen.side : seen.side);
             side.sequence = side.sequence < 0
-                    ? (1L << 40) + packet.psn()
+                    ? ORIGIN + packet.psn()
                     : side.sequence + SerialDistance.between(Psn.of(side.sequence), packet.psn());
-            side.psns.computeIfAbsent(style, unused -> new Series()).add(packet.nanos(), side.sequence);
+            side.psns.computeIfAbsent(style, unused -> new Series()).add(packet.nanos(), side.sequence - ORIGIN);
             side.outstanding.add(packet.nanos(), outstanding);
         }
     }
@@ -159,8 +185,6 @@ final class ConnectionSection {
         }
         previousNanos = packet.nanos();
         String id = arrowId(packet.frame());
-        Map<String, String> fields = new LinkedHashMap<>();
-        flatten("", PacketFields.of(packet), fields);
         rows.add(new Row.Arrow(
                 drawn.add(id) ? id : id + "-" + packet.segment(),
                 seen.side,
@@ -171,7 +195,7 @@ final class ConnectionSection {
                 note(seen, lost),
                 styleOf(seen),
                 lost,
-                fields));
+                FieldSheet.of(packet)));
     }
 
     private static String note(Seen seen, boolean lost) {
@@ -193,18 +217,6 @@ final class ConnectionSection {
         return note.toString();
     }
 
-    private static void flatten(String prefix, Map<?, ?> fields, Map<String, String> into) {
-        fields.forEach((name, value) -> {
-            if (value instanceof Map<?, ?> header) {
-                flatten(name + ".", header, into);
-            } else {
-                into.put(
-                        prefix + name,
-                        value instanceof BigDecimal number ? number.toPlainString() : String.valueOf(value));
-            }
-        });
-    }
-
     Html render() {
         skipped += recent.size();
         noteSkipped();
@@ -212,16 +224,13 @@ final class ConnectionSection {
         for (int side = 0; side < 2; side++) {
             DirectionSummary direction = connection.directions().get(side);
             if (!curves.get(side).psns.isEmpty()) {
-                html.add(Chart.ofPsns("PSN of requests from " + direction.sender(), curves.get(side).psns));
+                html.add(curves.get(side).psnChart(direction).render());
             }
             if (direction.work().peakOutstanding() > 0) {
-                html.add(Chart.ofCount(
-                        "Outstanding READs and atomics of " + direction.sender(),
-                        curves.get(side).outstanding,
-                        direction.negotiatedDepth()));
+                html.add(curves.get(side).depthChart(direction).render());
             }
         }
-        return html.add("</div>")
+        return html.add("</div><p class=\"quiet\">Drag across a chart to zoom in, and double-click to zoom out.</p>")
                 .add(HtmlLadder.legend(List.of(Style.values())))
                 .add(HtmlLadder.render(
                         List.of(

@@ -5,9 +5,11 @@ import io.jrxe.analyzer.finding.Finding;
 import io.jrxe.analyzer.finding.Findings;
 import io.jrxe.analyzer.finding.Loss;
 import io.jrxe.analyzer.output.Descriptions;
+import io.jrxe.analyzer.output.VerdictTables;
 import io.jrxe.analyzer.summary.ConnectionSummary;
 import io.jrxe.analyzer.summary.DirectionSummary;
 import io.jrxe.analyzer.summary.Report;
+import io.jrxe.analyzer.summary.Verdict;
 import io.jrxe.text.Words;
 import io.jrxe.text.html.Html;
 import io.jrxe.text.html.Page;
@@ -28,6 +30,7 @@ public final class ReportPage {
 
     private static final int MAX_FINDINGS = 100;
     private static final int MAX_CONNECTIONS = 100;
+    private static final int MAX_ROWS = 20;
     private static final int MAX_EVIDENCE_FRAMES = 300;
     private static final int OPENING_PACKETS = 1_000;
 
@@ -57,21 +60,26 @@ public final class ReportPage {
         Html body = new Html()
                 .add("<main>")
                 .add(page.body())
+                .add("</main><aside id=\"fields\"><p class=\"quiet\">Click a packet to see its fields.</p><header>")
                 .add(
-                        "</main><aside id=\"fields\" aria-live=\"polite\"><p class=\"quiet\">Click a packet to see its fields.</p></aside>\n");
-        return Page.render("jrxe: " + report.name(), body, ReportPage.class, "report");
+                        "<button id=\"previous\">Previous</button><button id=\"next\">Next</button><span id=\"place\"></span>")
+                .add(
+                        "<button id=\"close\">Close</button></header><div id=\"packet\" aria-live=\"polite\"></div></aside>\n");
+        return Page.renderWithCharts("jrxe: " + report.name(), body, ReportPage.class, "report");
     }
 
     private void chooseStories() {
         Set<Long> evidence = new HashSet<>();
         for (Finding finding : findings) {
-            evidenceOf(finding)
+            FindingCards.evidenceOf(finding)
                     .limit(Math.min(40, MAX_EVIDENCE_FRAMES / findings.size()))
                     .forEach(evidence::add);
         }
-        List<Integer> chosen = IntStream.concat(
+        List<Integer> chosen = Stream.of(
                         findings.stream().mapToInt(Finding::connection),
+                        report.verdict().flows().stream().limit(MAX_ROWS).mapToInt(flow -> flow.connection()),
                         IntStream.rangeClosed(1, report.connections().size()))
+                .flatMapToInt(ids -> ids)
                 .filter(id -> id > 0)
                 .distinct()
                 .limit(MAX_CONNECTIONS)
@@ -90,25 +98,21 @@ public final class ReportPage {
         }
     }
 
-    private static Stream<Long> evidenceOf(Finding finding) {
-        Stream<Long> firstLoss = finding.losses().stream().limit(1).map(Loss::frame);
-        return Stream.of(
-                        firstLoss,
-                        finding.frames().stream(),
-                        finding.otherEndFrames().stream().map(frame -> -frame))
-                .flatMap(each -> each)
-                .distinct();
-    }
-
     private Html body() {
         Html html = new Html().add("<h1>{}</h1><p>{}</p>", report.name(), Descriptions.overview(report));
         Stream.concat(report.warnings().stream(), Stream.ofNullable(report.damage()))
                 .forEach(warning -> html.add("<p class=\"caution\">{}</p>", warning));
-        html.add("<h2>Findings</h2><p>{}</p>", Descriptions.verdict(report));
-        for (int i = 0; i < findings.size(); i++) {
-            addFinding(html, i + 1, findings.get(i));
+        html.add("<h2>Verdict</h2><p>{}</p>", Descriptions.verdict(report));
+        if (report.connections().size() > 1) {
+            addVerdict(html);
+        }
+        if (!findings.isEmpty()) {
+            html.add("<h2>Findings</h2>").add(FindingCards.render(findings, drawn));
         }
         addRest(html, report.findings().size() - findings.size(), "more finding");
+        if (stories.size() > 1) {
+            addContents(html);
+        }
         stories.forEach((id, story) -> addConnection(html, id, story));
         addRest(html, report.connections().size() - stories.size(), "more connection");
         return html;
@@ -122,39 +126,62 @@ public final class ReportPage {
         }
     }
 
-    private void addFinding(Html html, int id, Finding finding) {
-        List<String> arrows = evidenceOf(finding)
-                .map(ConnectionSection::arrowId)
-                .filter(drawn::contains)
-                .toList();
-        if (arrows.isEmpty()) {
-            html.add("<div class=\"finding {}\">", finding.severity());
-        } else {
-            html.add(
-                    "<a class=\"finding {}\" href=\"#{}\" data-arrows=\"{}\">",
-                    finding.severity(),
-                    arrows.get(0),
-                    String.join(" ", arrows));
+    private void addVerdict(Html html) {
+        Verdict verdict = report.verdict();
+        html.add("<p>{}</p>", String.join(" ", verdict.sentences()));
+        if (verdict.flows().size() > 1) {
+            addTable(html, "Flows, worst first", VerdictTables.flows(verdict, MAX_ROWS));
         }
-        html.add(
-                        "<h3><span class=\"badge\">{}</span> {}. {} <span class=\"quiet\">{}</span></h3>",
-                        finding.severity(),
+        if (verdict.hosts().size() > 2) {
+            addTable(html, "Hosts, worst first", VerdictTables.hosts(verdict, MAX_ROWS));
+        }
+    }
+
+    private void addTable(Html html, String title, List<List<String>> rows) {
+        html.add("<div class=\"table\" tabindex=\"0\"><table><caption>{}</caption>", title);
+        List<String> heading = rows.get(0);
+        html.add("<tr>");
+        heading.forEach(cell -> html.add("<th>{}</th>", cell));
+        for (List<String> row : rows.subList(1, rows.size())) {
+            html.add("</tr><tr>");
+            for (int i = 0; i < row.size(); i++) {
+                addCell(html, heading.get(i), row.get(i));
+            }
+        }
+        html.add("</tr></table></div>\n");
+    }
+
+    /** The number of a connection or a finding leads to it, if the page has it. */
+    private void addCell(Html html, String column, String cell) {
+        if (column.equals(VerdictTables.CONNECTION) && stories.containsKey(Integer.valueOf(cell))) {
+            html.add("<td><a href=\"#connection-{}\">{}</a></td>", cell, cell);
+        } else if (column.equals(VerdictTables.FINDING)
+                && cell.matches("\\d+")
+                && Integer.parseInt(cell) <= findings.size()) {
+            html.add("<td><a href=\"#finding-{}\">{}</a></td>", cell, cell);
+        } else {
+            html.add("<td>{}</td>", cell);
+        }
+    }
+
+    private void addContents(Html html) {
+        html.add("<nav><h2>Connections</h2><ol>");
+        stories.keySet().stream()
+                .sorted()
+                .forEach(id -> html.add(
+                        "<li value=\"{}\"><a href=\"#connection-{}\">{}</a> <span class=\"quiet\">{}</span></li>",
                         id,
-                        finding.code(),
-                        Descriptions.place(finding))
-                .add(
-                        "<p>{}</p><dl><dt>Effect</dt><dd>{}</dd><dt>Advice</dt><dd>{}</dd>",
-                        finding.summary(),
-                        finding.effect(),
-                        finding.advice())
-                .add("<dt>Frames</dt><dd class=\"frames\">{}</dd></dl>", Descriptions.frames(finding))
-                .add(arrows.isEmpty() ? "</div>\n" : "</a>\n");
+                        id,
+                        report.connection(id).title(),
+                        report.connection(id).state()));
+        html.add("</ol></nav>\n");
     }
 
     private void addConnection(Html html, int id, ConnectionSection story) {
         ConnectionSummary connection = report.connection(id);
         html.add(
-                "<section><h2>Connection {}: {}</h2><p class=\"quiet\">{}</p><div class=\"directions\">",
+                "<section id=\"connection-{}\"><h2>Connection {}: {}</h2><p class=\"quiet\">{}</p><div class=\"directions\">",
+                id,
                 id,
                 connection.title(),
                 Descriptions.connection(connection));

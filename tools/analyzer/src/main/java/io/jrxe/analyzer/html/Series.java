@@ -42,15 +42,11 @@ final class Series {
         }
     }
 
-    int size() {
-        return size;
+    long[] times() {
+        return Arrays.copyOf(times, size);
     }
 
-    long time(int index) {
-        return times[index];
-    }
-
-    long value(int index) {
-        return values[index];
+    long[] values() {
+        return Arrays.copyOf(values, size);
     }
 }
