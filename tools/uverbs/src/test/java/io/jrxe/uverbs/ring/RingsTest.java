@@ -40,6 +40,7 @@ class RingsTest {
     @Test
     void messagesAndCompletionsGoRoundEveryRingManyTimes() {
         int sendWithImmediate = 3;
+        long grhAndImmediate = 3; // as Linux, which sets IBV_WC_GRH on every receive
         long immediate = ByteBuffer.wrap(new byte[] {1, 2, 3, 4})
                 .order(ByteOrder.nativeOrder())
                 .getInt();
@@ -64,7 +65,14 @@ class RingsTest {
                                     "port_num")
                             .map(received::get))
                     .containsExactly(
-                            (long) -round, 0L, 128L, 29L * round, immediate, client.responder.number(), 2L, 1L);
+                            (long) -round,
+                            0L,
+                            128L,
+                            29L * round,
+                            immediate,
+                            client.responder.number(),
+                            grhAndImmediate,
+                            1L);
             assertThat(Loopback.outcomes(client.cq)).containsExactly(round + " 0");
             assertThat(memory.slice((int) client.far.address(), message.length)).isEqualTo(ByteBuffer.wrap(message));
         }
