@@ -8,6 +8,7 @@ import io.jrxe.engine.InProcessFabric;
 import io.jrxe.engine.LinkOptions;
 import io.jrxe.engine.RxeDevice;
 import io.jrxe.uverbs.daemon.Runs;
+import io.jrxe.uverbs.device.Cluster;
 import io.jrxe.uverbs.device.NativeDevice;
 import io.jrxe.uverbs.device.NativeLimits;
 import io.jrxe.uverbs.device.Placement;
@@ -55,7 +56,7 @@ final class NativeFlags {
                 Syntax.within("--peer-port", peerPort, 1, 0xFFFF));
         return new DeviceHost.DeviceSource() {
             @Override
-            public NativeDevice open(Runs runs) {
+            public Cluster open(Runs runs) {
                 session.traceTo(runs::trace);
                 DeviceOptions options = session.options(NativeLimits.optionsFor(flags.profile()))
                         .onWarning(runs::warn);
@@ -63,7 +64,7 @@ final class NativeFlags {
                 RxeDevice device = placement.networked()
                         ? session.openDevice(options).device()
                         : openPrivate(session, flags, options, placement.address());
-                return new NativeDevice(device, placement);
+                return Cluster.of(new NativeDevice(device, placement));
             }
 
             @Override

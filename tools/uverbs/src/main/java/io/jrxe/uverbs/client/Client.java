@@ -1,7 +1,7 @@
 package io.jrxe.uverbs.client;
 
 import io.jrxe.uverbs.abi.ShimReply;
-import io.jrxe.uverbs.device.NativeDevice;
+import io.jrxe.uverbs.device.Host;
 import io.jrxe.uverbs.memory.ProcessMemory;
 import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.VerbsException;
@@ -21,7 +21,7 @@ public final class Client implements ProcessMemory.Listener {
     /** An event descriptor that the shim has been told to open. */
     private record Awaited(OpenFile file, EventSignal signal) {}
 
-    public final NativeDevice device;
+    public final Host host;
     public final DeferredTasks deferred;
     public final ProcessListener listener;
     public final ProcessFiles processFiles;
@@ -44,7 +44,7 @@ public final class Client implements ProcessMemory.Listener {
 
     /** The ticket names this client to its event descriptors. */
     public Client(
-            NativeDevice device,
+            Host host,
             DeferredTasks deferred,
             ProcessListener listener,
             ProcessFiles processFiles,
@@ -54,7 +54,7 @@ public final class Client implements ProcessMemory.Listener {
         if (Integer.bitCount(pageSize) != 1 || pageSize < 4096 || pageSize > 65_536) {
             throw new VerbsException(Errno.EINVAL, "a page size of " + pageSize + " is not supported");
         }
-        this.device = device;
+        this.host = host;
         this.deferred = deferred;
         this.listener = listener;
         this.processFiles = processFiles;
@@ -210,7 +210,7 @@ public final class Client implements ProcessMemory.Listener {
     }
 
     private String attributed(String text) {
-        return name + "[" + pid + "]: " + text;
+        return name + "[" + pid + "]" + (host.isInLab() ? " on " + host.name : "") + ": " + text;
     }
 
     private String whyUnreachable() {

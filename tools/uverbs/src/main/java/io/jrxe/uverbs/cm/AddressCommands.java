@@ -3,6 +3,7 @@ package io.jrxe.uverbs.cm;
 import io.jrxe.engine.provider.ForeignCmId.Call;
 import io.jrxe.uverbs.cm.NativeId.Phase;
 import io.jrxe.uverbs.cm.SocketAddress.Family;
+import io.jrxe.uverbs.device.Host;
 import io.jrxe.uverbs.device.NativeDevice;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.Errno;
@@ -12,6 +13,7 @@ import io.jrxe.verbs.cm.CmEvent;
 import java.net.InetAddress;
 import java.net.NetworkInterface;
 import java.net.SocketException;
+import java.util.List;
 import java.util.stream.Stream;
 
 /** Binding and resolving. Each has an older command for IP, and a newer one with room for an InfiniBand address. */
@@ -87,6 +89,9 @@ final class AddressCommands {
         }
         id.source = address;
         if (!id.isWildcard(address)) {
+            if (address.isIp()) {
+                id.channel.client.host.deviceAt(address.gid()).ifPresent(id::moveTo);
+            }
             requireOfDevice(id, address);
         }
         id.destination = destination.withFamily(address.family());
@@ -146,11 +151,14 @@ final class AddressCommands {
 
     /** Having no route fails the call. What Linux learns only later is an event, and the result is then false. */
     private static boolean resolveToPeer(NativeId id, SocketAddress destination) {
-        NativeDevice device = id.device;
         Gid peer = destination.gid();
         if (!destination.isIp()) {
             throw new VerbsException(Errno.ENETUNREACH, destination + " is an IPv4 address, so name it with AF_INET");
         }
+        if (!id.onDevice) {
+            id.moveTo(id.channel.client.host.deviceTowards(peer));
+        }
+        NativeDevice device = id.device;
         if (!peer.toInetAddress().isMulticastAddress()
                 && !device.provider.mayReach(AddressVector.to(peer).udpPort(device.udpPortOf(peer)))) {
             id.raise(
@@ -187,7 +195,8 @@ final class AddressCommands {
                 .filter(gid -> (destination.partitionKey() | 0x8000) == DEFAULT_PARTITION_KEY)
                 .findFirst()
                 .orElseThrow(() -> new VerbsException(
-                        Errno.ENODEV, "rxe0 is in no InfiniBand subnet and partition with " + destination)));
+                        Errno.ENODEV,
+                        id.device.name + " is in no InfiniBand subnet and partition with " + destination)));
         id.partitionKey = id.source.partitionKey();
     }
 
@@ -207,6 +216,9 @@ final class AddressCommands {
             throw new VerbsException(Errno.EINVAL, NO_IPOIB);
         }
         if (!listed) {
+            if (device.labNic.isPresent()) {
+                throw notOfHost(id.channel.client.host, address);
+            }
             boolean elsewhere = address.family() == Family.INFINIBAND
                     || isLinkLocal(address)
                     || (address.isIp() && isOfThisMachine(address.gid().toInetAddress()));
@@ -218,7 +230,7 @@ final class AddressCommands {
                                     .toList()
                             + ", and not " + address + "; jrxe run's --interface and --bind give it others");
         }
-        if (isLinkLocal(address) && !isInterface(address.scope(), device.placement.interfaceName())) {
+        if (isLinkLocal(address) && !isInterfaceOf(device, address.scope())) {
             throw new VerbsException(
                     Errno.ENODEV,
                     "sin6_scope_id " + address.scope() + " is not that of " + device.placement.interfaceName());
@@ -250,9 +262,22 @@ final class AddressCommands {
         }
     }
 
-    private static boolean isInterface(int index, String name) {
+    private static VerbsException notOfHost(Host host, SocketAddress address) {
+        List<String> own = host.devices.stream()
+                .map(device -> device.placement.address().getHostAddress())
+                .toList();
+        return new VerbsException(
+                address.family() == Family.INFINIBAND || isLinkLocal(address) ? Errno.ENODEV : Errno.EADDRNOTAVAIL,
+                host.name + " has the addresses " + own + ", and not " + address
+                        + "; jrxe on HOST starts a program on another host");
+    }
+
+    private static boolean isInterfaceOf(NativeDevice device, int index) {
+        if (device.labNic.isPresent()) {
+            return device.labNic.get().interfaceIndex() == index;
+        }
         try {
-            NetworkInterface found = NetworkInterface.getByName(name);
+            NetworkInterface found = NetworkInterface.getByName(device.placement.interfaceName());
             return found != null && found.getIndex() == index;
         } catch (SocketException e) {
             return false;

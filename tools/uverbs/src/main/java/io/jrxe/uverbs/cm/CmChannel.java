@@ -51,7 +51,7 @@ public final class CmChannel implements OpenFile {
     }
 
     void begin(Call call) {
-        client.device.provider.beginCmCall(call);
+        client.host.firstDevice().provider.beginCmCall(call);
     }
 
     NativeId id(int handle) {
@@ -65,7 +65,7 @@ public final class CmChannel implements OpenFile {
     /** The id that a call is about, unless a fault rule refuses that call. */
     NativeId id(int handle, Call call) {
         NativeId id = id(handle);
-        begin(call);
+        id.device.provider.beginCmCall(call);
         return id;
     }
 

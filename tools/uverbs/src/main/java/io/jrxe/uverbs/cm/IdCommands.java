@@ -1,6 +1,7 @@
 package io.jrxe.uverbs.cm;
 
 import io.jrxe.engine.provider.ForeignCmId.Call;
+import io.jrxe.uverbs.device.NativeDevice;
 import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.QpType;
 import io.jrxe.verbs.VerbsException;
@@ -25,8 +26,8 @@ final class IdCommands {
         QpType type = known.orElse(QpType.XRC_RECV); // which cannot connect either
         channel.table.requireRoom();
         channel.begin(Call.CREATE_ID);
-        NativeId id =
-                new NativeId(channel, channel.client.device.provider.createCmId(space.onTheWire, type), space, type);
+        NativeDevice device = channel.client.host.firstDevice();
+        NativeId id = new NativeId(channel, device, device.provider.createCmId(space.onTheWire, type), space, type);
         id.userHandle = userHandle;
         id.takesRequests = known.isPresent() && space != Space.IPOIB;
         if (known.isEmpty()) {

@@ -4,6 +4,7 @@ import io.jrxe.engine.provider.ForeignCmId;
 import io.jrxe.engine.provider.ForeignCmId.Call;
 import io.jrxe.uverbs.cm.NativeId.Phase;
 import io.jrxe.uverbs.cm.SocketAddress.Family;
+import io.jrxe.uverbs.device.NativeDevice;
 import io.jrxe.verbs.Gid;
 import java.util.Objects;
 import java.util.Set;
@@ -14,8 +15,10 @@ final class Listening implements ForeignCmId.Listener {
     private static final int MOST_BACKLOG = 1024;
 
     private final NativeId listener;
+    private final NativeDevice device;
 
-    private Listening(NativeId listener) {
+    private Listening(NativeId listener, NativeDevice device) {
+        this.device = device;
         this.listener = listener;
     }
 
@@ -31,7 +34,14 @@ final class Listening implements ForeignCmId.Listener {
         channel.table.ports.requireNoRival(id, Objects.requireNonNull(id.port), false);
         id.reusesAddress = false;
         id.phase = Phase.LISTENING;
-        id.engineId.listen(addressesOf(id), id.source.port(), new Listening(id));
+        id.engineId.listen(addressesOf(id, id.device), id.source.port(), new Listening(id, id.device));
+        for (NativeDevice device : channel.client.host.devices) {
+            if (device != id.device && !id.onDevice) {
+                ForeignCmId further = device.provider.createCmId(id.space.onTheWire, id.type);
+                id.furtherListeners.add(further);
+                further.listen(addressesOf(id, device), id.source.port(), new Listening(id, device));
+            }
+        }
     }
 
     @Override
@@ -42,9 +52,9 @@ final class Listening implements ForeignCmId.Listener {
     @Override
     public void onRequest(ForeignCmId request, byte[] privateData) {
         ForeignCmId.Path path = request.path().orElseThrow();
-        Gid own = listener.device.provider.sourceFor(path.peer().gid());
+        Gid own = device.provider.sourceFor(path.peer().gid());
         int port = listener.source.port();
-        NativeId id = new NativeId(listener.channel, request, listener.space, listener.type);
+        NativeId id = new NativeId(listener.channel, device, request, listener.space, listener.type);
         id.source = SocketAddress.of(own, port);
         id.destination = SocketAddress.of(path.peer().gid(), path.peerPort());
         id.route = id.isDatagram() ? null : Route.reversing(path, id.space.serviceId(port), own);
@@ -54,14 +64,14 @@ final class Listening implements ForeignCmId.Listener {
         listener.channel.add(UnreadEvent.request(listener, id, privateData));
     }
 
-    private static Set<Gid> addressesOf(NativeId id) {
+    private static Set<Gid> addressesOf(NativeId id, NativeDevice device) {
         if (!id.takesRequests || id.source.family() == Family.INFINIBAND) {
             return Set.of();
         }
         if (!id.isWildcard(id.source)) {
             return Set.of(id.source.gid());
         }
-        return id.device.gids().stream()
+        return device.gids().stream()
                 .filter(gid -> !id.keepsToFamily() || Family.of(gid) == id.source.family())
                 .collect(Collectors.toSet());
     }

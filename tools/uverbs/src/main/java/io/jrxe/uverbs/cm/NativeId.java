@@ -9,6 +9,7 @@ import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.QpType;
 import io.jrxe.verbs.VerbsException;
 import io.jrxe.verbs.cm.CmEvent;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -44,8 +45,6 @@ final class NativeId {
         }
     }
 
-    final NativeDevice device;
-    final ForeignCmId engineId;
     final Space space;
     final QpType type;
     final int handle;
@@ -55,6 +54,13 @@ final class NativeId {
     /** A listener's include its requests. */
     final Set<UnreadEvent> unread = new LinkedHashSet<>();
 
+    /** A listener on the wildcard address has one on each further device of its host. */
+    final List<ForeignCmId> furtherListeners = new ArrayList<>();
+
+    /** The host's first, until an address chooses another. */
+    NativeDevice device;
+
+    ForeignCmId engineId;
     CmChannel channel;
     Phase phase = Phase.IDLE;
 
@@ -98,15 +104,26 @@ final class NativeId {
     OptionalInt ackTimeout = OptionalInt.empty();
 
     /** It enters the channel and its table. */
-    NativeId(CmChannel channel, ForeignCmId engineId, Space space, QpType type) {
+    NativeId(CmChannel channel, NativeDevice device, ForeignCmId engineId, Space space, QpType type) {
         this.channel = channel;
-        this.device = channel.client.device;
+        this.device = device;
         this.engineId = engineId;
         this.space = space;
         this.type = type;
         this.handle = channel.table.ids.add(this);
         channel.members.add(this);
         engineId.observe(this::onEvent);
+    }
+
+    /** Before there is any exchange. */
+    void moveTo(NativeDevice chosen) {
+        if (chosen != device) {
+            ForeignCmId moved = chosen.provider.createCmId(space.onTheWire, type);
+            device.provider.discard(engineId);
+            device = chosen;
+            engineId = moved;
+            engineId.observe(this::onEvent);
+        }
     }
 
     boolean isDatagram() {
@@ -153,6 +170,7 @@ final class NativeId {
     /** With no fault rule. The requests that were never read go too, as nobody else knows of them. */
     void destroy() {
         device.provider.discard(engineId);
+        furtherListeners.forEach(device.provider::discard);
         for (UnreadEvent event : List.copyOf(unread)) {
             channel.withdraw(event);
             if (event.request != null) {

@@ -12,15 +12,20 @@ import io.jrxe.uverbs.client.RefusedCall;
 import io.jrxe.uverbs.cm.CmChannel;
 import io.jrxe.uverbs.cm.IdTable;
 import io.jrxe.uverbs.cm.PortTable;
+import io.jrxe.uverbs.device.Cluster;
+import io.jrxe.uverbs.device.Host;
 import io.jrxe.uverbs.device.NativeDevice;
 import io.jrxe.uverbs.device.Sysfs;
+import io.jrxe.uverbs.device.SysfsTrees;
 import io.jrxe.uverbs.verbs.EventRouter;
 import io.jrxe.uverbs.verbs.RefusedPost;
 import io.jrxe.uverbs.verbs.VerbsContext;
 import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.VerbsException;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -30,31 +35,33 @@ final class Calls {
     /** A connected process. */
     record Caller(long ticket, Client client, IdTable ids) {}
 
-    private final NativeDevice device;
-    private final Sysfs sysfs;
+    private final Cluster cluster;
+    private final SysfsTrees sysfs;
     private final DeferredTasks deferred;
     private final Runs runs;
     private final ProcessFiles processFiles;
-    private final EventRouter router;
-    private final PortTable ports = new PortTable();
+    private final Map<NativeDevice, EventRouter> routers = new HashMap<>();
+    private final Map<Host, PortTable> ports = new HashMap<>();
     private final Map<Long, Caller> callers = new ConcurrentHashMap<>();
     private long lastTicket;
     private boolean closed;
 
-    Calls(NativeDevice device, Sysfs sysfs, DeferredTasks deferred, Runs runs, ProcessFiles processFiles) {
-        this.device = device;
+    Calls(Cluster cluster, SysfsTrees sysfs, DeferredTasks deferred, Runs runs, ProcessFiles processFiles) {
+        this.cluster = cluster;
         this.sysfs = sysfs;
         this.deferred = deferred;
         this.runs = runs;
         this.processFiles = processFiles;
-        this.router = new EventRouter(device, deferred);
+        cluster.devices().forEach(device -> routers.put(device, new EventRouter(device, deferred)));
+        cluster.hosts().forEach(host -> ports.put(host, new PortTable()));
     }
 
-    /** This and the next two need no lock. */
-    Caller admit(long pid, long runId, int pageSize) {
+    /** This and the next two need no lock. An empty name means the first host. */
+    Caller admit(long pid, long runId, int pageSize, String hostName) {
+        Host host = hostNamed(hostName);
         long ticket = ++lastTicket;
-        Client client = new Client(device, deferred, runs.listenerFor(runId), processFiles, pid, ticket, pageSize);
-        Caller caller = new Caller(ticket, client, new IdTable(ports));
+        Client client = new Client(host, deferred, runs.listenerFor(runId), processFiles, pid, ticket, pageSize);
+        Caller caller = new Caller(ticket, client, new IdTable(Objects.requireNonNull(ports.get(host))));
         if (!closed) {
             callers.put(ticket, caller);
         }
@@ -128,7 +135,7 @@ final class Calls {
                     // libibverbs turns any failure here into ENOENT, so a shortage is left to its first command if it
                     // can be.
                     Headroom.requireDescriptors(0);
-                    client.open(descriptor, new VerbsContext(client, router, descriptor));
+                    client.open(descriptor, new VerbsContext(client, routerOf(client.host, body), descriptor));
                 });
             case OPEN_CM ->
                 open("rdma_create_event_channel", () -> {
@@ -146,7 +153,7 @@ final class Calls {
                 new RefusedPost(context(client, request), body).explain().ifPresent(client::noteRefusal);
             case WATCHING_RECEIVES -> context(client, request).leaveReceivesToShim();
             case FLUSH_RECEIVES -> context(client, request).flushReceives(body.u32());
-            case REFRESH_SYSFS -> refreshSysfs();
+            case REFRESH_SYSFS -> refreshSysfs(client.host);
             case GET_SRQ_NUMBER -> reply.result(context(client, request).srqNumber(body.u32()));
             case SET_REMOTE_SRQ -> context(client, request).setRemoteSrq(body.u32(), body.u32() & 0xFF_FFFF);
             case HOLD_EVENTS ->
@@ -157,10 +164,30 @@ final class Calls {
         }
     }
 
-    private void refreshSysfs() {
+    private Host hostNamed(String name) {
         try {
-            sysfs.refresh();
-            sysfs.listCmListeners(callers.values().stream().flatMapToInt(caller -> caller.ids.listeningPorts()));
+            return name.isEmpty() ? cluster.firstHost() : cluster.host(name);
+        } catch (IllegalArgumentException e) {
+            throw new VerbsException(Errno.ENODEV, String.valueOf(e.getMessage()));
+        }
+    }
+
+    /** The body has the number of the device file, which may be left out for the first. */
+    private EventRouter routerOf(Host host, Fields body) {
+        int index = body.remaining() > 0 ? body.u32() : 0;
+        if (index < 0 || index >= host.devices.size()) {
+            throw new VerbsException(Errno.ENOENT, host.name + " has no uverbs" + Integer.toUnsignedString(index));
+        }
+        return Objects.requireNonNull(routers.get(host.devices.get(index)));
+    }
+
+    private void refreshSysfs(Host host) {
+        try {
+            Sysfs tree = sysfs.of(host);
+            tree.refresh();
+            tree.listCmListeners(callers.values().stream()
+                    .filter(caller -> caller.client.host == host)
+                    .flatMapToInt(caller -> caller.ids.listeningPorts()));
         } catch (IOException e) {
             throw new VerbsException(Errno.EIO, "cannot refresh the sysfs files: " + e.getMessage());
         }

@@ -5,8 +5,8 @@ import io.jrxe.uverbs.abi.ShimReply;
 import io.jrxe.uverbs.client.DeferredTasks;
 import io.jrxe.uverbs.client.Headroom;
 import io.jrxe.uverbs.client.ProcessFiles;
-import io.jrxe.uverbs.device.NativeDevice;
-import io.jrxe.uverbs.device.Sysfs;
+import io.jrxe.uverbs.device.Cluster;
+import io.jrxe.uverbs.device.SysfsTrees;
 import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.VerbsException;
 import io.netty.bootstrap.ServerBootstrap;
@@ -27,7 +27,7 @@ import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 
-/** Serves one device on a Unix socket, to this user and to the processes of its runs. */
+/** Serves a cluster's devices on a Unix socket, to this user and to the processes of its runs. */
 public final class Daemon implements AutoCloseable {
     /** How long after the last command or packet the thread keeps looking, which saves a wake-up for the next. */
     private static final long SPIN_NANOS = 20_000;
@@ -41,7 +41,7 @@ public final class Daemon implements AutoCloseable {
     final Runs runs;
 
     private final Provider provider;
-    private final Sysfs sysfs;
+    private final SysfsTrees sysfs;
     private final Thread thread = new Thread(this::serve, "jrxe-uverbs");
     private final ManualIoEventLoop loop = new ManualIoEventLoop(thread, EpollIoHandler.newFactory());
     private final DeferredTasks deferred = new DeferredTasks(loop::wakeup);
@@ -53,11 +53,11 @@ public final class Daemon implements AutoCloseable {
     private long lastRepeat;
 
     /** Clients may connect once this returns. */
-    public Daemon(NativeDevice device, Sysfs sysfs, Runs runs, Path socket) throws IOException {
-        this.provider = device.provider;
+    public Daemon(Cluster cluster, SysfsTrees sysfs, Runs runs, Path socket) throws IOException {
+        this.provider = cluster.provider();
         this.sysfs = sysfs;
         this.runs = runs;
-        this.calls = new Calls(device, sysfs, deferred, runs, ProcessFiles.PROC);
+        this.calls = new Calls(cluster, sysfs, deferred, runs, ProcessFiles.PROC);
         thread.setDaemon(true);
         thread.start();
         ChannelFuture bound = new ServerBootstrap()

@@ -143,7 +143,10 @@ final class DaemonSocket extends LengthFieldBasedFrameDecoder implements EventSi
             case HELLO -> {
                 long runId = body.u64();
                 if (sameUser || daemon.runs.isRunning(runId)) {
-                    caller = daemon.calls.admit(pid, runId, body.count());
+                    int pageSize = body.count();
+                    // The page size has eight bytes, and the name of the process's host follows it.
+                    String host = new String(body.bytes(body.remaining()), StandardCharsets.UTF_8).replace("\0", "");
+                    caller = daemon.calls.admit(pid, runId, pageSize, host);
                     answerHello();
                 } else {
                     refuseUser();

@@ -2,8 +2,8 @@ package io.jrxe.uverbs.daemon;
 
 import io.jrxe.engine.Warning;
 import io.jrxe.uverbs.client.ProcessListener;
+import io.jrxe.uverbs.device.Cluster;
 import io.jrxe.verbs.Counter;
-import io.jrxe.verbs.Device;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -29,7 +29,7 @@ public final class Runs {
     /** Warnings from before the first run has joined. */
     private final List<String> earlyNotes = new ArrayList<>();
 
-    private volatile @Nullable Device device;
+    private volatile @Nullable Cluster cluster;
     private boolean everJoined;
     private boolean closing;
     private volatile boolean failed;
@@ -43,8 +43,8 @@ public final class Runs {
         this.deviceFlags = deviceFlags;
     }
 
-    public void count(Device counted) {
-        device = counted;
+    public void count(Cluster counted) {
+        cluster = counted;
     }
 
     public synchronized void warn(Warning warning) {
@@ -111,7 +111,7 @@ public final class Runs {
     /** Null if it may not join. Without a refusal it is to try again, as this daemon is ending. */
     @Nullable
     Run join(long id, String flags, Run.Output output) {
-        Device counted = Objects.requireNonNull(device);
+        Cluster counted = Objects.requireNonNull(cluster);
         synchronized (this) {
             if (closing) {
                 output.close();
@@ -119,8 +119,14 @@ public final class Runs {
             }
         }
         // Counters take the fabric's lock, which must never be waited for under this one.
+        Map<Counter, Long> counters = counted.counters();
         return admit(
-                new Run(id, output, counted.counter(Counter.SENT_PKTS), counted.counter(Counter.RCVD_PKTS)), flags);
+                new Run(
+                        id,
+                        output,
+                        counters.getOrDefault(Counter.SENT_PKTS, 0L),
+                        counters.getOrDefault(Counter.RCVD_PKTS, 0L)),
+                flags);
     }
 
     /** A run's id is random, and only its processes know it. */

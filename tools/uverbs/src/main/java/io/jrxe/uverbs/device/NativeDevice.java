@@ -12,7 +12,9 @@ import io.jrxe.verbs.VerbsException;
 import java.net.Inet4Address;
 import java.net.InetAddress;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.OptionalLong;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -23,6 +25,12 @@ public final class NativeDevice {
 
     private static final long LINK_LOCAL_PREFIX = 0xFE80L << 48;
 
+    /** As its host knows it, such as "rxe1". */
+    public final String name;
+    /** As the run knows it: "h2/rxe1" in a lab, and else its name. */
+    public final String label;
+
+    public final Optional<LabNic> labNic;
     public final RxeDevice verbs;
     public final Provider provider;
     public final Placement placement;
@@ -36,12 +44,33 @@ public final class NativeDevice {
     private final List<Gid> gidTable;
     private final int udpPort;
 
+    /** The only device of this machine. */
     public NativeDevice(RxeDevice verbs, Placement placement) {
+        this(verbs, placement, Optional.empty());
+    }
+
+    NativeDevice(RxeDevice verbs, LabNic nic) {
+        this(
+                verbs,
+                new Placement(
+                        nic.interfaceName(),
+                        nic.address().toInetAddress(),
+                        List.of(),
+                        false,
+                        verbs.queryPort().udpPort()),
+                Optional.of(nic));
+    }
+
+    private NativeDevice(RxeDevice verbs, Placement placement, Optional<LabNic> labNic) {
+        this.name = labNic.map(own -> own.nic().device()).orElse("rxe0");
+        this.label = labNic.map(own -> own.nic().host() + "/").orElse("") + name;
+        this.labNic = labNic;
         this.verbs = verbs;
         this.provider = Provider.of(verbs);
         this.placement = placement;
         this.followsLinux = provider.profile() == Profile.LINUX;
-        this.nodeGuid = placement.interfaceGuid().orElse(verbs.queryDevice().nodeGuid());
+        this.nodeGuid = (labNic.isPresent() ? OptionalLong.empty() : placement.interfaceGuid())
+                .orElse(verbs.queryDevice().nodeGuid());
         this.udpPort = verbs.queryPort().udpPort();
         this.activeMtu = verbs.queryPort().activeMtu();
         Stream<Gid> first = Stream.of(new Gid(LINK_LOCAL_PREFIX, nodeGuid), Gid.of(placement.address()));
@@ -111,7 +140,7 @@ public final class NativeDevice {
 
     /** To follow the explanation of a peer that cannot be found. */
     public String adviceOnMissingPeer() {
-        return placement.networked()
+        return placement.networked() || labNic.isPresent()
                 ? ""
                 : ". If the peer is under another jrxe run, give both runs the same --share NAME, or each its own"
                         + " --bind ADDRESS";
@@ -120,6 +149,9 @@ public final class NativeDevice {
     /** Linux would ask the link for the peer, and get no answer. Only a device without a socket knows all of its peers. */
     private boolean isAbsent(Gid peer) {
         InetAddress address = peer.toInetAddress();
+        if (labNic.isPresent()) {
+            return !address.isMulticastAddress() && !provider.mayReach(AddressVector.to(peer));
+        }
         return !placement.networked()
                 && !gids.contains(peer)
                 && !address.isMulticastAddress()

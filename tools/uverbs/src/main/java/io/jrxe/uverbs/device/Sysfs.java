@@ -16,11 +16,11 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** The device's files under {@code /sys} and {@code /dev}, in a tree to which the shim redirects those paths. */
+/** A host's files under {@code /sys} and {@code /dev}, in a tree to which the shim redirects those paths. */
 public final class Sysfs {
     private static final String DEVICES = "sys/devices/virtual/";
-    private static final String NODE = DEVICES + "infiniband/rxe0/";
-    private static final String PORT = NODE + "ports/1/";
+    private static final int VERBS_MAJOR = 231;
+    private static final int FIRST_VERBS_MINOR = 192;
 
     /** The shim knows the tree's files by the sticky bit, and hides it. */
     private static final int MARK = 01000;
@@ -31,21 +31,26 @@ public final class Sysfs {
     private static final int FOLDER = 0755;
 
     private final Path root;
-    private final NativeDevice device;
+    private final Host host;
     private final Map<String, String> written = new HashMap<>();
     private final Set<Path> folders = new HashSet<>();
 
-    public Sysfs(Path root, NativeDevice device) {
+    Sysfs(Path root, Host host) {
         this.root = root;
-        this.device = device;
+        this.host = host;
     }
 
     /** The name must begin with "rxe": without netlink, that alone makes libibverbs choose the provider. */
-    public void create() throws IOException {
-        createNode();
-        createPort();
+    void create() throws IOException {
+        for (NativeDevice device : host.devices) {
+            int index = host.devices.indexOf(device);
+            createNode(device, "uverbs" + index);
+            createPort(device);
+            put(
+                    createDeviceFile("infiniband_verbs", "uverbs" + index, VERBS_MAJOR, FIRST_VERBS_MINOR + index),
+                    Map.of("ibdev", device.name, "abi_version", "2"));
+        }
         put("sys/class/infiniband_verbs/", Map.of("abi_version", "6"));
-        put(createDeviceFile("infiniband_verbs", "uverbs0", 231, 192), Map.of("ibdev", "rxe0", "abi_version", "2"));
         put(createDeviceFile("misc", "rdma_cm", 10, 260), Map.of("abi_version", "4"));
         refresh();
         listCmListeners(IntStream.empty());
@@ -53,56 +58,65 @@ public final class Sysfs {
 
     /** Rewrites the files whose values have changed. */
     public void refresh() throws IOException {
+        for (NativeDevice device : host.devices) {
+            refresh(device);
+        }
+    }
+
+    private void refresh(NativeDevice device) throws IOException {
+        String port = portOf(device);
         boolean active = device.verbs.queryPort().state() == PortAttributes.State.ACTIVE;
-        replace("state", active ? "4: ACTIVE\n" : "1: DOWN\n");
-        replace("phys_state", active ? "5: LinkUp\n" : "3: Disabled\n");
+        replace(port + "state", active ? "4: ACTIVE\n" : "1: DOWN\n");
+        replace(port + "phys_state", active ? "5: LinkUp\n" : "3: Disabled\n");
         for (Map.Entry<String, Long> counter : PortCounters.of(device).entrySet()) {
-            replace(counter.getKey(), counter.getValue() + "\n");
+            replace(port + counter.getKey(), counter.getValue() + "\n");
         }
     }
 
     /** Linux has no such file. It stands in for {@code rdma resource show cm_id}, so that a script can await a server. */
     public void listCmListeners(IntStream ports) throws IOException {
-        replace(
-                "cm_listeners",
-                ports.sorted().distinct().mapToObj(port -> port + "\n").collect(Collectors.joining()));
+        String lines = ports.sorted().distinct().mapToObj(port -> port + "\n").collect(Collectors.joining());
+        for (NativeDevice device : host.devices) {
+            replace(portOf(device) + "cm_listeners", lines);
+        }
     }
 
     /** Whoever has the old file open can read it to its end. */
-    private void replace(String portFile, String text) throws IOException {
-        String before = written.get(portFile);
+    private void replace(String file, String text) throws IOException {
+        String before = written.get(file);
         if (before == null) {
-            write(PORT + portFile, text, READ_ONLY);
+            write(file, text, READ_ONLY);
         } else if (!before.equals(text)) {
-            Files.move(write("fresh", text, READ_ONLY), root.resolve(PORT + portFile), StandardCopyOption.ATOMIC_MOVE);
+            Files.move(write("fresh", text, READ_ONLY), root.resolve(file), StandardCopyOption.ATOMIC_MOVE);
         }
-        written.put(portFile, text);
+        written.put(file, text);
     }
 
-    private void createNode() throws IOException {
+    private void createNode(NativeDevice device, String verbsFile) throws IOException {
         String name = device.placement.interfaceName();
-        register("infiniband", "rxe0", "NAME=rxe0\n");
-        put(NODE, Map.of("node_type", "1: CA", "fw_ver", "", "parent", name));
-        put(NODE, Map.of("node_guid", groups(device.nodeGuid), "sys_image_guid", groups(device.nodeGuid)));
-        write(NODE + "node_desc", device.followsLinux ? "rxe\n" : "jrxe\n", WRITABLE);
+        String node = register("infiniband", device.name, "NAME=" + device.name + "\n");
+        put(node, Map.of("node_type", "1: CA", "fw_ver", "", "parent", name));
+        put(node, Map.of("node_guid", groups(device.nodeGuid), "sys_image_guid", groups(device.nodeGuid)));
+        write(node + "node_desc", device.followsLinux ? "rxe\n" : "jrxe\n", WRITABLE);
         // This is how scripts find the interface of an adapter.
-        for (String neighbour : List.of("net/" + name, "infiniband/rxe0", "infiniband_verbs/uverbs0")) {
-            createFolder(root.resolve(NODE + "device/" + neighbour));
+        for (String neighbour : List.of("net/" + name, "infiniband/" + device.name, "infiniband_verbs/" + verbsFile)) {
+            createFolder(root.resolve(node + "device/" + neighbour));
         }
     }
 
-    private void createPort() throws IOException {
-        put(PORT, Map.of("link_layer", "Ethernet", "rate", "2.5 Gb/sec (1X SDR)", "cap_mask", "0x00010000"));
-        put(PORT, Map.of("lid", "0x0", "lid_mask_count", "0", "sm_lid", "0x0", "sm_sl", "0", "pkeys/0", "0xffff"));
-        write(PORT + "hw_counters/lifespan", "0\n", WRITABLE);
+    private void createPort(NativeDevice device) throws IOException {
+        String port = portOf(device);
+        put(port, Map.of("link_layer", "Ethernet", "rate", "2.5 Gb/sec (1X SDR)", "cap_mask", "0x00010000"));
+        put(port, Map.of("lid", "0x0", "lid_mask_count", "0", "sm_lid", "0x0", "sm_sl", "0", "pkeys/0", "0xffff"));
+        write(port + "hw_counters/lifespan", "0\n", WRITABLE);
         List<Gid> table = device.gidTable();
         for (int index = 0; index < NativeDevice.GID_TABLE_LENGTH; index++) {
             boolean used = index < table.size();
             Gid gid = used ? table.get(index) : new Gid(0, 0);
-            put(PORT, Map.of("gids/" + index, groups(gid.subnetPrefix()) + ":" + groups(gid.interfaceId())));
+            put(port, Map.of("gids/" + index, groups(gid.subnetPrefix()) + ":" + groups(gid.interfaceId())));
             // The shim makes a read of the empty ones fail, as it does in Linux.
-            write(PORT + "gid_attrs/types/" + index, used ? "RoCE v2\n" : "", READ_ONLY);
-            write(PORT + "gid_attrs/ndevs/" + index, used ? device.placement.interfaceName() + "\n" : "", READ_ONLY);
+            write(port + "gid_attrs/types/" + index, used ? "RoCE v2\n" : "", READ_ONLY);
+            write(port + "gid_attrs/ndevs/" + index, used ? device.placement.interfaceName() + "\n" : "", READ_ONLY);
         }
     }
 
@@ -149,6 +163,10 @@ public final class Sysfs {
             createFolder(parentOf(folder));
             folders.add(Files.setAttribute(Files.createDirectories(folder), "unix:mode", FOLDER));
         }
+    }
+
+    private static String portOf(NativeDevice device) {
+        return DEVICES + "infiniband/" + device.name + "/ports/1/";
     }
 
     private static Path parentOf(Path path) {

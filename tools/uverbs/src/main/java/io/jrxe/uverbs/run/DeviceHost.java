@@ -4,8 +4,8 @@ import io.jrxe.uverbs.daemon.Daemon;
 import io.jrxe.uverbs.daemon.Procfs;
 import io.jrxe.uverbs.daemon.Run;
 import io.jrxe.uverbs.daemon.Runs;
-import io.jrxe.uverbs.device.NativeDevice;
-import io.jrxe.uverbs.device.Sysfs;
+import io.jrxe.uverbs.device.Cluster;
+import io.jrxe.uverbs.device.SysfsTrees;
 import io.jrxe.verbs.Counter;
 import java.io.IOException;
 import java.time.Duration;
@@ -15,9 +15,9 @@ import java.util.concurrent.TimeUnit;
 
 /** Keeps a device and its daemon for as long as anyone uses them. */
 public final class DeviceHost {
-    /** Opens the engine's device, and closes it with its capture. */
+    /** Opens the engine's devices, and closes them with their capture. */
     public interface DeviceSource {
-        NativeDevice open(Runs runs);
+        Cluster open(Runs runs);
 
         void close();
     }
@@ -30,7 +30,7 @@ public final class DeviceHost {
     private final RunDirectory directory;
     private final DeviceSource source;
     private final Runs runs;
-    private final NativeDevice device;
+    private final Cluster cluster;
     private final Daemon daemon;
 
     /** Runs may join once this returns. If it throws, it has closed the directory. */
@@ -41,12 +41,12 @@ public final class DeviceHost {
         boolean started = false;
         try (Shim shim = new Shim(directory.path())) {
             Platform.requireEpoll();
-            this.device = source.open(runs);
-            runs.count(device.verbs);
-            Sysfs sysfs = new Sysfs(directory.path(), device);
-            sysfs.create();
+            this.cluster = source.open(runs);
+            runs.count(cluster);
+            SysfsTrees sysfs = new SysfsTrees(directory.path());
+            sysfs.of(cluster.firstHost());
             shim.await();
-            this.daemon = new Daemon(device, sysfs, runs, RunDirectory.socketIn(directory.path()));
+            this.daemon = new Daemon(cluster, sysfs, runs, RunDirectory.socketIn(directory.path()));
             directory.openToRuns();
             started = true;
         } catch (IOException | InterruptedException e) {
@@ -69,7 +69,7 @@ public final class DeviceHost {
             awaitIdle(outlastsRuns);
             daemon.releaseClients();
             linger();
-            counters = device.verbs.counters();
+            counters = cluster.counters();
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         } finally {
@@ -99,7 +99,7 @@ public final class DeviceHost {
                     && runs.closeIfIdle()) {
                 return;
             }
-            runs.conclude(finished, device.verbs.counters());
+            runs.conclude(finished, cluster.counters());
         }
     }
 
@@ -109,7 +109,8 @@ public final class DeviceHost {
 
     private void linger() throws InterruptedException {
         long started = System.nanoTime();
-        while (device.provider.awaitsCmAnswer() && System.nanoTime() - started < LINGER.toNanos()) {
+        while (cluster.devices().stream().anyMatch(device -> device.provider.awaitsCmAnswer())
+                && System.nanoTime() - started < LINGER.toNanos()) {
             TimeUnit.MILLISECONDS.sleep(2);
         }
     }

@@ -30,7 +30,7 @@ public final class EventRouter {
     /** By the engine's object. */
     final IdentityHashMap<AutoCloseable, NativeQueue> queues = new IdentityHashMap<>();
 
-    private final NativeDevice device;
+    final NativeDevice device;
     private BooleanSupplier hasEvent = () -> false;
 
     public EventRouter(NativeDevice device, DeferredTasks deferred) {

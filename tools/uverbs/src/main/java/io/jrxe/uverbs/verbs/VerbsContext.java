@@ -57,7 +57,7 @@ public final class VerbsContext implements OpenFile, SendSlot.Names {
             throw new VerbsException(Errno.EIO, "cannot share rings through " + path + ": " + e.getMessage());
         }
         this.client = client;
-        this.device = client.device;
+        this.device = router.device;
         this.router = router;
         this.asyncEvents = new AsyncEventFile(client);
         router.contexts.add(this);

@@ -5,9 +5,10 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.jrxe.engine.InProcessFabric;
 import io.jrxe.uverbs.abi.ShimRequest;
+import io.jrxe.uverbs.device.Cluster;
 import io.jrxe.uverbs.device.NativeDevice;
 import io.jrxe.uverbs.device.Placement;
-import io.jrxe.uverbs.device.Sysfs;
+import io.jrxe.uverbs.device.SysfsTrees;
 import io.jrxe.uverbs.kit.StandIn;
 import io.netty.channel.epoll.Epoll;
 import java.io.IOException;
@@ -57,11 +58,11 @@ class DaemonTest {
         UnixDomainSocketAddress socket = UnixDomainSocketAddress.of(folder.resolve("socket"));
         try (InProcessFabric fabric = InProcessFabric.wallClock()) {
             Placement placement = new Placement("lo", InetAddress.getLoopbackAddress(), List.of(), false, 4791);
-            NativeDevice device = new NativeDevice(fabric.openDevice(), placement);
+            Cluster cluster = Cluster.of(new NativeDevice(fabric.openDevice(), placement));
             Runs runs = new Runs("");
-            runs.count(device.verbs);
+            runs.count(cluster);
             runs.join(1, "", new RecordedOutput(lines));
-            try (Daemon daemon = new Daemon(device, new Sysfs(folder, device), runs, socket.getPath());
+            try (Daemon daemon = new Daemon(cluster, new SysfsTrees(folder), runs, socket.getPath());
                     SocketChannel good = SocketChannel.open(socket);
                     SocketChannel bad = SocketChannel.open(socket)) {
                 assertThat(call(good, hello(4096))).containsOnly(0);

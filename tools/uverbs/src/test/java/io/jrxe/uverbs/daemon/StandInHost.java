@@ -10,10 +10,11 @@ import io.jrxe.uverbs.abi.ShimRequest;
 import io.jrxe.uverbs.client.DeferredTasks;
 import io.jrxe.uverbs.client.EventSignal;
 import io.jrxe.uverbs.client.ProcessFiles;
+import io.jrxe.uverbs.device.Cluster;
 import io.jrxe.uverbs.device.NativeDevice;
 import io.jrxe.uverbs.device.NativeLimits;
 import io.jrxe.uverbs.device.Placement;
-import io.jrxe.uverbs.device.Sysfs;
+import io.jrxe.uverbs.device.SysfsTrees;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -45,7 +46,7 @@ public final class StandInHost implements ProcessFiles {
         private final Calls.Caller caller;
 
         private Line(long pid) {
-            caller = calls.admit(pid, RUN, 4096);
+            caller = calls.admit(pid, RUN, 4096, "");
         }
 
         /** Takes a message without its length. A doorbell's reply is empty. */
@@ -77,9 +78,10 @@ public final class StandInHost implements ProcessFiles {
                 LinkOptions.defaults().address(address));
         device = new NativeDevice(verbs, new Placement("lo", address, List.of(), false, 4791));
         Runs runs = new Runs("");
-        runs.count(verbs);
+        Cluster cluster = Cluster.of(device);
+        runs.count(cluster);
         runs.join(RUN, "", new RecordedOutput(lines));
-        calls = new Calls(device, new Sysfs(folder, device), deferred, runs, this);
+        calls = new Calls(cluster, new SysfsTrees(folder), deferred, runs, this);
     }
 
     public Line connect(long pid) {

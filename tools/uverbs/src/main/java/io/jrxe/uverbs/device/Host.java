@@ -1,0 +1,42 @@
+package io.jrxe.uverbs.device;
+
+import io.jrxe.verbs.Gid;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+/** One machine: what its processes share. Its devices are rxe0, rxe1 and so on, in this order. */
+public final class Host {
+    public final String name;
+    public final List<NativeDevice> devices;
+
+    public Host(String name, List<NativeDevice> devices) {
+        this.name = name;
+        this.devices = List.copyOf(devices);
+    }
+
+    public NativeDevice firstDevice() {
+        return devices.get(0);
+    }
+
+    /** False for the machine itself, which is the only host of a run without a lab. */
+    public boolean isInLab() {
+        return firstDevice().labNic.isPresent();
+    }
+
+    /** The device that lists this address among its GIDs. */
+    public Optional<NativeDevice> deviceAt(Gid address) {
+        return devices.stream()
+                .filter(device -> device.gidTable().contains(address))
+                .findFirst();
+    }
+
+    /** Stands in for a routing table: the device whose address has the longest prefix in common with the peer's. */
+    public NativeDevice deviceTowards(Gid peer) {
+        return deviceAt(peer)
+                .or(() -> devices.stream()
+                        .max(Comparator.comparingInt(
+                                device -> LabNic.commonBits(Gid.of(device.placement.address()), peer))))
+                .orElseThrow();
+    }
+}
