@@ -187,7 +187,7 @@ public final class EthernetPort {
     /** Counts the loss, and tells the sender's device, which may have to explain it. */
     void drop(Frame frame, String cause) {
         drops++;
-        Objects.requireNonNull(frame.path).source().onLost(frame, owner.name(), cause);
+        Objects.requireNonNull(frame.source).onLost(frame, owner.name(), cause);
         wiring.frames.giveBack(frame);
     }
 

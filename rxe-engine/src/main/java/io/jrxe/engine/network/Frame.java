@@ -31,13 +31,28 @@ public final class Frame {
     /** The length of the Ethernet frame. */
     int size;
 
+    /** Whether {@link #bytes} holds only the two ends of a packet that has nothing but zeros between them. */
+    boolean hollow;
+
     /** Null for a pause frame. */
     @Nullable
-    Path path;
+    Nic source;
+
+    /** The port that leads to its destination, and the index of that port's switch. */
+    @Nullable
+    EthernetPort exit;
+
+    int lastSwitch;
+
+    /** What ECMP knows its flow by. */
+    long hash;
 
     /** Where it entered the switch that it waits in. */
     @Nullable
     EthernetPort ingress;
+
+    /** What it is charged to there, or null if its priority is lossy. */
+    SharedBuffer.@Nullable Account account;
 
     /** For a pause frame, a bit for each priority that it speaks of, and one for each that it stops. */
     int pauseNames;
@@ -47,9 +62,6 @@ public final class Frame {
     /** See {@link FrameQueue}. */
     @Nullable
     Frame next;
-
-    /** The ends of a packet's way, and what ECMP knows its flow by. */
-    record Path(Nic source, Nic destination, long hash) {}
 
     Frame(ByteBuffer bytes, Flow flow) {
         this.bytes = bytes;
@@ -65,6 +77,6 @@ public final class Frame {
     }
 
     boolean isPause() {
-        return path == null;
+        return source == null;
     }
 }

@@ -1,6 +1,7 @@
 package io.jrxe.engine.network;
 
 import io.jrxe.engine.core.Packet;
+import io.jrxe.wire.Icrc;
 import io.jrxe.wire.PacketView;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -11,6 +12,12 @@ public final class Frames {
     /** Room for an ACK or a small message. */
     public static final int ACK_LENGTH = 192;
 
+    /** What a hollow frame keeps: more than the headers of any packet with payload, and the ICRC. */
+    private static final int HEAD_LENGTH = 44;
+
+    static final int HOLLOW_LENGTH = HEAD_LENGTH + Icrc.LENGTH;
+
+    private static final ByteBuffer ZEROS = ByteBuffer.allocate(PacketView.MAX_LENGTH);
     private static final int MAX_SPARE_BYTES = 4 << 20;
     private static final ByteBuffer NO_BYTES = ByteBuffer.allocate(0);
 
@@ -18,6 +25,7 @@ public final class Frames {
     public final Packet outgoing = new Packet();
 
     private final Packet landing = new Packet(NO_BYTES);
+    private final ByteBuffer refilled = ByteBuffer.allocate(PacketView.MAX_LENGTH);
     private final Shelf[] shelves;
 
     private record Shelf(int capacity, ArrayDeque<Frame> spare) {}
@@ -34,15 +42,7 @@ public final class Frames {
     /** A long {@link #outgoing} packet is not copied: its buffer changes places with the frame's empty one. */
     public Frame load(Packet packet) {
         Shelf shelf = shelfFor(packet.length());
-        Frame frame = shelf.spare.pollLast();
-        if (frame == null) {
-            frame = new Frame(ByteBuffer.allocate(shelf.capacity), packet.flow);
-        }
-        frame.length = packet.length();
-        frame.flow = packet.flow;
-        frame.trafficClass = packet.trafficClass;
-        frame.id = packet.id;
-        frame.sender = packet.sender;
+        Frame frame = take(shelf, packet);
         ByteBuffer built = packet.view().buffer();
         if (shelf.capacity < PacketView.MAX_LENGTH || packet != outgoing) {
             frame.bytes.put(0, built, packet.view().offset(), frame.length);
@@ -53,9 +53,27 @@ public final class Frames {
         return frame;
     }
 
+    /**
+     * Like {@link #load}, but a payload of zeros is left out. Traffic that is only there to fill links has such a payload, and
+     * the buffers of a large network would hold gigabytes of it.
+     */
+    Frame loadCompactly(Packet packet) {
+        ByteBuffer built = packet.view().buffer();
+        int start = packet.view().offset();
+        int middle = packet.length() - HOLLOW_LENGTH;
+        if (middle <= 0 || !built.slice(start + HEAD_LENGTH, middle).equals(ZEROS.slice(0, middle))) {
+            return load(packet);
+        }
+        Frame frame = take(shelfFor(HOLLOW_LENGTH), packet);
+        frame.hollow = true;
+        frame.bytes.put(0, built, start, HEAD_LENGTH);
+        frame.bytes.put(HEAD_LENGTH, built, start + HEAD_LENGTH + middle, Icrc.LENGTH);
+        return frame;
+    }
+
     /** The frame's packet, until the next call. */
     public Packet unload(Frame frame) {
-        landing.moveTo(frame.bytes, 0);
+        landing.moveTo(frame.hollow ? refill(frame) : frame.bytes, 0);
         landing.wrap(0, frame.length);
         landing.flow = frame.flow;
         landing.trafficClass = frame.trafficClass;
@@ -65,7 +83,7 @@ public final class Frames {
     }
 
     public void giveBack(Frame frame) {
-        Shelf shelf = shelfFor(frame.length);
+        Shelf shelf = shelfFor(frame.hollow ? HOLLOW_LENGTH : frame.length);
         if ((long) shelf.spare.size() * shelf.capacity < MAX_SPARE_BYTES) {
             shelf.spare.addLast(frame);
         }
@@ -74,6 +92,27 @@ public final class Frames {
     /** A frame that holds no packet. It is not given back. */
     Frame empty() {
         return new Frame(NO_BYTES, landing.flow);
+    }
+
+    private static Frame take(Shelf shelf, Packet packet) {
+        Frame frame = shelf.spare.pollLast();
+        if (frame == null) {
+            frame = new Frame(ByteBuffer.allocate(shelf.capacity), packet.flow);
+        }
+        frame.hollow = false;
+        frame.length = packet.length();
+        frame.flow = packet.flow;
+        frame.trafficClass = packet.trafficClass;
+        frame.id = packet.id;
+        frame.sender = packet.sender;
+        return frame;
+    }
+
+    private ByteBuffer refill(Frame frame) {
+        int middle = frame.length - HOLLOW_LENGTH;
+        return refilled.put(0, frame.bytes, 0, HEAD_LENGTH)
+                .put(HEAD_LENGTH, ZEROS, 0, middle)
+                .put(HEAD_LENGTH + middle, frame.bytes, HEAD_LENGTH, Icrc.LENGTH);
     }
 
     private Shelf shelfFor(int length) {

@@ -30,10 +30,10 @@ public final class Nic implements Node, Port {
     private @Nullable Attached device;
     private Consumer<Boolean> carrierWatcher = up -> {};
 
-    /** Packets come in runs of one flow, so the last one's path is kept. */
+    /** Packets come in runs of one flow, so the last one's destination is kept. */
     private @Nullable Flow latestFlow;
 
-    private Frame.@Nullable Path latestPath;
+    private @Nullable Nic latestDestination;
 
     Nic(Topology.Nic description, QueueingSwitch edge, Wiring wiring) {
         this.description = description;
@@ -107,13 +107,13 @@ public final class Nic implements Node, Port {
         boolean routed = false;
         if (packet.flow.destination().isMulticast()) {
             for (Nic member : wiring.membersOf(packet.flow.destination())) {
-                enqueue(packet.copy(), pathTo(member, packet.flow));
+                enqueue(packet.copy(), member);
                 routed = true;
             }
         } else {
-            Frame.Path path = pathOf(packet.flow);
-            if (path != null) {
-                enqueue(packet, path);
+            Nic destination = destinationOf(packet.flow);
+            if (destination != null) {
+                enqueue(packet, destination);
                 routed = true;
             }
         }
@@ -200,11 +200,14 @@ public final class Nic implements Node, Port {
         }
     }
 
-    private void enqueue(Packet packet, Frame.Path path) {
+    private void enqueue(Packet packet, Nic destination) {
         int size = Frame.sizeOf(packet);
-        Frame frame = wiring.frames.load(packet);
+        Frame frame = wiring.frames.loadCompactly(packet);
         frame.size = size;
-        frame.path = path;
+        frame.source = this;
+        frame.exit = destination.port.peer;
+        frame.lastSwitch = destination.edge.index;
+        frame.hash = hashOf(packet.flow);
         if (!port.up) {
             port.drop(frame, "its link was down");
         } else if (!port.fits(frame)) {
@@ -218,18 +221,17 @@ public final class Nic implements Node, Port {
     }
 
     @SuppressWarnings("ReferenceEquality") // a QP keeps its Flow, and a miss only costs a look-up
-    private Frame.@Nullable Path pathOf(Flow flow) {
+    private @Nullable Nic destinationOf(Flow flow) {
         if (flow != latestFlow) {
-            Nic destination = nicAt(flow.destination(), flow.destinationPort());
             latestFlow = flow;
-            latestPath = destination == null ? null : pathTo(destination, flow);
+            latestDestination = nicAt(flow.destination(), flow.destinationPort());
         }
-        return latestPath;
+        return latestDestination;
     }
 
-    private Frame.Path pathTo(Nic destination, Flow flow) {
+    private static long hashOf(Flow flow) {
         long addresses = Routes.mix(flow.source().low()) ^ flow.destination().low();
-        return new Frame.Path(this, destination, Routes.mix(Routes.mix(addresses) ^ flow.sourcePort()));
+        return Routes.mix(Routes.mix(addresses) ^ flow.sourcePort());
     }
 
     private @Nullable Nic nicAt(IpAddress address, int udpPort) {

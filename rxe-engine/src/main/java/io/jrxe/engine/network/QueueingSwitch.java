@@ -42,10 +42,9 @@ final class QueueingSwitch implements Node {
 
     @Override
     public void onArrival(Frame frame, EthernetPort ingress) {
-        Frame.Path path = Objects.requireNonNull(frame.path);
-        EthernetPort egress = routes.next(this, path.destination(), path.hash() ^ hashSalt);
-        if (egress == null) {
-            ingress.drop(frame, "it had no route to " + path.destination().name());
+        EthernetPort egress = frame.lastSwitch == index ? frame.exit : routes.next(this, frame.lastSwitch, frame.hash ^ hashSalt);
+        if (egress == null || !egress.up) {
+            ingress.drop(frame, "it had no route to " + Objects.requireNonNull(frame.exit).peer.owner.name());
             return;
         }
         String refusal = egress.fits(frame)

@@ -2,7 +2,10 @@ package io.jrxe.engine.network;
 
 import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,12 +15,16 @@ import org.jspecify.annotations.Nullable;
 final class Routes {
     private static final int UNREACHABLE = -1;
 
-    /** For each switch, how far it is from one other, and by which ports it gets nearer. */
-    @SuppressWarnings("ArrayRecordComponent") // it is never compared
-    private record Tree(int[] hops, EthernetPort[] @Nullable [] nearer) {}
-
     private final List<QueueingSwitch> switches;
-    private @Nullable Tree[] trees = new Tree[0];
+
+    /** By target: how far each switch is from it. */
+    private int[] @Nullable [] distances = {};
+
+    /** By switch and target: the ports that lead nearer. */
+    private EthernetPort[] @Nullable [] @Nullable [] tables = {};
+
+    /** Most targets lie behind the same ports, and one array for them all stays in the cache. */
+    private final Map<List<EthernetPort>, EthernetPort[]> groups = new HashMap<>();
 
     Routes(List<QueueingSwitch> switches) {
         this.switches = switches;
@@ -25,23 +32,23 @@ final class Routes {
 
     /** The links have changed. */
     void forget() {
-        trees = new Tree[switches.size()];
+        distances = new int[switches.size()][];
+        tables = new EthernetPort[switches.size()][][];
+        groups.clear();
     }
 
+    /** The way from one switch towards another, which is given by its index. */
     @Nullable
-    EthernetPort next(QueueingSwitch from, Nic destination, long hash) {
-        if (from == destination.edge) {
-            return destination.port.up ? destination.port.peer : null;
+    EthernetPort next(QueueingSwitch from, int target, long hash) {
+        EthernetPort[] @Nullable [] table = tables[from.index];
+        if (table == null) {
+            table = new EthernetPort[switches.size()][];
+            tables[from.index] = table;
         }
-        Tree tree = trees[destination.edge.index];
-        if (tree == null) {
-            tree = new Tree(hopsTo(destination.edge), new EthernetPort[switches.size()][]);
-            trees[destination.edge.index] = tree;
-        }
-        EthernetPort[] choices = tree.nearer[from.index];
+        EthernetPort[] choices = table[target];
         if (choices == null) {
-            choices = nearer(from, tree.hops);
-            tree.nearer[from.index] = choices;
+            choices = groups.computeIfAbsent(nearer(from, target), ports -> ports.toArray(EthernetPort[]::new));
+            table[target] = choices;
         }
         return choices.length == 0 ? null : choices[(int) (((mix(hash) >>> 32) * choices.length) >>> 32)];
     }
@@ -69,11 +76,13 @@ final class Routes {
         return hops;
     }
 
-    private static EthernetPort[] nearer(QueueingSwitch from, int[] hops) {
+    private List<EthernetPort> nearer(QueueingSwitch from, int target) {
+        int[] hops = Objects.requireNonNullElseGet(distances[target], () -> hopsTo(switches.get(target)));
+        distances[target] = hops;
         return from.ports.stream()
                 .filter(port -> port.up
                         && port.peer.owner instanceof QueueingSwitch next
                         && hops[next.index] == hops[from.index] - 1)
-                .toArray(EthernetPort[]::new);
+                .toList();
     }
 }

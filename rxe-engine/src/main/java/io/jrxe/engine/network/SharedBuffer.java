@@ -28,9 +28,11 @@ final class SharedBuffer {
         long shared;
         long inHeadroom;
 
+        private final FlowControl flowControl;
         private final long headroom;
 
-        private Account(long headroom) {
+        private Account(FlowControl flowControl, long headroom) {
+            this.flowControl = flowControl;
             this.headroom = headroom;
         }
     }
@@ -62,6 +64,7 @@ final class SharedBuffer {
     String admit(Frame frame, EthernetPort ingress, EthernetPort egress) {
         int priority = frame.priority();
         frame.ingress = ingress;
+        frame.account = null;
         if (!isLossless(priority)) {
             // Every queue has room of its own for one packet, so a congested port cannot shut down the others.
             if (egress.hasWaiting(priority) && isFullFor(frame)) {
@@ -72,6 +75,7 @@ final class SharedBuffer {
             return null;
         }
         Account account = account(ingress, priority);
+        frame.account = account;
         if (!ingress.flowControl.isPausing(priority)
                 && account.shared + frame.size <= threshold(used)
                 && used + frame.size <= capacity) {
@@ -90,20 +94,20 @@ final class SharedBuffer {
     }
 
     void release(Frame frame) {
-        int priority = frame.priority();
-        if (!isLossless(priority)) {
+        Account account = frame.account;
+        if (account == null) {
             used -= frame.size;
             usedByLossy -= frame.size;
             return;
         }
-        EthernetPort ingress = Objects.requireNonNull(frame.ingress);
-        Account account = account(ingress, priority);
         // The headroom is freed first, as it must be empty before the pause can end.
         long fromHeadroom = Math.min(account.inHeadroom, frame.size);
         account.inHeadroom -= fromHeadroom;
         account.shared -= frame.size - fromHeadroom;
         used -= frame.size - fromHeadroom;
-        reconsider(ingress, priority);
+        if (account.flowControl.isPausing(frame.priority())) {
+            reconsider(Objects.requireNonNull(frame.ingress), frame.priority());
+        }
     }
 
     /** Other ports' packets may have left, which raises the threshold. */
@@ -122,7 +126,7 @@ final class SharedBuffer {
     Account account(EthernetPort ingress, int priority) {
         Account account = ingress.accounts[priority];
         if (account == null) {
-            account = new Account(options.headroom().orElse(headroomNeeded(ingress)));
+            account = new Account(ingress.flowControl, options.headroom().orElse(headroomNeeded(ingress)));
             ingress.accounts[priority] = account;
         }
         return account;

@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The switches, NICs and cables of one topology: it builds them, finds them by name, and makes them fail. */
 public final class Wiring {
-    /** Room for an ACK, and for the packets of each path MTU below the largest. */
-    private static final int[] SHORT_LENGTHS = {Frames.ACK_LENGTH, 256 + 64, 512 + 64, 1024 + 64, 2048 + 64};
+    /** Room for a hollow frame, a small message, and the packets of each path MTU below the largest. */
+    private static final int[] SHORT_LENGTHS = {Frames.HOLLOW_LENGTH, Frames.ACK_LENGTH, 256 + 64, 512 + 64, 1024 + 64, 2048 + 64};
 
     final Timeline timeline;
     final Frames frames = new Frames(SHORT_LENGTHS);
