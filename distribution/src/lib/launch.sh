@@ -62,9 +62,10 @@ launch() {
             ;;
         simulate)
             # Queues relink long-lived packets at every hop, and a concurrent collector spends a core on tracking that.
+            # A large network's ports are visited in no order, which huge pages make cheaper.
             case $launch_chosen in
                 *Use*GC* | *" @"* | *-XX:Flags=* | *OptionsFile=*) ;;
-                *) set -- -XX:+UseSerialGC "$@" ;;
+                *) set -- -XX:+IgnoreUnrecognizedVMOptions -XX:-PrintWarnings -Xlog:disable -XX:+UseSerialGC -XX:+UseTransparentHugePages "$@" ;;
             esac
             ;;
         run | perf)

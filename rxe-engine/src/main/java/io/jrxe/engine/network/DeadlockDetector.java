@@ -80,7 +80,7 @@ final class DeadlockDetector {
     private static Map<Lane, Long> bytesByUpstreamQueue(Lane queue) {
         Map<Lane, Long> bytes = new LinkedHashMap<>();
         for (Frame frame = queue.port.queue(queue.priority).first; frame != null; frame = frame.next) {
-            Lane upstream = new Lane(Objects.requireNonNull(frame.ingress).peer, queue.priority);
+            Lane upstream = new Lane(Objects.requireNonNull(frame.account).ingress.peer, queue.priority);
             bytes.merge(upstream, (long) frame.size, Long::sum);
         }
         return bytes;
@@ -98,9 +98,7 @@ final class DeadlockDetector {
         Map<SharedBuffer, Long> used = new HashMap<>();
         left.forEach((upstream, bytes) -> {
             SharedBuffer buffer = bufferBeyond(upstream);
-            long shared = buffer.isLossless(upstream.priority)
-                    ? Math.min(bytes, buffer.account(upstream.port.peer, upstream.priority).shared)
-                    : bytes;
+            long shared = Math.min(bytes, buffer.account(upstream.port.peer, upstream.priority).shared);
             used.merge(buffer, shared, Long::sum);
         });
         return stuck.removeIf(queue -> bufferBeyond(queue)

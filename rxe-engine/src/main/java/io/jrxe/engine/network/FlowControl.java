@@ -95,7 +95,7 @@ final class FlowControl {
 
     void obey(Frame frame) {
         port.peer.flowControl.countResumes(frame, -1);
-        setPaused((paused & ~frame.pauseNames) | frame.pauseStops);
+        setPaused((paused & ~frame.pauseNames) | (frame.pauseStops & port.owner.obeyedPriorities()));
     }
 
     /** A link that fails forgets its pauses, and one that returns hears of those that still apply. */

@@ -47,11 +47,7 @@ public final class Frame {
     /** What ECMP knows its flow by. */
     long hash;
 
-    /** Where it entered the switch that it waits in. */
-    @Nullable
-    EthernetPort ingress;
-
-    /** What it is charged to there, or null if its priority is lossy. */
+    /** What it is charged to in the switch that it waits in, or null if its priority is lossy there. */
     SharedBuffer.@Nullable Account account;
 
     /** For a pause frame, a bit for each priority that it speaks of, and one for each that it stops. */

@@ -27,6 +27,11 @@ interface Node {
         return false;
     }
 
+    /** A bit for each priority whose pauses it obeys. */
+    default int obeyedPriorities() {
+        return 0xFF;
+    }
+
     /** The neighbour has changed which priorities are paused. */
     default void onPaused(int priorities) {}
 

@@ -42,9 +42,13 @@ final class QueueingSwitch implements Node {
 
     @Override
     public void onArrival(Frame frame, EthernetPort ingress) {
-        EthernetPort egress = frame.lastSwitch == index ? frame.exit : routes.next(this, frame.lastSwitch, frame.hash ^ hashSalt);
+        EthernetPort egress =
+                frame.lastSwitch == index ? frame.exit : routes.next(this, frame.lastSwitch, frame.hash ^ hashSalt);
         if (egress == null || !egress.up) {
-            ingress.drop(frame, "it had no route to " + Objects.requireNonNull(frame.exit).peer.owner.name());
+            ingress.drop(
+                    frame,
+                    "it had no route to "
+                            + Objects.requireNonNull(frame.exit).peer.owner.name());
             return;
         }
         String refusal = egress.fits(frame)
@@ -56,6 +60,11 @@ final class QueueingSwitch implements Node {
             egress.enqueue(frame);
             egress.transmitSoon();
         }
+    }
+
+    @Override
+    public int obeyedPriorities() {
+        return buffer.lossless;
     }
 
     @Override

@@ -3,7 +3,6 @@ package io.jrxe.engine.network;
 import static io.jrxe.engine.topology.SwitchOptions.PRIORITIES;
 
 import io.jrxe.engine.topology.SwitchOptions;
-import java.util.Objects;
 import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -28,21 +27,26 @@ final class SharedBuffer {
         long shared;
         long inHeadroom;
 
+        final EthernetPort ingress;
+
         private final FlowControl flowControl;
         private final long headroom;
 
-        private Account(FlowControl flowControl, long headroom) {
-            this.flowControl = flowControl;
+        private Account(EthernetPort ingress, long headroom) {
+            this.ingress = ingress;
+            this.flowControl = ingress.flowControl;
             this.headroom = headroom;
         }
     }
+
+    /** A bit for each priority that has PFC. */
+    final int lossless;
 
     private final SwitchOptions options;
     private final RandomGenerator random;
     private final long capacity;
     private final long lossyCapacity;
     private final long xoff;
-    private final int lossless;
     private long used;
     private long usedByLossy;
 
@@ -63,7 +67,6 @@ final class SharedBuffer {
     @Nullable
     String admit(Frame frame, EthernetPort ingress, EthernetPort egress) {
         int priority = frame.priority();
-        frame.ingress = ingress;
         frame.account = null;
         if (!isLossless(priority)) {
             // Every queue has room of its own for one packet, so a congested port cannot shut down the others.
@@ -86,7 +89,10 @@ final class SharedBuffer {
         if (account.inHeadroom + frame.size > account.headroom) {
             // With nothing of this port's in the switch, no departure would end the pause.
             ingress.flowControl.setPausing(priority, account.shared + account.inHeadroom > 0);
-            return "its PFC headroom was too small";
+            Node neighbour = ingress.peer.owner;
+            return (neighbour.obeyedPriorities() & 1 << priority) != 0
+                    ? "its PFC headroom was too small"
+                    : neighbour.name() + " has no PFC on priority " + priority + " and ignored its pause";
         }
         account.inHeadroom += frame.size;
         ingress.flowControl.setPausing(priority, true);
@@ -106,7 +112,7 @@ final class SharedBuffer {
         account.shared -= frame.size - fromHeadroom;
         used -= frame.size - fromHeadroom;
         if (account.flowControl.isPausing(frame.priority())) {
-            reconsider(Objects.requireNonNull(frame.ingress), frame.priority());
+            reconsider(account.ingress, frame.priority());
         }
     }
 
@@ -126,7 +132,7 @@ final class SharedBuffer {
     Account account(EthernetPort ingress, int priority) {
         Account account = ingress.accounts[priority];
         if (account == null) {
-            account = new Account(ingress.flowControl, options.headroom().orElse(headroomNeeded(ingress)));
+            account = new Account(ingress, options.headroom().orElse(headroomNeeded(ingress)));
             ingress.accounts[priority] = account;
         }
         return account;
@@ -162,7 +168,7 @@ final class SharedBuffer {
         }
     }
 
-    boolean isLossless(int priority) {
+    private boolean isLossless(int priority) {
         return (lossless & 1 << priority) != 0;
     }
 

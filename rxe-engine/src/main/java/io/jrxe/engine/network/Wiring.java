@@ -20,7 +20,9 @@ import org.jspecify.annotations.Nullable;
 /** The switches, NICs and cables of one topology: it builds them, finds them by name, and makes them fail. */
 public final class Wiring {
     /** Room for a hollow frame, a small message, and the packets of each path MTU below the largest. */
-    private static final int[] SHORT_LENGTHS = {Frames.HOLLOW_LENGTH, Frames.ACK_LENGTH, 256 + 64, 512 + 64, 1024 + 64, 2048 + 64};
+    private static final int[] SHORT_LENGTHS = {
+        Frames.HOLLOW_LENGTH, Frames.ACK_LENGTH, 256 + 64, 512 + 64, 1024 + 64, 2048 + 64
+    };
 
     final Timeline timeline;
     final Frames frames = new Frames(SHORT_LENGTHS);

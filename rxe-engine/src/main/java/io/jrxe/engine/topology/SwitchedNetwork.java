@@ -36,7 +36,7 @@ public interface SwitchedNetwork {
     /** Undoes {@link #fail}. A link works when its cable and the switches at its ends all do. */
     void restore(String name);
 
-    /** Starts or ends a pause storm: the NIC keeps every priority of its switch port paused, as one that has hung does. */
+    /** Starts or ends a pause storm: the NIC keeps every lossless priority of its switch port paused, as one that has hung does. */
     void pauseStorm(String nic, boolean raging);
 
     /** Every port: those of the switches, and then those of the NICs. */

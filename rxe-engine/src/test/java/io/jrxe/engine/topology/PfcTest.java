@@ -128,6 +128,26 @@ class PfcTest {
     }
 
     @Test
+    void aSwitchIgnoresPausesForAPriorityThatIsLossyThere() {
+        Topology mismatched = Topology.builder()
+                .addSwitch("s1", LOSSLESS.pfcOn(4))
+                .addSwitch("s2", LOSSLESS)
+                .addLink("s1", "s2", CABLE)
+                .addNic("h1", "s1", CABLE)
+                .addNic("h2", "s2", CABLE)
+                .build();
+        try (Testbed bed = new Testbed(mismatched)) {
+            bed.network.pauseStorm("h2", true);
+            bed.runMicros(10);
+
+            assertThat(bed.connect("h1", "h2", PRIORITY_3).write(10).await().explanation())
+                    .contains("s1 has no PFC on priority 3 and ignored its pause");
+            assertThat(bed.network.port("s2:s1").pauses()).isPositive();
+            assertThat(bed.network.port("s1:s2").pausedNanos()).isZero();
+        }
+    }
+
+    @Test
     void onlyTheCongestedPriorityIsPaused() {
         try (Testbed bed = new Testbed(Topology.star(3, CABLE, LOSSLESS))) {
             bed.network.pauseStorm("h2", true);

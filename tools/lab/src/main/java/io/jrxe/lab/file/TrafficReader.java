@@ -27,6 +27,9 @@ final class TrafficReader {
     /** Each takes memory until it completes. */
     private static final long MAX_POSTED = 1 << 21;
 
+    /** A group's short name can stand for thousands of NICs, each time that it is used. */
+    private static final int MAX_MENTIONS = 1 << 20;
+
     /** 67 ms, which most programs use. */
     private static final int DEFAULT_TIMEOUT = 14;
 
@@ -38,6 +41,7 @@ final class TrafficReader {
     private final List<Flow> flows = new ArrayList<>();
     private int connections;
     private long posted;
+    private int mentions;
 
     TrafficReader(Topology topology, Map<String, List<String>> groups) {
         this.topology = topology;
@@ -78,6 +82,8 @@ final class TrafficReader {
             for (Topology.Nic to : shift.isPresent() ? List.of(sinks.get((i + shift.get()) % sinks.size())) : sinks) {
                 if (!from.equals(to)) {
                     addFlow(fields, from, to);
+                } else {
+                    mention(1, item);
                 }
             }
         }
@@ -129,14 +135,19 @@ final class TrafficReader {
                 throw value.mistake("there is no host '" + name + "'" + Spelling.hint(name, hosts.keySet()));
             }
             members.forEach(host -> nics.add(value.as(text -> topology.nic(host + text.substring(name.length())))));
-            if (nics.size() > MAX_CONNECTIONS) {
-                throw value.mistake(names.label() + " can name at most " + MAX_CONNECTIONS + " NICs");
-            }
+            mention(members.size(), value);
         }
         if (nics.isEmpty()) {
             throw names.mistake(names.label() + " needs a host");
         }
         return nics;
+    }
+
+    private void mention(int nics, Value place) {
+        mentions += nics;
+        if (mentions > MAX_MENTIONS) {
+            throw place.mistake("the flows can name at most " + MAX_MENTIONS + " NICs together");
+        }
     }
 
     private static List<Event> eventsOf(Value item, SwitchedNetwork network) {

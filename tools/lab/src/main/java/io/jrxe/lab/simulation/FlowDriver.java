@@ -84,6 +84,7 @@ final class FlowDriver {
                 flow.to(),
                 bytes,
                 nanos > 0 ? 8.0 * bytes / nanos : 0,
+                nanos > 0,
                 totals.retransmits() - skipped.retransmits(),
                 totals.cnps() - skipped.cnps(),
                 Optional.ofNullable(finished),

@@ -14,6 +14,7 @@ public record Results(
      *
      * @param bytes payload that arrived in order
      * @param gbitPerSecond the same, over the part of the time between the flow's start and its finish
+     * @param active whether any of the time lies between those two
      * @param finished when its last message completed, if it has a last one
      * @param error why one of its connections failed
      */
@@ -22,18 +23,21 @@ public record Results(
             String to,
             long bytes,
             double gbitPerSecond,
+            boolean active,
             long retransmits,
             long cnps,
             Optional<Duration> finished,
             Optional<String> error) {}
 
-    /** Jain's index of the flows' rates: 1 if they are equal, down to 1/n if one of n has it all. */
+    /** Jain's index of the active flows' rates: 1 if they are equal, down to 1/n if one of n has it all. */
     public double fairness() {
         double sum = flows.stream().mapToDouble(FlowResult::gbitPerSecond).sum();
         double squares = flows.stream()
                 .mapToDouble(flow -> flow.gbitPerSecond * flow.gbitPerSecond)
                 .sum();
-        return squares == 0 ? 1 : sum * sum / (flows.size() * squares);
+        return squares == 0
+                ? 1
+                : sum * sum / (flows.stream().filter(FlowResult::active).count() * squares);
     }
 
     /** The payload of all flows, over the whole time. */

@@ -166,6 +166,14 @@ class LabFileTest {
     }
 
     @Test
+    void namesThatMakeNoFlowAreBoundedToo() {
+        String same = "[" + "h1, ".repeat(2000) + "h1]";
+
+        assertThatThrownBy(() -> LabFile.parse("fat-tree: {k: 4}\nflows: [{from: %s, to: %s}]".formatted(same, same)))
+                .hasMessage("lab:2:9: the flows can name at most 1048576 NICs together");
+    }
+
+    @Test
     void filesAsEditorsSaveThemAreTheSame() throws IOException {
         List<Flow> flows = LabFile.parse(LAB).flows();
         String windows = "\uFEFF" + LAB.replace("\n", " \r\n\r\n").replace("op: read", "Op: READ");

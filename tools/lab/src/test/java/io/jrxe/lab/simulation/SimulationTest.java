@@ -9,10 +9,11 @@ import io.jrxe.lab.file.LabFile;
 import io.jrxe.lab.simulation.Results.FlowResult;
 import java.time.Duration;
 import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Whole labs, against arithmetic. */
 class SimulationTest {
@@ -36,6 +37,10 @@ class SimulationTest {
             flows: [{from: h1, to: h2, %s}]
             """;
 
+    static IntStream twoToSixteen() {
+        return IntStream.rangeClosed(2, 16);
+    }
+
     private static Results run(String lab, int millis, int skipMillis) {
         return Simulation.run(LabFile.parse(lab), 0, Duration.ofMillis(millis), Duration.ofMillis(skipMillis));
     }
@@ -45,7 +50,7 @@ class SimulationTest {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {2, 3, 4, 8, 16})
+    @MethodSource("twoToSixteen")
     void incastDropsWithoutPfc(int senders) {
         Results results = run(INCAST.formatted("", senders), 6, 0);
 
@@ -57,7 +62,7 @@ class SimulationTest {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {2, 3, 4, 8, 16})
+    @MethodSource("twoToSixteen")
     void incastWithPfcLosesNothingAndFillsTheLink(int senders) {
         Results results = run(INCAST.formatted("pfc: true", senders), 10, 0);
 
@@ -134,6 +139,21 @@ class SimulationTest {
                 """, 12, 2);
 
         assertRates(results, 5, 20 / 3.0, 20 / 3.0, 20 / 3.0, 20);
+    }
+
+    @Test
+    void fairnessLeavesOutFlowsThatAreOverOrYetToStart() {
+        Results results = run("""
+                switches: {s1: {pfc: true}}
+                hosts: {h: {count: 4, nics: {to: s1, gbit: 10}}}
+                flows:
+                  - {from: h1, to: h2}
+                  - {from: h3, to: h4, bytes: 64k}
+                  - {from: h4, to: h3, start: 1s}
+                """, 2, 1);
+
+        assertThat(results.flows()).map(FlowResult::active).containsExactly(true, false, false);
+        assertThat(results.fairness()).isEqualTo(1);
     }
 
     @Test

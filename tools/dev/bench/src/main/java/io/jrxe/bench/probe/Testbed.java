@@ -72,7 +72,9 @@ public final class Testbed {
 
     /** It gets 2 GiB, and the collector that the launcher gives {@code jrxe simulate} unless the user chooses one. */
     Invocation simulation(String name, Class<?> main) {
-        Stream<String> own = isTunedByUser() ? Stream.of("-Xmx2g") : Stream.of("-Xmx2g", "-XX:+UseSerialGC");
+        Stream<String> own = isTunedByUser()
+                ? Stream.of("-Xmx2g")
+                : Stream.of("-Xmx2g", "-XX:+UseSerialGC", "-XX:+UseTransparentHugePages");
         return java(main, Stream.concat(recordedOptions(name).stream(), own).toList());
     }
 
