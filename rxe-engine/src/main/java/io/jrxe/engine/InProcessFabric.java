@@ -123,7 +123,8 @@ public final class InProcessFabric implements Fabric {
             if (switched != null || openDevices.opened() > 0) {
                 throw new IllegalStateException("a fabric takes one topology, before it opens any device");
             }
-            switched = new NetworkHandle(driver, new Wiring(topology, timeline, random.split()));
+            switched = new NetworkHandle(openDevices, new Wiring(topology, timeline, random.split()));
+            openDevices.learnNames(topology);
             return switched;
         });
     }
@@ -175,7 +176,7 @@ public final class InProcessFabric implements Fabric {
         return inject(FaultRule.parse(rule));
     }
 
-    /** Listens to every device, present and future. */
+    /** Listens to every device, present and future, and hears of a topology's failures. */
     public void addListener(TraceListener listener) {
         driver.run(() -> openDevices.listenEverywhere(listener));
     }

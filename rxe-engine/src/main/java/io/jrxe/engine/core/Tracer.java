@@ -64,6 +64,18 @@ public final class Tracer {
         }
     }
 
+    public void lostInNetwork(Packet packet, String place, String cause) {
+        if (on) {
+            emit(new TraceEvent.LostInNetwork(timeline.now(), device, place, cause, packet.toDatagram()));
+        }
+    }
+
+    public void paused(int priorities) {
+        if (on) {
+            emit(new TraceEvent.PauseChanged(timeline.now(), device, priorities));
+        }
+    }
+
     public void fault(String rule, @Nullable Packet packet) {
         if (on) {
             emit(new TraceEvent.FaultInjected(

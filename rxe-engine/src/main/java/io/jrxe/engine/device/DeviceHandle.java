@@ -69,7 +69,8 @@ final class DeviceHandle extends DeviceContext implements RxeDevice, Provider.So
     public InjectedFault inject(FaultRule rule) {
         return driver.call(() -> {
             requireOpen();
-            ActiveFault fault = faults.create((Rule) rule, faultRandom.split());
+            openDevices.names.requireKnown((Rule) rule);
+            ActiveFault fault = faults.create((Rule) rule, openDevices.names, faultRandom.split());
             FaultHandle handle = new FaultHandle(driver, fault, () -> warnings, self -> {
                 ownFaults.remove(self);
                 faults.forget(fault);

@@ -1,5 +1,9 @@
 package io.jrxe.engine.device;
 
+import io.jrxe.engine.trace.TraceEvent.NetworkChanged.Change;
+import io.jrxe.engine.trace.TraceEvent;
+import io.jrxe.engine.network.Nic;
+import java.time.Duration;
 import io.jrxe.engine.network.EthernetPort;
 import io.jrxe.engine.network.Wiring;
 import io.jrxe.engine.runtime.Driver;
@@ -20,12 +24,14 @@ import org.jspecify.annotations.Nullable;
 
 /** A topology's network as a program holds it: under the fabric's lock, and with files for its captures. */
 public final class NetworkHandle implements SwitchedNetwork {
+    private final OpenDevices devices;
     private final Driver driver;
     private final Wiring wiring;
     private final Set<Capture> captures = new LinkedHashSet<>();
 
-    public NetworkHandle(Driver driver, Wiring wiring) {
-        this.driver = driver;
+    public NetworkHandle(OpenDevices devices, Wiring wiring) {
+        this.devices = devices;
+        this.driver = devices.driver;
         this.wiring = wiring;
     }
 
@@ -40,17 +46,36 @@ public final class NetworkHandle implements SwitchedNetwork {
 
     @Override
     public void fail(String name) {
-        driver.run(() -> wiring.setFailed(name, true));
+        fail(name, Duration.ZERO);
+    }
+
+    @Override
+    public void fail(String name, Duration after) {
+        wiring.requirePart(name);
+        change(name, Change.FAILED, after, () -> wiring.setFailed(name, true));
     }
 
     @Override
     public void restore(String name) {
-        driver.run(() -> wiring.setFailed(name, false));
+        restore(name, Duration.ZERO);
+    }
+
+    @Override
+    public void restore(String name, Duration after) {
+        wiring.requirePart(name);
+        change(name, Change.RESTORED, after, () -> wiring.setFailed(name, false));
     }
 
     @Override
     public void pauseStorm(String nic, boolean raging) {
-        driver.run(() -> wiring.nic(nic).pauseStorm(raging));
+        pauseStorm(nic, raging, Duration.ZERO);
+    }
+
+    @Override
+    public void pauseStorm(String name, boolean raging, Duration after) {
+        Nic nic = wiring.nic(name);
+        Change change = raging ? Change.PAUSE_STORM_BEGAN : Change.PAUSE_STORM_ENDED;
+        change(nic.name(), change, after, () -> nic.pauseStorm(raging));
     }
 
     @Override
@@ -107,6 +132,15 @@ public final class NetworkHandle implements SwitchedNetwork {
         if (first != null) {
             throw new UncheckedIOException(first);
         }
+    }
+
+    private void change(String part, Change change, Duration after, Runnable action) {
+        long nanos = Driver.nanosOf(after);
+        Runnable announced = () -> {
+            devices.announce(new TraceEvent.NetworkChanged(driver.timeline.now(), part, change));
+            action.run();
+        };
+        driver.run(nanos == 0 ? announced : () -> driver.timeline.newTimer(announced).start(nanos));
     }
 
     private final class Capture implements Tap, Closeable {

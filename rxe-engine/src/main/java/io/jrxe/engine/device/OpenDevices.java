@@ -1,5 +1,12 @@
 package io.jrxe.engine.device;
 
+import io.jrxe.engine.trace.TraceEvent;
+import java.util.stream.Stream;
+import java.util.HashMap;
+import java.util.Map;
+import io.jrxe.wire.IpAddress;
+import io.jrxe.engine.topology.Topology;
+import io.jrxe.engine.inject.DeviceNames;
 import io.jrxe.engine.RxeDevice;
 import io.jrxe.engine.device.verbs.DeviceSetup;
 import io.jrxe.engine.fault.FaultRule;
@@ -26,12 +33,14 @@ import org.jspecify.annotations.Nullable;
 public final class OpenDevices {
     final Driver driver;
     final PayloadWatch payloads = new PayloadWatch();
+    final DeviceNames names = new DeviceNames();
 
     private final SplittableRandom random;
     private final Set<DeviceHandle> devices = new LinkedHashSet<>();
     private final Set<FaultHandle> sharedFaults = new LinkedHashSet<>();
     private final List<TraceListener> sharedListeners = new ArrayList<>();
     private @Nullable Warnings firstDevicesWarnings;
+    private final Map<IpAddress, List<String>> nicNames = new HashMap<>();
     private int opened;
     private boolean closed;
 
@@ -51,9 +60,23 @@ public final class OpenDevices {
         }
     }
 
+    /** Lets rules name the topology's hosts and NICs, whether or not they are open. */
+    public void learnNames(Topology topology) {
+        for (Topology.Nic nic : topology.nics()) {
+            List<String> own = List.of(nic.host(), nic.host() + "/" + nic.device());
+            nicNames.put(nic.address(), own);
+            names.put(nic.address(), own);
+        }
+    }
+
     public RxeDevice open(DeviceSetup setup, Port port) {
         DeviceHandle device = new DeviceHandle(this, setup, port);
         opened++;
+        IpAddress address = setup.adapter().address();
+        names.put(
+                address,
+                Stream.concat(Stream.of(device.name()), nicNames.getOrDefault(address, List.of()).stream())
+                        .toList());
         devices.add(device);
         firstDevicesWarnings = Objects.requireNonNullElse(firstDevicesWarnings, device.warnings);
         sharedFaults.forEach(shared -> device.faults.add(shared.fault));
@@ -67,7 +90,11 @@ public final class OpenDevices {
         if (!rule.actsOnPackets()) {
             throw new IllegalArgumentException("fault rule '" + rule + "' acts on one device, so inject it there");
         }
-        ActiveFault fault = new PacketFault((Rule) rule, driver.timeline, random.split(), driver::defer);
+        // Without a topology, a device of any name may still be opened.
+        if (!nicNames.isEmpty()) {
+            names.requireKnown((Rule) rule);
+        }
+        ActiveFault fault = new PacketFault((Rule) rule, driver.timeline, names, random.split(), driver::defer);
         FaultHandle handle = new FaultHandle(driver, fault, () -> firstDevicesWarnings, self -> {
             sharedFaults.remove(self);
             devices.forEach(device -> device.faults.forget(fault));
@@ -82,6 +109,11 @@ public final class OpenDevices {
         requireOpen();
         sharedListeners.add(listener);
         devices.forEach(device -> device.listen(listener));
+    }
+
+    /** Tells the fabric's listeners of something that happened at no device. */
+    void announce(TraceEvent event) {
+        sharedListeners.forEach(listener -> driver.guard(() -> listener.onEvent(event)));
     }
 
     /** Closes everything, and only then throws what is left to report. */

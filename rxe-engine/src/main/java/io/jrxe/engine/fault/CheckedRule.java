@@ -1,5 +1,10 @@
 package io.jrxe.engine.fault;
 
+import java.util.regex.Pattern;
+import java.util.Locale;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import io.jrxe.engine.literal.Literals;
 import io.jrxe.engine.core.transport.config.Limits;
 import io.jrxe.engine.rule.Action;
 import io.jrxe.engine.rule.Key;
@@ -19,6 +24,7 @@ import java.util.stream.Stream;
 /** The one kind of {@link FaultRule}. It checks each value as it is added. */
 final class CheckedRule extends Rule implements FaultRule {
     private static final Duration LONGEST = Duration.ofDays(365);
+    private static final Pattern NAME = Pattern.compile("[A-Za-z_][\\w/-]*");
 
     private CheckedRule(Action action, Map<Key, Object> values) {
         super(action, values);
@@ -69,7 +75,17 @@ final class CheckedRule extends Rule implements FaultRule {
 
     @Override
     public CheckedRule peer(InetAddress address) {
-        return with(Key.PEER, IpAddress.of(address));
+        return with(Key.PEER, new Devices(Set.of(IpAddress.of(address)), Set.of()));
+    }
+
+    @Override
+    public CheckedRule peer(String... devices) {
+        return withDevices(Key.PEER, devices);
+    }
+
+    @Override
+    public CheckedRule group(String... devices) {
+        return withDevices(Key.GROUP, devices);
     }
 
     @Override
@@ -114,6 +130,27 @@ final class CheckedRule extends Rule implements FaultRule {
     @Override
     public CheckedRule lasting(Duration duration) {
         return with(Key.FOR, duration);
+    }
+
+    CheckedRule withDevices(Key key, String... devices) {
+        if (devices.length == 0) {
+            throw new IllegalArgumentException(key + "= needs at least one device");
+        }
+        Set<IpAddress> addresses = new LinkedHashSet<>();
+        Set<String> names = new LinkedHashSet<>();
+        for (String device : devices) {
+            try {
+                if (NAME.matcher(device).matches()) {
+                    names.add(device.toLowerCase(Locale.ROOT));
+                } else {
+                    addresses.add(IpAddress.of(Literals.address(device)));
+                }
+            } catch (Literals.MalformedException e) {
+                throw new IllegalArgumentException(
+                        "'" + device + "' in " + key + "= is not an IP address or the name of a device", e);
+            }
+        }
+        return with(key, new Devices(addresses, names));
     }
 
     CheckedRule withNumber(Key key, long value) {

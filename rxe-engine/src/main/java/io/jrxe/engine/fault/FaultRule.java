@@ -1,5 +1,6 @@
 package io.jrxe.engine.fault;
 
+import java.util.List;
 import io.jrxe.engine.rule.Action;
 import io.jrxe.engine.rule.Key;
 import io.jrxe.verbs.Errno;
@@ -19,8 +20,8 @@ import java.util.function.Predicate;
  * FaultRule.parse("drop opcode=RC_ACKNOWLEDGE nth=2")
  * }</pre>
  *
- * A packet <i>matches</i> if it passes {@link #direction}, {@link #opcode}, {@link #psn}, {@link #qp}, {@link #peer} and
- * {@link #where}. Among the matches, {@link #after}, {@link #nth} and {@link #rate} then choose, in that order. Every
+ * A packet <i>matches</i> if it passes {@link #direction}, {@link #opcode}, {@link #psn}, {@link #qp}, {@link #group},
+ * {@link #peer} and {@link #where}. Among the matches, {@link #after}, {@link #nth} and {@link #rate} then choose, in that order. Every
  * rule counts a packet, whatever another rule does to it. A device fault strikes once: at the first packet chosen if it
  * has such selectors, and otherwise when it starts.
  *
@@ -76,7 +77,7 @@ public interface FaultRule {
         return CheckedRule.of(Action.HOLD);
     }
 
-    /** Drops everything in both directions, or only what is to and from a {@link #peer}. */
+    /** Drops everything in both directions, or only what is to and from a {@link #peer} or a {@link #group}. */
     static FaultRule partition() {
         return CheckedRule.of(Action.PARTITION);
     }
@@ -126,6 +127,15 @@ public interface FaultRule {
     /** {@code peer=}: the address of the other device. */
     FaultRule peer(InetAddress address);
 
+    /**
+     * {@code peer=}: the other device is one of these. Each is an IP address, or the name of a device or host on the same
+     * in-process fabric.
+     */
+    FaultRule peer(String... devices);
+
+    /** {@code group=}: the packet has one end among these devices, and the other outside them. */
+    FaultRule group(String... devices);
+
     /** Any test of a packet. It runs under the fabric's lock, and has no text form. */
     FaultRule where(Predicate<Datagram> test);
 
@@ -152,4 +162,7 @@ public interface FaultRule {
 
     /** Whether the action is done to packets, and not to the device or its calls. */
     boolean actsOnPackets();
+
+    /** The names in {@code group=} and {@code peer=}, in lower case. */
+    List<String> deviceNames();
 }

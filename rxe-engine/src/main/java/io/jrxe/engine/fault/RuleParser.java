@@ -83,7 +83,7 @@ final class RuleParser {
                         new Rule.Opcodes(Stream.of(value.split(",", -1))
                                 .map(RuleParser::opcode)
                                 .toList()));
-            case PEER -> rule.peer(Literals.address(value));
+            case GROUP, PEER -> rule.withDevices(key, value.split(",", -1));
             case RATE -> rule.rate(Literals.probability(value));
             case BY, AT, FOR -> rule.with(key, Literals.time(value));
             case PSN, QP, AFTER, NTH, BURST, COUNT -> rule.withNumber(key, fit(name, Literals.number(value)));

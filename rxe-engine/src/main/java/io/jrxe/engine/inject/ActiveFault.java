@@ -1,5 +1,6 @@
 package io.jrxe.engine.inject;
 
+import io.jrxe.wire.IpAddress;
 import io.jrxe.engine.core.Packet;
 import io.jrxe.engine.core.Timeline;
 import io.jrxe.engine.fault.FaultRule;
@@ -23,10 +24,10 @@ public abstract class ActiveFault {
     private boolean started;
     private boolean ended;
 
-    ActiveFault(Rule rule, Timeline timeline, SplittableRandom random, Consumer<Throwable> onFailure) {
+    ActiveFault(Rule rule, Timeline timeline, DeviceNames names, SplittableRandom random, Consumer<Throwable> onFailure) {
         this.rule = rule;
         this.text = rule.toString();
-        this.selector = new Selector(rule, random, onFailure);
+        this.selector = new Selector(rule, names, random, onFailure);
         this.timeline = timeline;
         this.startTimer = timeline.newTimer(this::start);
         this.endTimer = timeline.newTimer(this::end);
@@ -74,8 +75,8 @@ public abstract class ActiveFault {
         return selector.describeIdleness();
     }
 
-    /** Sees a packet on one of its devices, and returns true to act on the packet itself. */
-    boolean chooses(Packet packet, Direction direction) {
+    /** Sees a packet on its device with the address {@code own}, and returns true to act on the packet itself. */
+    boolean chooses(Packet packet, Direction direction, IpAddress own) {
         return false;
     }
 

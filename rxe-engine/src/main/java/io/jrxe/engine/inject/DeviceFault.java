@@ -1,5 +1,6 @@
 package io.jrxe.engine.inject;
 
+import io.jrxe.wire.IpAddress;
 import io.jrxe.engine.core.Packet;
 import io.jrxe.engine.core.transport.Adapter;
 import io.jrxe.engine.core.transport.QueuePairContext;
@@ -20,14 +21,14 @@ import java.util.function.Consumer;
 final class DeviceFault extends ActiveFault {
     private static final int EVERY_QP = -1;
     private static final List<Key> TRIGGERS =
-            List.of(Key.DIR, Key.OPCODE, Key.PSN, Key.PEER, Key.WHERE, Key.AFTER, Key.NTH, Key.RATE);
+            List.of(Key.DIR, Key.OPCODE, Key.PSN, Key.GROUP, Key.PEER, Key.WHERE, Key.AFTER, Key.NTH, Key.RATE);
 
     private final FaultInjector device;
     private final Adapter adapter;
     private boolean struck;
 
-    DeviceFault(Rule rule, FaultInjector device, SplittableRandom random, Consumer<Throwable> onFailure) {
-        super(rule, device.adapter.timeline, random, onFailure);
+    DeviceFault(Rule rule, FaultInjector device, DeviceNames names, SplittableRandom random, Consumer<Throwable> onFailure) {
+        super(rule, device.adapter.timeline, names, random, onFailure);
         this.device = device;
         this.adapter = device.adapter;
     }
@@ -66,8 +67,8 @@ final class DeviceFault extends ActiveFault {
     }
 
     @Override
-    boolean chooses(Packet packet, Direction direction) {
-        if (rule.action != Action.FAIL && !struck && selector.chooses(packet, direction)) {
+    boolean chooses(Packet packet, Direction direction, IpAddress own) {
+        if (rule.action != Action.FAIL && !struck && selector.chooses(packet, direction, own)) {
             int qpNumber = Selector.localQp(packet, direction);
             if (rule.action != Action.QP_ERROR || adapter.queuePair(qpNumber) != null) {
                 strike(qpNumber);

@@ -53,10 +53,10 @@ public final class FaultInjector {
     }
 
     /** Adds a rule for this device alone. It does nothing until it is {@linkplain ActiveFault#inject injected}. */
-    public ActiveFault create(Rule rule, SplittableRandom random) {
+    public ActiveFault create(Rule rule, DeviceNames names, SplittableRandom random) {
         ActiveFault fault = rule.actsOnPackets()
-                ? new PacketFault(rule, adapter.timeline, random, onFailure)
-                : new DeviceFault(rule, this, random, onFailure);
+                ? new PacketFault(rule, adapter.timeline, names, random, onFailure)
+                : new DeviceFault(rule, this, names, random, onFailure);
         add(fault);
         return fault;
     }
@@ -165,7 +165,7 @@ public final class FaultInjector {
     private void filter(Packet packet, Direction direction, Link next) {
         List<PacketFault> acting = new ArrayList<>(0);
         for (ActiveFault fault : faults) {
-            if (fault.isInForce() && fault.chooses(packet, direction)) {
+            if (fault.isInForce() && fault.chooses(packet, direction, adapter.settings.address())) {
                 acting.add((PacketFault) fault);
                 adapter.tracer.fault(fault.text, packet);
             }

@@ -1,5 +1,6 @@
 package io.jrxe.engine.inject;
 
+import io.jrxe.wire.IpAddress;
 import io.jrxe.engine.core.Link;
 import io.jrxe.engine.core.Packet;
 import io.jrxe.engine.core.Timeline;
@@ -28,8 +29,8 @@ public final class PacketFault extends ActiveFault {
     private final ArrayDeque<Kept> kept = new ArrayDeque<>();
     private final Timeline.Timer releaseTimer;
 
-    public PacketFault(Rule rule, Timeline timeline, SplittableRandom random, Consumer<Throwable> onFailure) {
-        super(rule, timeline, random, onFailure);
+    public PacketFault(Rule rule, Timeline timeline, DeviceNames names, SplittableRandom random, Consumer<Throwable> onFailure) {
+        super(rule, timeline, names, random, onFailure);
         this.random = random;
         this.releaseTimer = timeline.newTimer(this::releaseNext);
     }
@@ -51,8 +52,8 @@ public final class PacketFault extends ActiveFault {
     }
 
     @Override
-    boolean chooses(Packet packet, Direction direction) {
-        boolean chosen = selector.chooses(packet, direction);
+    boolean chooses(Packet packet, Direction direction, IpAddress own) {
+        boolean chosen = selector.chooses(packet, direction, own);
         if (chosen) {
             fired++;
         }

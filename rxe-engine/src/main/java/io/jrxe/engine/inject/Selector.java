@@ -1,5 +1,6 @@
 package io.jrxe.engine.inject;
 
+import java.util.Optional;
 import io.jrxe.engine.core.Packet;
 import io.jrxe.engine.fault.FaultRule.Direction;
 import io.jrxe.engine.rule.Action;
@@ -14,6 +15,7 @@ import java.util.function.Consumer;
 /** Chooses the packets or calls that one injected rule acts on. */
 final class Selector {
     private final Rule rule;
+    private final DeviceNames names;
     private final SplittableRandom random;
     private final Consumer<Throwable> onFailure;
     private long matches;
@@ -22,8 +24,9 @@ final class Selector {
     private long leftInBurst;
 
     /** {@code onFailure} takes what a user's predicate throws. */
-    Selector(Rule rule, SplittableRandom random, Consumer<Throwable> onFailure) {
+    Selector(Rule rule, DeviceNames names, SplittableRandom random, Consumer<Throwable> onFailure) {
         this.rule = rule;
+        this.names = names;
         this.random = random;
         this.onFailure = onFailure;
     }
@@ -38,6 +41,10 @@ final class Selector {
 
     /** Why nothing has been chosen. */
     String describeIdleness() {
+        Optional<String> stranger = names.complaintAbout(rule);
+        if (stranger.isPresent()) {
+            return stranger.get();
+        }
         if (matches > 0) {
             return "it chose none of its " + matches + (matches == 1 ? " match" : " matches");
         }
@@ -47,12 +54,12 @@ final class Selector {
                         + (wantedDirection() == Direction.OUT ? "in" : "out");
     }
 
-    boolean chooses(Packet packet, Direction direction) {
+    boolean chooses(Packet packet, Direction direction, IpAddress own) {
         if (wantedDirection() == Direction.BOTH || wantedDirection() == direction) {
-            return isMatch(packet, direction) && choosesMatch();
+            return isMatch(packet, direction, own) && choosesMatch();
         }
         // The usual reason for an idle rule. A predicate may keep count, so it is not asked about these.
-        if (matches == 0 && !rule.has(Key.WHERE) && isMatch(packet, direction)) {
+        if (matches == 0 && !rule.has(Key.WHERE) && isMatch(packet, direction, own)) {
             matchesTheOtherWay++;
         }
         return false;
@@ -82,10 +89,8 @@ final class Selector {
                 : Objects.requireNonNullElse(rule.find(Key.DIR, Direction.class), Direction.OUT);
     }
 
-    private boolean isMatch(Packet packet, Direction direction) {
-        IpAddress peer = rule.find(Key.PEER, IpAddress.class);
-        if ((peer != null
-                        && !peer.equals(direction == Direction.OUT ? packet.flow.destination() : packet.flow.source()))
+    private boolean isMatch(Packet packet, Direction direction, IpAddress own) {
+        if (!isBetween(own, direction == Direction.OUT ? packet.flow.destination() : packet.flow.source())
                 || (rule.has(Key.QP) && rule.number(Key.QP, 0) != localQp(packet, direction))) {
             return false;
         }
@@ -98,6 +103,14 @@ final class Selector {
         return (opcodes == null || opcodes.codes().contains(bth.opcode()))
                 && bth.psn() == rule.number(Key.PSN, bth.psn())
                 && (test == null || passes(test, packet));
+    }
+
+    /** A multicast packet may be for both sides of a group's border, so it is judged only where it arrives. */
+    private boolean isBetween(IpAddress own, IpAddress other) {
+        Rule.Devices peers = rule.find(Key.PEER, Rule.Devices.class);
+        Rule.Devices group = rule.find(Key.GROUP, Rule.Devices.class);
+        return (peers == null || names.includes(peers, other))
+                && (group == null || (!other.isMulticast() && names.includes(group, own) != names.includes(group, other)));
     }
 
     private boolean passes(Rule.Test test, Packet packet) {

@@ -184,6 +184,7 @@ public final class Nic implements Node, Port {
     @Override
     public void onPaused(int priorities) {
         if (device != null) {
+            device.adapter.tracer.paused(priorities);
             device.adapter.pause(priorities);
         }
     }
@@ -196,7 +197,9 @@ public final class Nic implements Node, Port {
     /** One of this NIC's packets has been lost at that place. */
     void onLost(Frame frame, String place, String cause) {
         if (device != null) {
-            device.adapter.drop(wiring.frames.unload(frame), new Packet.Drop(place, Counter.DROP_IN_NETWORK, cause));
+            Packet packet = wiring.frames.unload(frame);
+            device.adapter.tracer.lostInNetwork(packet, place, cause);
+            device.adapter.drop(packet, new Packet.Drop(place, Counter.DROP_IN_NETWORK, cause));
         }
     }
 

@@ -109,6 +109,13 @@ public final class Wiring {
         return List.copyOf(deadlocks.found);
     }
 
+    /** Throws unless {@link #setFailed} takes this name. */
+    public void requirePart(String name) {
+        if (!switches.containsKey(name)) {
+            cablesOf(name);
+        }
+    }
+
     /** The name is that of a switch, a port, a NIC or a host. */
     public void setFailed(String name, boolean failed) {
         QueueingSwitch named = switches.get(name);

@@ -33,7 +33,7 @@ public enum Action {
             case AFTER, NTH, RATE -> this != LIMIT;
             case BURST, COUNT -> actsOnPackets() || this == FAIL;
             case DIR -> this != FAIL && this != LIMIT && this != PARTITION;
-            case OPCODE, PSN, QP, PEER, WHERE -> this != FAIL && this != LIMIT;
+            case OPCODE, PSN, QP, GROUP, PEER, WHERE -> this != FAIL && this != LIMIT;
         };
     }
 

@@ -12,6 +12,7 @@ public enum Key {
     OPCODE,
     PSN,
     QP,
+    GROUP,
     PEER,
     WHERE,
     AFTER,

@@ -1,5 +1,8 @@
 package io.jrxe.engine.rule;
 
+import java.util.stream.Stream;
+import java.util.Set;
+import io.jrxe.wire.IpAddress;
 import io.jrxe.engine.literal.Literals;
 import io.jrxe.verbs.Limit;
 import io.jrxe.wire.Datagram;
@@ -27,6 +30,15 @@ public abstract class Rule {
         }
     }
 
+    /** Devices by address, and by name in lower case. */
+    public record Devices(Set<IpAddress> addresses, Set<String> names) {
+        @Override
+        public String toString() {
+            return Stream.concat(names.stream(), addresses.stream().map(IpAddress::toString))
+                    .collect(Collectors.joining(","));
+        }
+    }
+
     public record Test(Predicate<Datagram> predicate) {
         @Override
         public String toString() {
@@ -46,6 +58,14 @@ public abstract class Rule {
 
     public final boolean actsOnPackets() {
         return action.actsOnPackets();
+    }
+
+    public final List<String> deviceNames() {
+        return Stream.of(Key.GROUP, Key.PEER)
+                .filter(this::has)
+                .flatMap(key -> get(key, Devices.class).names().stream())
+                .distinct()
+                .toList();
     }
 
     @Override

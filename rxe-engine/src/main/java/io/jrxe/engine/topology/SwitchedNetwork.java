@@ -1,5 +1,6 @@
 package io.jrxe.engine.topology;
 
+import java.time.Duration;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -33,11 +34,18 @@ public interface SwitchedNetwork {
      */
     void fail(String name);
 
+    /** The same, this long from now. So it can strike in the middle of a call that waits. */
+    void fail(String name, Duration after);
+
     /** Undoes {@link #fail}. A link works when its cable and the switches at its ends all do. */
     void restore(String name);
 
+    void restore(String name, Duration after);
+
     /** Starts or ends a pause storm: the NIC keeps every lossless priority of its switch port paused, as one that has hung does. */
     void pauseStorm(String nic, boolean raging);
+
+    void pauseStorm(String nic, boolean raging, Duration after);
 
     /** Every port: those of the switches, and then those of the NICs. */
     List<PortCounters> ports();

@@ -1,5 +1,9 @@
 package io.jrxe.engine.trace;
 
+import java.util.stream.Stream;
+import io.jrxe.wire.IpAddress;
+import java.util.HashMap;
+import java.util.Map;
 import io.jrxe.verbs.Counter;
 import io.jrxe.verbs.QpState;
 import io.jrxe.verbs.WorkCompletion;
@@ -14,8 +18,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Draws what two devices do as a ladder diagram, in 80 columns of ASCII. Add it as a listener to their fabric or to each
- * of them. It keeps only its newest rows, and is thread-safe.
+ * Draws what devices do as a ladder diagram in ASCII, which for two of them has 80 columns. Add it as a listener to their
+ * fabric or to each of them. It keeps only its newest rows, and is thread-safe.
  *
  * <pre>
  *    time us   rxe0                                                        rxe1
@@ -29,6 +33,7 @@ public final class Ladder implements TraceListener {
     private static final int LANE_WIDTH = 64;
 
     private final List<String> devices;
+    private final Map<IpAddress, Integer> rails = new HashMap<>();
     private final int capacity;
     private final ArrayDeque<Entry> entries = new ArrayDeque<>();
     private long omitted;
@@ -48,15 +53,32 @@ public final class Ladder implements TraceListener {
 
     /** Events of devices with other names are left out. */
     public Ladder(String leftDevice, String rightDevice, int maxRows) {
+        this(List.of(leftDevice, rightDevice), maxRows);
+    }
+
+    /** Two or more devices by name, from left to right in the map's order. Their addresses show where packets go. */
+    public Ladder(Map<String, IpAddress> devices, int maxRows) {
+        this(List.copyOf(devices.keySet()), maxRows);
+        devices.forEach((name, address) -> rails.put(address, this.devices.indexOf(name)));
+    }
+
+    private Ladder(List<String> devices, int maxRows) {
+        if (devices.size() < 2) {
+            throw new IllegalArgumentException("a ladder needs two devices or more");
+        }
         if (maxRows < 1) {
             throw new IllegalArgumentException("maxRows " + maxRows + " is below 1");
         }
-        this.devices = List.of(leftDevice, rightDevice);
+        this.devices = devices;
         this.capacity = maxRows;
     }
 
     @Override
     public synchronized void onEvent(TraceEvent event) {
+        if (event instanceof TraceEvent.NetworkChanged) {
+            remark(event.device() + ": " + event.describe() + " at " + margin(event) + " us");
+            return;
+        }
         if (!devices.contains(event.device())) {
             return;
         }
@@ -64,6 +86,9 @@ public final class Ladder implements TraceListener {
             onSent(sent);
         } else if (event instanceof TraceEvent.PacketDropped dropped) {
             onDropped(dropped);
+        } else if (event instanceof TraceEvent.LostInNetwork lost) {
+            markLost(lost.datagram());
+            note(event, which(lost.datagram()) + " " + lost.describe());
         } else if (event instanceof TraceEvent.Completed completed) {
             WorkCompletion completion = completed.completion();
             note(event, completion.opcode() + " wr_id=" + completion.wrId() + " completes: " + completion.status());
@@ -71,17 +96,23 @@ public final class Ladder implements TraceListener {
             if (!fault.rule().startsWith("drop") && !fault.rule().startsWith("partition")) {
                 note(event, "fault: " + fault.rule());
             }
-        } else if ((event instanceof TraceEvent.TimerChanged timer
+        } else if (event instanceof TraceEvent.PauseChanged
+ || (event instanceof TraceEvent.TimerChanged timer
                         && timer.change() == TraceEvent.TimerChanged.Change.EXPIRED)
                 || (event instanceof TraceEvent.StateChanged change && change.to() == QpState.ERR)) {
             note(event, event.describe());
         }
     }
 
+    /** Adds a row of words across the ladder. */
+    public synchronized void remark(String text) {
+        add(new Entry(new Row.Remark(text), null));
+    }
+
     /** The heading and the rows so far, each ending in a newline. */
     @Override
     public synchronized String toString() {
-        TextLadder ladder = new TextLadder(devices, MARGIN_WIDTH, GAP, LANE_WIDTH, Ladder::cut);
+        TextLadder ladder = new TextLadder(devices, MARGIN_WIDTH, GAP, TextLadder.laneWidth(LANE_WIDTH, devices.size()), devices.size() == 2 ? Ladder::cut : Ladder::wrap);
         List<String> lines = new ArrayList<>(List.of(ladder.heading("time us")));
         if (omitted > 0) {
             lines.addAll(ladder.lines(new Row.Remark(omitted + " earlier rows")));
@@ -104,16 +135,20 @@ public final class Ladder implements TraceListener {
         }
         int from = devices.indexOf(sent.device());
         String label = PacketText.brief(packet.view());
-        add(new Entry(new Row.Arrow("", from, 1 - from, label, margin(sent), Row.Style.REQUEST, false), packet));
+        int to = rails.isEmpty() ? 1 - from : rails.getOrDefault(packet.flow().destination(), from);
+        if (to == from) {
+            note(sent, label + " to " + packet.flow().destination());
+        } else {
+            add(new Entry(new Row.Arrow("", from, to, label, margin(sent), Row.Style.REQUEST, false), packet));
+        }
     }
 
     private void onDropped(TraceEvent.PacketDropped dropped) {
         Datagram packet = dropped.datagram();
-        if (dropped.reason() != Counter.DROP_BY_RULE || !markLost(packet)) {
-            String which = packet.isWellFormed() ? "psn=" + packet.view().bth().psn() : "a packet";
+        if (dropped.reason() != Counter.DROP_IN_NETWORK && (dropped.reason() != Counter.DROP_BY_RULE || !markLost(packet))) {
             String reason =
                     dropped.reason().toString().replaceFirst("^drop_", "").replace('_', ' ');
-            note(dropped, "drops " + which + ": " + reason);
+            note(dropped, "drops " + which(packet) + ": " + reason);
         }
     }
 
@@ -139,6 +174,19 @@ public final class Ladder implements TraceListener {
             omitted++;
         }
         entries.addLast(entry);
+    }
+
+    private static String which(Datagram packet) {
+        return packet.isWellFormed() ? "psn=" + packet.view().bth().psn() : "a packet";
+    }
+
+    /** Narrow lanes would cut too much, so what does not fit goes on below. */
+    private static List<String> wrap(String text, int width) {
+        int space = text.length() > width ? text.lastIndexOf(' ', width) : -1;
+        return space <= 0
+                ? cut(text, width)
+                : Stream.concat(cut(text.substring(0, space), width).stream(), wrap(text.substring(space + 1), width).stream())
+                        .toList();
     }
 
     private static String margin(TraceEvent event) {

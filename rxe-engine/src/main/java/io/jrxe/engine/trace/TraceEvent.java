@@ -1,5 +1,7 @@
 package io.jrxe.engine.trace;
 
+import java.util.stream.Collectors;
+import java.util.BitSet;
 import io.jrxe.verbs.Counter;
 import io.jrxe.verbs.QpState;
 import io.jrxe.verbs.WorkCompletion;
@@ -50,6 +52,45 @@ public interface TraceEvent {
         @Override
         public String describe() {
             return reason + ": " + datagram;
+        }
+    }
+
+    /** Says where and why a topology lost one of the device's packets. Its {@link PacketDropped} follows. */
+    record LostInNetwork(long timeNanos, String device, String place, String cause, Datagram datagram)
+            implements TraceEvent {
+        @Override
+        public String describe() {
+            return "lost at " + place + ": " + cause;
+        }
+    }
+
+    /** The device's switch has paused or resumed it. Bit n of {@code priorities} is set while priority n is paused. */
+    record PauseChanged(long timeNanos, String device, int priorities) implements TraceEvent {
+        @Override
+        public String describe() {
+            return switch (priorities) {
+                case 0 -> "PFC: resumed";
+                case 0xFF -> "PFC: paused on every priority";
+                default ->
+                    BitSet.valueOf(new long[] {priorities}).stream()
+                            .mapToObj(Integer::toString)
+                            .collect(Collectors.joining(", ", "PFC: paused on priority ", ""));
+            };
+        }
+    }
+
+    /** A part of a topology was made to fail, or restored. {@code device} names that part, which may be a switch or a port. */
+    record NetworkChanged(long timeNanos, String device, NetworkChanged.Change change) implements TraceEvent {
+        public enum Change {
+            FAILED,
+            RESTORED,
+            PAUSE_STORM_BEGAN,
+            PAUSE_STORM_ENDED
+        }
+
+        @Override
+        public String describe() {
+            return lower(change).replace('_', ' ');
         }
     }
 

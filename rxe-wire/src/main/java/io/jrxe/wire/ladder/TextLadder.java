@@ -17,10 +17,17 @@ public record TextLadder(List<String> hosts, int marginWidth, int gap, int laneW
     /** One space at the note's own rail and two at the other, so that it shows which rail is its own. */
     private static final int AROUND_NOTE = 3;
 
+    private static final int NARROWEST_LANE = 38;
+
     /** Wraps or cuts a text, and makes it safe for a terminal. */
     public interface Fitter {
         /** At least one line, and none wider than this. */
         List<String> fit(String text, int width);
+    }
+
+    /** Two hosts have one lane of this width. More hosts share it, down to what most packets' labels need. */
+    public static int laneWidth(int ofTwoHosts, int hosts) {
+        return Math.max(NARROWEST_LANE, ofTwoHosts / (hosts - 1));
     }
 
     /** A time as it stands in a margin. */
@@ -59,12 +66,14 @@ public record TextLadder(List<String> hosts, int marginWidth, int gap, int laneW
         int length = rail(Math.max(arrow.from(), arrow.to())) - start;
         String head = arrow.isRightward() ? (arrow.lost() ? "X lost " : ">") : (arrow.lost() ? " lost X" : "<");
         String text = arrow.label() + (arrow.style() == Row.Style.RESEND ? " (again)" : "");
-        List<String> parts = fitter.fit(text, laneWidth - head.length() - AROUND_LABEL);
+        List<String> parts = fitter.fit(text, length - head.length() - AROUND_LABEL);
         String label = " " + parts.get(0) + " ";
         String shaft = "-".repeat(length - head.length() - label.length() - 2);
         String drawn = arrow.isRightward() ? "--" + label + shaft + head : head + shaft + label + "--";
         List<String> lines = new ArrayList<>(List.of(line(arrow.margin(), put(rails('|'), start, drawn))));
-        lines.addAll(note(arrow.from(), parts.subList(1, parts.size()), ""));
+        for (String rest : parts.subList(1, parts.size())) {
+            lines.addAll(note(arrow.from(), fitter.fit(rest, laneWidth - AROUND_NOTE), ""));
+        }
         return lines;
     }
 

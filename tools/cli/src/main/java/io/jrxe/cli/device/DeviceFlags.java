@@ -131,7 +131,11 @@ public final class DeviceFlags {
         @Override
         public String convert(String text) {
             try {
-                FaultRule.parse(text);
+                List<String> names = FaultRule.parse(text).deviceNames();
+                if (!names.isEmpty()) {
+                    throw new TypeConversionException("fault rule '" + text + "': '" + names.get(0)
+                            + "' is not an IP address, and only scripts, lab files and Java code have names for devices");
+                }
                 return text;
             } catch (IllegalArgumentException e) {
                 throw new TypeConversionException(e.getMessage());
