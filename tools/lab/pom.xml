@@ -27,4 +27,20 @@
       <artifactId>snakeyaml</artifactId>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <archive>
+            <manifestEntries>
+              <!-- The engine exports to this name what reading a lab file needs. -->
+              <Automatic-Module-Name>io.jrxe.lab</Automatic-Module-Name>
+            </manifestEntries>
+          </archive>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -19,4 +19,9 @@ module io.jrxe.engine {
     exports io.jrxe.engine.fault;
     exports io.jrxe.engine.topology;
     exports io.jrxe.engine.trace;
+    exports io.jrxe.engine.literal to
+            io.jrxe.lab;
+    exports io.jrxe.engine.plan to
+            io.jrxe.junit,
+            io.jrxe.lab;
 }

@@ -7,4 +7,6 @@ module io.jrxe.junit {
 
     opens io.jrxe.junit to
             org.junit.platform.commons;
+
+    uses io.jrxe.engine.plan.NetworkPlan.Reader;
 }

@@ -82,6 +82,7 @@ class FreshCloneIT {
                     .isBlank();
             assertPassed(project, "UploaderTest", 3);
             assertPassed(project, "EveryLossTest", 5);
+            assertPassed(project, "ClusterTest", 3);
             assertPassed(project, "LoadingTest", 3);
 
             List<String> loading = Files.readAllLines(project.resolve("loading.txt"));

@@ -28,7 +28,7 @@ final class GuideProject {
     static Path write(Path guide, Layout layout, Path parent) throws IOException {
         Path project = Files.createTempDirectory(parent, "my project ");
         Map<String, String> files = ManualPage.read(guide).files();
-        assertThat(files).as("files of the guide").hasSize(4);
+        assertThat(files).as("files of the guide").hasSize(6);
         for (Map.Entry<String, String> file : files.entrySet()) {
             // Two modules cannot share a package, so the code and its tests become one.
             String name = layout == Layout.MODULE_PATH ? file.getKey().replace("src/main", "src/test") : file.getKey();
@@ -42,7 +42,7 @@ final class GuideProject {
         if (layout == Layout.TESTS_ON_CLASS_PATH) {
             save(project.resolve("src/main/java/module-info.java"), descriptor("io.jrxe.verbs"));
         } else if (layout == Layout.MODULE_PATH) {
-            save(project.resolve("src/test/java/module-info.java"), descriptor("io.jrxe.junit"));
+            save(project.resolve("src/test/java/module-info.java"), descriptor("io.jrxe.junit; requires io.jrxe.lab"));
         }
         return project;
     }

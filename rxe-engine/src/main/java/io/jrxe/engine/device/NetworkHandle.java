@@ -1,21 +1,21 @@
 package io.jrxe.engine.device;
 
-import io.jrxe.engine.trace.TraceEvent.NetworkChanged.Change;
-import io.jrxe.engine.trace.TraceEvent;
-import io.jrxe.engine.network.Nic;
-import java.time.Duration;
 import io.jrxe.engine.network.EthernetPort;
+import io.jrxe.engine.network.Nic;
 import io.jrxe.engine.network.Wiring;
 import io.jrxe.engine.runtime.Driver;
 import io.jrxe.engine.topology.Deadlock;
 import io.jrxe.engine.topology.PortCounters;
 import io.jrxe.engine.topology.SwitchedNetwork;
 import io.jrxe.engine.topology.Topology;
+import io.jrxe.engine.trace.TraceEvent;
+import io.jrxe.engine.trace.TraceEvent.NetworkChanged.Change;
 import io.jrxe.wire.capture.CaptureWriter;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
@@ -140,7 +140,10 @@ public final class NetworkHandle implements SwitchedNetwork {
             devices.announce(new TraceEvent.NetworkChanged(driver.timeline.now(), part, change));
             action.run();
         };
-        driver.run(nanos == 0 ? announced : () -> driver.timeline.newTimer(announced).start(nanos));
+        driver.run(
+                nanos == 0
+                        ? announced
+                        : () -> driver.timeline.newTimer(announced).start(nanos));
     }
 
     private final class Capture implements Tap, Closeable {

@@ -1,32 +1,32 @@
 package io.jrxe.engine.device;
 
-import io.jrxe.engine.trace.TraceEvent;
-import java.util.stream.Stream;
-import java.util.HashMap;
-import java.util.Map;
-import io.jrxe.wire.IpAddress;
-import io.jrxe.engine.topology.Topology;
-import io.jrxe.engine.inject.DeviceNames;
 import io.jrxe.engine.RxeDevice;
 import io.jrxe.engine.device.verbs.DeviceSetup;
 import io.jrxe.engine.fault.FaultRule;
 import io.jrxe.engine.fault.InjectedFault;
 import io.jrxe.engine.inject.ActiveFault;
+import io.jrxe.engine.inject.DeviceNames;
 import io.jrxe.engine.inject.PacketFault;
 import io.jrxe.engine.misuse.PayloadWatch;
 import io.jrxe.engine.misuse.Warnings;
 import io.jrxe.engine.rule.Rule;
 import io.jrxe.engine.runtime.Driver;
 import io.jrxe.engine.runtime.Port;
+import io.jrxe.engine.topology.Topology;
+import io.jrxe.engine.trace.TraceEvent;
 import io.jrxe.engine.trace.TraceListener;
 import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.VerbsException;
+import io.jrxe.wire.IpAddress;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A fabric's open devices, and the rules and listeners that apply to them all. */
@@ -60,10 +60,16 @@ public final class OpenDevices {
         }
     }
 
-    /** Lets rules name the topology's hosts and NICs, whether or not they are open. */
+    /** Lets rules name the topology's NICs, whether or not they are open: also by their host, its groups and their switch. */
     public void learnNames(Topology topology) {
+        Map<String, List<String>> groupsByHost = new HashMap<>();
+        topology.groups()
+                .forEach((group, hosts) -> hosts.forEach(host -> groupsByHost
+                        .computeIfAbsent(host, unused -> new ArrayList<>())
+                        .add(group)));
         for (Topology.Nic nic : topology.nics()) {
-            List<String> own = List.of(nic.host(), nic.host() + "/" + nic.device());
+            List<String> own = new ArrayList<>(List.of(nic.host(), nic.host() + "/" + nic.device(), nic.switchName()));
+            own.addAll(groupsByHost.getOrDefault(nic.host(), List.of()));
             nicNames.put(nic.address(), own);
             names.put(nic.address(), own);
         }

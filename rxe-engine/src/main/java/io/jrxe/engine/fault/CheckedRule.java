@@ -1,11 +1,7 @@
 package io.jrxe.engine.fault;
 
-import java.util.regex.Pattern;
-import java.util.Locale;
-import java.util.LinkedHashSet;
-import java.util.Set;
-import io.jrxe.engine.literal.Literals;
 import io.jrxe.engine.core.transport.config.Limits;
+import io.jrxe.engine.literal.Literals;
 import io.jrxe.engine.rule.Action;
 import io.jrxe.engine.rule.Key;
 import io.jrxe.engine.rule.Rule;
@@ -16,9 +12,13 @@ import io.jrxe.wire.Opcode;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.EnumMap;
+import java.util.LinkedHashSet;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The one kind of {@link FaultRule}. It checks each value as it is added. */

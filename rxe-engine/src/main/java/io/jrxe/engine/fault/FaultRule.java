@@ -1,6 +1,5 @@
 package io.jrxe.engine.fault;
 
-import java.util.List;
 import io.jrxe.engine.rule.Action;
 import io.jrxe.engine.rule.Key;
 import io.jrxe.verbs.Errno;
@@ -9,6 +8,7 @@ import io.jrxe.wire.Datagram;
 import io.jrxe.wire.Opcode;
 import java.net.InetAddress;
 import java.time.Duration;
+import java.util.List;
 import java.util.function.Predicate;
 
 /**
@@ -128,8 +128,8 @@ public interface FaultRule {
     FaultRule peer(InetAddress address);
 
     /**
-     * {@code peer=}: the other device is one of these. Each is an IP address, or the name of a device or host on the same
-     * in-process fabric.
+     * {@code peer=}: the other device is one of these. Each is an IP address, or the name of a device on the same
+     * in-process fabric. On a topology, a host, a group or a switch stands for its NICs.
      */
     FaultRule peer(String... devices);
 

@@ -1,6 +1,5 @@
 package io.jrxe.engine.inject;
 
-import io.jrxe.wire.IpAddress;
 import io.jrxe.engine.core.Packet;
 import io.jrxe.engine.core.Timeline;
 import io.jrxe.engine.fault.FaultRule;
@@ -8,6 +7,7 @@ import io.jrxe.engine.fault.FaultRule.Direction;
 import io.jrxe.engine.fault.VerbsCall;
 import io.jrxe.engine.rule.Key;
 import io.jrxe.engine.rule.Rule;
+import io.jrxe.wire.IpAddress;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
 
@@ -24,7 +24,8 @@ public abstract class ActiveFault {
     private boolean started;
     private boolean ended;
 
-    ActiveFault(Rule rule, Timeline timeline, DeviceNames names, SplittableRandom random, Consumer<Throwable> onFailure) {
+    ActiveFault(
+            Rule rule, Timeline timeline, DeviceNames names, SplittableRandom random, Consumer<Throwable> onFailure) {
         this.rule = rule;
         this.text = rule.toString();
         this.selector = new Selector(rule, names, random, onFailure);

@@ -1,6 +1,5 @@
 package io.jrxe.engine.inject;
 
-import io.jrxe.wire.IpAddress;
 import io.jrxe.engine.core.Packet;
 import io.jrxe.engine.core.transport.Adapter;
 import io.jrxe.engine.core.transport.QueuePairContext;
@@ -13,6 +12,7 @@ import io.jrxe.verbs.AsyncEvent;
 import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.QpState;
 import io.jrxe.verbs.VerbsException;
+import io.jrxe.wire.IpAddress;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
@@ -27,7 +27,12 @@ final class DeviceFault extends ActiveFault {
     private final Adapter adapter;
     private boolean struck;
 
-    DeviceFault(Rule rule, FaultInjector device, DeviceNames names, SplittableRandom random, Consumer<Throwable> onFailure) {
+    DeviceFault(
+            Rule rule,
+            FaultInjector device,
+            DeviceNames names,
+            SplittableRandom random,
+            Consumer<Throwable> onFailure) {
         super(rule, device.adapter.timeline, names, random, onFailure);
         this.device = device;
         this.adapter = device.adapter;

@@ -20,7 +20,8 @@ public final class DeviceNames {
 
     /** Replaces the names of an address. */
     public void put(IpAddress address, List<String> names) {
-        List<String> lower = names.stream().map(name -> name.toLowerCase(Locale.ROOT)).toList();
+        List<String> lower =
+                names.stream().map(name -> name.toLowerCase(Locale.ROOT)).toList();
         byAddress.put(address, Set.copyOf(lower));
         all.addAll(lower);
     }
@@ -37,7 +38,10 @@ public final class DeviceNames {
                 .filter(name -> !all.contains(name))
                 .findFirst()
                 .map(name -> "no device of this fabric is called '" + name + "'; it has "
-                        + all.stream().limit(MOST_LISTED).collect(Collectors.joining(", "))
+                        + all.stream()
+                                .filter(known -> !known.contains("/"))
+                                .limit(MOST_LISTED)
+                                .collect(Collectors.joining(", "))
                         + (all.size() > MOST_LISTED ? " and others" : ""));
     }
 

@@ -1,6 +1,5 @@
 package io.jrxe.engine.inject;
 
-import io.jrxe.wire.IpAddress;
 import io.jrxe.engine.core.Link;
 import io.jrxe.engine.core.Packet;
 import io.jrxe.engine.core.Timeline;
@@ -9,6 +8,7 @@ import io.jrxe.engine.rule.Action;
 import io.jrxe.engine.rule.Key;
 import io.jrxe.engine.rule.Rule;
 import io.jrxe.wire.Icrc;
+import io.jrxe.wire.IpAddress;
 import io.jrxe.wire.PacketView;
 import java.util.ArrayDeque;
 import java.util.List;
@@ -29,7 +29,8 @@ public final class PacketFault extends ActiveFault {
     private final ArrayDeque<Kept> kept = new ArrayDeque<>();
     private final Timeline.Timer releaseTimer;
 
-    public PacketFault(Rule rule, Timeline timeline, DeviceNames names, SplittableRandom random, Consumer<Throwable> onFailure) {
+    public PacketFault(
+            Rule rule, Timeline timeline, DeviceNames names, SplittableRandom random, Consumer<Throwable> onFailure) {
         super(rule, timeline, names, random, onFailure);
         this.random = random;
         this.releaseTimer = timeline.newTimer(this::releaseNext);

@@ -1,6 +1,5 @@
 package io.jrxe.engine.inject;
 
-import java.util.Optional;
 import io.jrxe.engine.core.Packet;
 import io.jrxe.engine.fault.FaultRule.Direction;
 import io.jrxe.engine.rule.Action;
@@ -9,6 +8,7 @@ import io.jrxe.engine.rule.Rule;
 import io.jrxe.wire.BthView;
 import io.jrxe.wire.IpAddress;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
 
@@ -110,7 +110,8 @@ final class Selector {
         Rule.Devices peers = rule.find(Key.PEER, Rule.Devices.class);
         Rule.Devices group = rule.find(Key.GROUP, Rule.Devices.class);
         return (peers == null || names.includes(peers, other))
-                && (group == null || (!other.isMulticast() && names.includes(group, own) != names.includes(group, other)));
+                && (group == null
+                        || (!other.isMulticast() && names.includes(group, own) != names.includes(group, other)));
     }
 
     private boolean passes(Rule.Test test, Packet packet) {

@@ -1,11 +1,9 @@
 package io.jrxe.engine.rule;
 
-import java.util.stream.Stream;
-import java.util.Set;
-import io.jrxe.wire.IpAddress;
 import io.jrxe.engine.literal.Literals;
 import io.jrxe.verbs.Limit;
 import io.jrxe.wire.Datagram;
+import io.jrxe.wire.IpAddress;
 import io.jrxe.wire.Opcode;
 import java.math.BigDecimal;
 import java.time.Duration;
@@ -13,9 +11,11 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** An action and values by key. Every {@code FaultRule} is one, and shows the engine here what it hides from users. */

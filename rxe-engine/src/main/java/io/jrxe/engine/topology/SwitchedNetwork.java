@@ -1,9 +1,9 @@
 package io.jrxe.engine.topology;
 
-import java.time.Duration;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 
 /**

@@ -44,11 +44,17 @@ public final class Topology {
     private final Map<String, SwitchOptions> switches;
     private final List<Link> links;
     private final Map<String, List<Nic>> hosts;
+    private final Map<String, List<String>> groups;
 
-    private Topology(Map<String, SwitchOptions> switches, List<Link> links, Map<String, List<Nic>> hosts) {
+    private Topology(
+            Map<String, SwitchOptions> switches,
+            List<Link> links,
+            Map<String, List<Nic>> hosts,
+            Map<String, List<String>> groups) {
         this.switches = Collections.unmodifiableMap(new LinkedHashMap<>(switches));
         this.links = List.copyOf(links);
         this.hosts = hosts;
+        this.groups = Collections.unmodifiableMap(new LinkedHashMap<>(groups));
     }
 
     public static Builder builder() {
@@ -87,6 +93,11 @@ public final class Topology {
         return List.copyOf(hosts.keySet());
     }
 
+    /** The hosts of each group. */
+    public Map<String, List<String>> groups() {
+        return groups;
+    }
+
     /** Every NIC, host by host. */
     public List<Nic> nics() {
         return hosts.values().stream().flatMap(List::stream).toList();
@@ -120,6 +131,7 @@ public final class Topology {
         private final Map<String, SwitchOptions> switches = new LinkedHashMap<>();
         private final List<Link> links = new ArrayList<>();
         private final Map<String, List<Plug>> hosts = new LinkedHashMap<>();
+        private final Map<String, List<String>> groups = new LinkedHashMap<>();
         private final Set<IpAddress> addresses = new HashSet<>();
         private int nics;
 
@@ -162,6 +174,18 @@ public final class Topology {
             return this;
         }
 
+        /** Gives some hosts one name, for {@code group=} and {@code peer=} in fault rules. */
+        public Builder addGroup(String name, List<String> members) {
+            requireNewName(name);
+            for (String member : members) {
+                if (!hosts.containsKey(member)) {
+                    throw new IllegalArgumentException("there is no host '" + member + "'");
+                }
+            }
+            groups.put(name, List.copyOf(members));
+            return this;
+        }
+
         public Topology build() {
             Set<IpAddress> taken = new HashSet<>(addresses);
             int[] latestOnRail = new int[MAX_NICS_PER_HOST];
@@ -182,7 +206,7 @@ public final class Topology {
                 }
                 built.put(host, List.copyOf(own));
             });
-            return new Topology(switches, links, built);
+            return new Topology(switches, links, built, groups);
         }
 
         private Builder add(String host, Plug plug) {
@@ -202,6 +226,9 @@ public final class Topology {
             if (!NAME.matcher(name).matches()) {
                 throw new IllegalArgumentException(
                         "'" + name + "' is not a name: a letter, then up to 62 letters, digits, '-' or '_'");
+            }
+            if (groups.containsKey(name)) {
+                throw new IllegalArgumentException("there is already a group '" + name + "'");
             }
             if (switches.containsKey(name) || hosts.containsKey(name)) {
                 throw new IllegalArgumentException(

@@ -1,20 +1,20 @@
 package io.jrxe.engine.trace;
 
-import java.util.stream.Stream;
-import io.jrxe.wire.IpAddress;
-import java.util.HashMap;
-import java.util.Map;
 import io.jrxe.verbs.Counter;
 import io.jrxe.verbs.QpState;
 import io.jrxe.verbs.WorkCompletion;
 import io.jrxe.wire.Datagram;
+import io.jrxe.wire.IpAddress;
 import io.jrxe.wire.PacketText;
 import io.jrxe.wire.ladder.Row;
 import io.jrxe.wire.ladder.TextLadder;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +31,7 @@ public final class Ladder implements TraceListener {
     private static final int MARGIN_WIDTH = 12;
     private static final int GAP = 2;
     private static final int LANE_WIDTH = 64;
+    private static final int NARROW_LANE_WIDTH = 46;
 
     private final List<String> devices;
     private final Map<IpAddress, Integer> rails = new HashMap<>();
@@ -76,7 +77,7 @@ public final class Ladder implements TraceListener {
     @Override
     public synchronized void onEvent(TraceEvent event) {
         if (event instanceof TraceEvent.NetworkChanged) {
-            remark(event.device() + ": " + event.describe() + " at " + margin(event) + " us");
+            remark(event.device() + " " + event.describe() + " at " + margin(event) + " us");
             return;
         }
         if (!devices.contains(event.device())) {
@@ -97,7 +98,7 @@ public final class Ladder implements TraceListener {
                 note(event, "fault: " + fault.rule());
             }
         } else if (event instanceof TraceEvent.PauseChanged
- || (event instanceof TraceEvent.TimerChanged timer
+                || (event instanceof TraceEvent.TimerChanged timer
                         && timer.change() == TraceEvent.TimerChanged.Change.EXPIRED)
                 || (event instanceof TraceEvent.StateChanged change && change.to() == QpState.ERR)) {
             note(event, event.describe());
@@ -112,7 +113,9 @@ public final class Ladder implements TraceListener {
     /** The heading and the rows so far, each ending in a newline. */
     @Override
     public synchronized String toString() {
-        TextLadder ladder = new TextLadder(devices, MARGIN_WIDTH, GAP, TextLadder.laneWidth(LANE_WIDTH, devices.size()), devices.size() == 2 ? Ladder::cut : Ladder::wrap);
+        TextLadder ladder = devices.size() == 2
+                ? new TextLadder(devices, MARGIN_WIDTH, GAP, LANE_WIDTH, Ladder::cut)
+                : new TextLadder(devices, MARGIN_WIDTH, GAP, NARROW_LANE_WIDTH, Ladder::wrap);
         List<String> lines = new ArrayList<>(List.of(ladder.heading("time us")));
         if (omitted > 0) {
             lines.addAll(ladder.lines(new Row.Remark(omitted + " earlier rows")));
@@ -145,7 +148,8 @@ public final class Ladder implements TraceListener {
 
     private void onDropped(TraceEvent.PacketDropped dropped) {
         Datagram packet = dropped.datagram();
-        if (dropped.reason() != Counter.DROP_IN_NETWORK && (dropped.reason() != Counter.DROP_BY_RULE || !markLost(packet))) {
+        if (dropped.reason() != Counter.DROP_IN_NETWORK
+                && (dropped.reason() != Counter.DROP_BY_RULE || !markLost(packet))) {
             String reason =
                     dropped.reason().toString().replaceFirst("^drop_", "").replace('_', ' ');
             note(dropped, "drops " + which(packet) + ": " + reason);
@@ -185,7 +189,9 @@ public final class Ladder implements TraceListener {
         int space = text.length() > width ? text.lastIndexOf(' ', width) : -1;
         return space <= 0
                 ? cut(text, width)
-                : Stream.concat(cut(text.substring(0, space), width).stream(), wrap(text.substring(space + 1), width).stream())
+                : Stream.concat(
+                                cut(text.substring(0, space), width).stream(),
+                                wrap(text.substring(space + 1), width).stream())
                         .toList();
     }
 

@@ -1,14 +1,14 @@
 package io.jrxe.engine.trace;
 
-import java.util.stream.Collectors;
-import java.util.BitSet;
 import io.jrxe.verbs.Counter;
 import io.jrxe.verbs.QpState;
 import io.jrxe.verbs.WorkCompletion;
 import io.jrxe.wire.Datagram;
 import io.jrxe.wire.Timeouts;
+import java.util.BitSet;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 /**
  * One thing that a device did. More kinds will be added, so ignore those you do not know. The events of one packet belong

@@ -17,8 +17,8 @@ import org.junit.jupiter.api.Test;
 class CorruptionTest {
     @Test
     void receiverOnASocketNoticesEveryFlipInTheMiddleOfABatch() {
-        PacketFault fault =
-                new PacketFault((Rule) FaultRule.corrupt(), new Timeline(), new SplittableRandom(1), e -> {});
+        PacketFault fault = new PacketFault(
+                (Rule) FaultRule.corrupt(), new Timeline(), new DeviceNames(), new SplittableRandom(1), e -> {});
         Icrc icrc = new Icrc();
         Packet original = new Packet();
         original.begin(Opcode.RC_SEND_ONLY, 4096);

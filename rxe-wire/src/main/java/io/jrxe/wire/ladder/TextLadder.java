@@ -17,17 +17,10 @@ public record TextLadder(List<String> hosts, int marginWidth, int gap, int laneW
     /** One space at the note's own rail and two at the other, so that it shows which rail is its own. */
     private static final int AROUND_NOTE = 3;
 
-    private static final int NARROWEST_LANE = 38;
-
     /** Wraps or cuts a text, and makes it safe for a terminal. */
     public interface Fitter {
         /** At least one line, and none wider than this. */
         List<String> fit(String text, int width);
-    }
-
-    /** Two hosts have one lane of this width. More hosts share it, down to what most packets' labels need. */
-    public static int laneWidth(int ofTwoHosts, int hosts) {
-        return Math.max(NARROWEST_LANE, ofTwoHosts / (hosts - 1));
     }
 
     /** A time as it stands in a margin. */

@@ -1,8 +1,11 @@
 package io.jrxe.junit;
 
+import io.jrxe.engine.topology.Topology;
 import java.lang.reflect.Parameter;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -41,15 +44,39 @@ final class FabricExtension implements ParameterResolver, AfterEachCallback {
         List<Parameter> hosts = Stream.of(parameter.getDeclaringExecutable().getParameters())
                 .filter(candidate -> candidate.getType() == Host.class)
                 .toList();
-        if (hosts.size() != 2) {
-            throw new ParameterResolutionException("a connection has two Host parameters, not " + hosts.size()
-                    + "; for any other number take a TestFabric and call newHost");
+        if (hosts.size() == 1 && fabric.topology().isEmpty()) {
+            throw new ParameterResolutionException(
+                    "a connection has two Host parameters, not 1; for a single host take a TestFabric and call newHost");
         }
-        boolean named = hosts.get(0).isNamePresent();
-        return fabric.pair(
-                        named ? hosts.get(0).getName() : "first",
-                        named ? hosts.get(1).getName() : "second")
-                .get(hosts.indexOf(parameter.getParameter()));
+        List<Host> made = fabric.parameters(namesOf(hosts, fabric));
+        if (made.size() != hosts.size()) {
+            throw new ParameterResolutionException("an earlier method of this test took " + made.size()
+                    + " Host parameters, so this one cannot take " + hosts.size());
+        }
+        return made.get(hosts.indexOf(parameter.getParameter()));
+    }
+
+    private static List<String> namesOf(List<Parameter> hosts, TestFabric fabric) {
+        Optional<List<String>> known = fabric.topology().map(Topology::hosts);
+        if (!hosts.get(0).isNamePresent()) {
+            if (known.isPresent()) {
+                throw new ParameterResolutionException(
+                        "on a topology a Host parameter's name chooses its host, so compile"
+                                + " the test with -parameters, or take a TestFabric and call host");
+            }
+            return IntStream.range(0, hosts.size())
+                    .mapToObj(i -> i < 2 ? List.of("first", "second").get(i) : "host" + (i + 1))
+                    .toList();
+        }
+        List<String> names = hosts.stream().map(Parameter::getName).toList();
+        for (String name : names) {
+            if (known.isPresent() && !known.get().contains(name)) {
+                throw new ParameterResolutionException("the topology has no host '" + name
+                        + "'; name the parameter after one, such as "
+                        + String.join(", ", known.get().stream().limit(8).toList()));
+            }
+        }
+        return names;
     }
 
     @Override

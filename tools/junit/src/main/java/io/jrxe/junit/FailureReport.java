@@ -9,7 +9,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
-/** The seed, ladder and capture of a failed test. It travels with the failure, so parallel tests cannot mix theirs up. */
+/** The seed, faults, ladder and capture of a failed test. It travels with the failure, so parallel tests cannot mix theirs up. */
 final class FailureReport extends RuntimeException {
     private static final long serialVersionUID = 1L;
     private static final Pattern INVOCATION = Pattern.compile("invocation:#(\\d+)]");
@@ -20,10 +20,11 @@ final class FailureReport extends RuntimeException {
 
     static FailureReport of(ExtensionContext test, TestFabric fabric) {
         String seed = "seed " + fabric.seed() + "; replay with -D" + TestSettings.SEED + "=" + fabric.seed() + "\n";
+        String faults = fabric.recorder.faults();
         if (fabric.recorder.isEmpty()) {
-            return new FailureReport(seed + "no packet was sent");
+            return new FailureReport(seed + faults + "no packet was sent");
         }
-        return new FailureReport(seed + fabric.recorder.ladder() + saveCapture(test, fabric.recorder));
+        return new FailureReport(seed + faults + fabric.recorder.ladder() + saveCapture(test, fabric.recorder));
     }
 
     private static String saveCapture(ExtensionContext test, TraceLog recorder) {

@@ -43,7 +43,7 @@ public final class PacketsAssert {
         });
     }
 
-    /** Those that a fault rule dropped, or that met a port that was down. */
+    /** Those that a fault rule or a switch dropped, or that met a port that was down or a host that had crashed. */
     public PacketsAssert lost() {
         return filter("that were lost", sent -> sent.lost);
     }

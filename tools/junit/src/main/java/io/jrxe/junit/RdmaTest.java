@@ -8,8 +8,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 /**
- * A test with a fabric of its own. Two {@link Host} parameters are the ends of a connection, and a {@link TestFabric}
- * parameter is the network. The test's {@code @BeforeEach} and {@code @AfterEach} methods can take the same ones.
+ * A test with a fabric of its own. Two {@link Host} parameters are the ends of a connection, more are each connected
+ * to every other, and a {@link TestFabric} parameter is the network. The test's {@code @BeforeEach} and {@code @AfterEach} methods can take the same ones.
  *
  * <pre>
  * &#64;RdmaTest
@@ -20,8 +20,8 @@ import org.junit.jupiter.api.extension.ExtendWith;
  * }
  * </pre>
  *
- * Misuse of the verbs fails the test, unless it is {@linkplain AllowMisuse allowed}. A failure comes with the seed, a
- * ladder diagram of the last packets and a capture file.
+ * Misuse of the verbs fails the test, unless it is {@linkplain AllowMisuse allowed}. A failure comes with the seed, the
+ * faults that struck, and a ladder diagram and a capture file of the packets around them and at the end.
  */
 @Target({ElementType.METHOD, ElementType.ANNOTATION_TYPE})
 @Retention(RetentionPolicy.RUNTIME)

@@ -7,13 +7,17 @@ import io.jrxe.engine.RxeDevice;
 import io.jrxe.engine.Warning;
 import io.jrxe.engine.fault.FaultRule;
 import io.jrxe.engine.fault.InjectedFault;
+import io.jrxe.engine.plan.NetworkPlan;
+import io.jrxe.engine.topology.SwitchedNetwork;
+import io.jrxe.engine.topology.Topology;
 import io.jrxe.engine.trace.TraceListener;
 import io.jrxe.wire.Datagram;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.extension.ExtensionConfigurationException;
 import org.opentest4j.AssertionFailedError;
 
@@ -30,9 +34,9 @@ public final class TestFabric {
 
     private final TestSettings settings;
     private final InProcessFabric fabric;
-    private final Map<String, RxeDevice> devices = new LinkedHashMap<>();
-    private final List<Host> hosts = new ArrayList<>();
-    private List<Host> pair = List.of();
+    private final DeviceTable devices;
+    private @Nullable SwitchedNetwork network;
+    private List<Host> parameters = List.of();
     private volatile long forgottenPackets;
 
     TestFabric(TestSettings settings) {
@@ -49,8 +53,15 @@ public final class TestFabric {
         this.fabric = settings.wallClock()
                 ? InProcessFabric.wallClock(settings.seed())
                 : InProcessFabric.virtualTime(settings.seed());
+        this.devices = new DeviceTable(fabric, recorder, log);
         fabric.addListener(recorder);
-        rules.forEach(fabric::inject);
+        try {
+            settings.lab().ifPresent(this::build);
+            rules.forEach(fabric::inject);
+        } catch (IllegalArgumentException e) {
+            fabric.close();
+            throw e;
+        }
     }
 
     /** Behind every key, first PSN and choice of a fault rule. Seed the test's own data with it too. */
@@ -58,31 +69,78 @@ public final class TestFabric {
         return settings.seed();
     }
 
-    /** A device with nothing on it, for code that makes its own objects. */
-    public RxeDevice openDevice(String name) {
-        return openDevice(options(name), LinkOptions.defaults());
+    /**
+     * Puts switches and cables under the devices. Call it before any device is opened, so take no {@link Host} parameters
+     * before it. Devices and hosts then have the names of the topology's NICs.
+     */
+    public SwitchedNetwork build(Topology topology) {
+        return build(topology, DeviceOptions.defaults().profile(settings.profile()));
     }
 
-    /** The same with any options, except that payloads are checked and warnings go to the extension. */
-    public synchronized RxeDevice openDevice(DeviceOptions options, LinkOptions link) {
-        RxeDevice device = fabric.openDevice(options.checkPayloads().onWarning(log), link);
-        if (devices.putIfAbsent(device.name(), device) != null) {
-            device.close();
-            throw new IllegalArgumentException("the fabric already has a device named " + device.name());
+    /** The same, with other options for every device. */
+    public synchronized SwitchedNetwork build(Topology topology, DeviceOptions options) {
+        return build(new NetworkPlan(topology, nic -> options, nic -> List.of(), unused -> {}));
+    }
+
+    /** The switches and cables of the lab file, or of {@link #build}. */
+    public synchronized SwitchedNetwork network() {
+        if (network == null) {
+            throw new IllegalStateException("this fabric has no topology; call build, or use @WithFabric(lab = ...)");
         }
-        recorder.name(device);
-        return device;
+        return network;
+    }
+
+    /** A device with nothing on it, for code that makes its own objects. */
+    public synchronized RxeDevice openDevice(String name) {
+        return open(name).device;
+    }
+
+    /** The same with any options, except that payloads are checked and warnings go to the extension. Not on a topology. */
+    public synchronized RxeDevice openDevice(DeviceOptions options, LinkOptions link) {
+        return devices.open(options, link).device;
     }
 
     /** A host whose QP is still in RESET. */
-    public Host newHost(String name) {
-        return newHost(options(name), LinkOptions.defaults());
+    public synchronized Host newHost(String name) {
+        return hostOn(open(name));
     }
 
     public synchronized Host newHost(DeviceOptions options, LinkOptions link) {
-        Host host = new Host(this, openDevice(options, link));
-        hosts.add(host);
-        return host;
+        return hostOn(devices.open(options, link));
+    }
+
+    /** The host with this name, which is made if there is none yet. */
+    public synchronized Host host(String name) {
+        DeviceTable.Slot slot = devices.find(name);
+        return slot != null && slot.user != null ? slot.user : newHost(name);
+    }
+
+    /** The device that has this name now, which is opened if there is none yet. After a restart it is a new one. */
+    public synchronized RxeDevice device(String name) {
+        DeviceTable.Slot slot = devices.find(name);
+        return slot != null ? slot.device : openDevice(name);
+    }
+
+    /**
+     * Cuts a host's power: its devices are gone with all their objects, and its peers are told nothing. What it has left
+     * open is no leak. Its packets that are already under way still arrive.
+     */
+    public synchronized void crash(String host) {
+        devices.crash(devices.hostOf(host));
+    }
+
+    /** Gives a crashed host new devices with the old names, addresses and options. Its QP numbers and keys are new. */
+    public synchronized void restart(String host) {
+        devices.restart(devices.hostOf(host));
+    }
+
+    /** Cuts these hosts off from all others, until the result is closed. They still reach each other. */
+    public InjectedFault partition(String... group) {
+        return inject(FaultRule.partition().group(group));
+    }
+
+    public InjectedFault partition(Host... group) {
+        return partition(Stream.of(group).map(Host::toString).toArray(String[]::new));
     }
 
     /** Starts a packet rule on every device, present and future. */
@@ -134,13 +192,32 @@ public final class TestFabric {
         fabric.addListener(listener);
     }
 
-    /** The hosts that parameters stand for. Whoever asks first names them. */
-    synchronized List<Host> pair(String first, String second) {
-        if (pair.isEmpty()) {
-            pair = List.of(newHost(first), newHost(second));
-            pair.get(0).connect(pair.get(1));
+    /**
+     * The hosts that parameters stand for, each connected to every other. On a topology their names choose them, and
+     * otherwise whoever asks first names them.
+     */
+    synchronized List<Host> parameters(List<String> names) {
+        if (network != null || parameters.isEmpty()) {
+            parameters = names.stream().map(this::host).toList();
+            for (int i = 0; i < names.size(); i++) {
+                Host host = parameters.get(i);
+                for (Host peer : parameters.subList(i + 1, names.size())) {
+                    if (host.knows(peer)) {
+                        continue;
+                    }
+                    if (names.size() == 2 && host.isAlone() && peer.isAlone()) {
+                        host.connect(peer);
+                    } else {
+                        host.openConnection(peer);
+                    }
+                }
+            }
         }
-        return pair;
+        return parameters;
+    }
+
+    synchronized Optional<Topology> topology() {
+        return Optional.ofNullable(network).map(SwitchedNetwork::topology);
     }
 
     /** Closes everything, and gives the reasons to fail the test. */
@@ -157,17 +234,30 @@ public final class TestFabric {
 
     /** Unlike closing the fabric, closing a device reports what is left on it. */
     private void closeDevices() {
-        List<RxeDevice> emptied = new ArrayList<>(devices.values());
-        for (Host host : hosts) {
-            if (!host.closeOwnObjects()) {
-                emptied.remove(host.device());
-            }
-        }
-        emptied.forEach(RxeDevice::close);
+        List<DeviceTable.Slot> emptied = devices.all().stream()
+                .filter(slot -> !slot.crashed && (slot.user == null || slot.user.closeOwnObjects()))
+                .toList();
+        emptied.forEach(slot -> slot.device.close());
     }
 
-    private DeviceOptions options(String name) {
-        return DeviceOptions.defaults().name(name).profile(settings.profile());
+    private SwitchedNetwork build(NetworkPlan plan) {
+        SwitchedNetwork built = fabric.build(plan.topology());
+        network = built;
+        devices.plan = plan;
+        plan.events().accept(built);
+        return built;
+    }
+
+    private DeviceTable.Slot open(String name) {
+        return devices.plan != null
+                ? devices.openNic(devices.plan, name)
+                : devices.open(DeviceOptions.defaults().name(name).profile(settings.profile()), LinkOptions.defaults());
+    }
+
+    private Host hostOn(DeviceTable.Slot slot) {
+        Host host = new Host(this, slot.device);
+        slot.user = host;
+        return host;
     }
 
     /** What a listener or predicate threw during the test's last call comes out here. */

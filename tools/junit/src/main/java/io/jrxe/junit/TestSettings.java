@@ -2,10 +2,12 @@ package io.jrxe.junit;
 
 import io.jrxe.engine.Profile;
 import io.jrxe.engine.Warning;
+import io.jrxe.engine.plan.NetworkPlan;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.AnnotatedElement;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.stream.Collectors;
@@ -15,7 +17,13 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.platform.commons.support.AnnotationSupport;
 
 /** What annotations and configuration parameters say about one test. */
-record TestSettings(long seed, Profile profile, boolean wallClock, List<String> faults, Set<Warning.Kind> allowed) {
+record TestSettings(
+        long seed,
+        Profile profile,
+        boolean wallClock,
+        List<String> faults,
+        Set<Warning.Kind> allowed,
+        Optional<NetworkPlan> lab) {
     static final String SEED = "jrxe.seed";
 
     @WithFabric
@@ -33,7 +41,14 @@ record TestSettings(long seed, Profile profile, boolean wallClock, List<String> 
                 .flatMap(allow -> Stream.of(allow.value()))
                 .collect(Collectors.toUnmodifiableSet());
         return new TestSettings(
-                seed(test, fabric), fabric.profile(), fabric.wallClock(), List.of(fabric.faults()), allowed);
+                seed(test, fabric),
+                fabric.profile(),
+                fabric.wallClock(),
+                List.of(fabric.faults()),
+                allowed,
+                Optional.of(fabric.lab())
+                        .filter(lab -> !lab.isEmpty())
+                        .map(lab -> LabFiles.read(lab, test.getRequiredTestClass())));
     }
 
     private static <A extends Annotation> Stream<A> find(List<AnnotatedElement> elements, Class<A> type) {

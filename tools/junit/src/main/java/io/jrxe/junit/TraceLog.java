@@ -1,30 +1,32 @@
 package io.jrxe.junit;
 
-import io.jrxe.engine.trace.Ladder;
 import io.jrxe.engine.trace.TraceEvent;
 import io.jrxe.engine.trace.TraceListener;
 import io.jrxe.verbs.Counter;
 import io.jrxe.verbs.Device;
+import io.jrxe.verbs.QpState;
 import io.jrxe.wire.Datagram;
-import io.jrxe.wire.Flow;
 import io.jrxe.wire.IpAddress;
 import io.jrxe.wire.PacketText;
 import io.jrxe.wire.capture.CaptureWriter;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayDeque;
-import java.util.Comparator;
-import java.util.HashMap;
+import java.util.EnumSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 import org.opentest4j.AssertionFailedError;
 
-/** Keeps the newest packets and events of a fabric. Thread-safe. */
+/** Keeps the newest packets and events of a fabric, and those around its faults. Thread-safe. */
 final class TraceLog implements TraceListener {
     static final int MAX_PACKETS = 8192;
-    private static final int MAX_EVENTS = 1024;
-    private static final int LADDER_ROWS = 40;
+    private static final Set<Counter> LOSSES =
+            EnumSet.of(Counter.DROP_BY_RULE, Counter.DROP_PORT_DOWN, Counter.DROP_IN_NETWORK, Counter.DROP_NO_ROUTE);
 
     /** A packet as it left its device. */
     static final class Sent {
@@ -44,10 +46,13 @@ final class TraceLog implements TraceListener {
     }
 
     private final ArrayDeque<Sent> packets = new ArrayDeque<>();
-    private final ArrayDeque<TraceEvent> events = new ArrayDeque<>();
-    private final Map<IpAddress, String> names = new HashMap<>();
+    private final ArrayDeque<Numbered> last = new ArrayDeque<>();
+    private final FaultHistory faults = new FaultHistory();
+    private final Map<IpAddress, String> names = new LinkedHashMap<>();
     private long count;
+    private long events;
     private boolean stopped;
+    private volatile @Nullable String ignoredDevice;
 
     synchronized void name(Device device) {
         names.put(IpAddress.of(device.gids().get(0).toInetAddress()), device.name());
@@ -55,15 +60,30 @@ final class TraceLog implements TraceListener {
 
     @Override
     public synchronized void onEvent(TraceEvent event) {
-        if (stopped || isDetail(event)) {
+        if (stopped || isDetail(event) || event.device().equals(ignoredDevice)) {
             return;
         }
-        addBounded(events, event, MAX_EVENTS);
+        Numbered numbered = new Numbered(++events, count, event);
+        addBounded(last, numbered, FailureLadder.LAST_EVENTS);
+        faults.add(numbered);
         if (event instanceof TraceEvent.PacketSent sent) {
             addBounded(packets, new Sent(sent, ++count), MAX_PACKETS);
-        } else if (event instanceof TraceEvent.PacketDropped dropped
-                && (dropped.reason() == Counter.DROP_BY_RULE || dropped.reason() == Counter.DROP_PORT_DOWN)) {
+        } else if (event instanceof TraceEvent.PacketDropped dropped && LOSSES.contains(dropped.reason())) {
             markLost(dropped.datagram());
+        }
+    }
+
+    void onHostChanged(Duration time, String host, String change) {
+        onEvent(new HostChanged(time.toNanos(), host, change));
+    }
+
+    /** For what the extension itself does to a device. */
+    void ignoreDuring(String device, Runnable action) {
+        ignoredDevice = device;
+        try {
+            action.run();
+        } finally {
+            ignoredDevice = null;
         }
     }
 
@@ -89,31 +109,35 @@ final class TraceLog implements TraceListener {
         return packets.stream().filter(sent -> sent.number > skipped).toList();
     }
 
-    /** A ladder has two sides, so it shows the devices of the last packet. */
+    synchronized String faults() {
+        return faults.describe();
+    }
+
     synchronized String ladder() {
-        Flow last = packets.getLast().event.datagram().flow();
-        List<IpAddress> ends = Stream.of(last.source(), last.destination())
-                .sorted(Comparator.comparingLong(IpAddress::low))
-                .toList();
-        Ladder ladder = new Ladder(nameOf(ends.get(0)), nameOf(ends.get(1)), LADDER_ROWS);
-        events.stream().filter(event -> staysBetween(event, ends)).forEach(ladder::onEvent);
-        return ladder + (names.size() > 2 ? "packets of other devices are only in the capture\n" : "");
+        return FailureLadder.draw(names, faults.strikes(), last);
     }
 
     /** Writes each packet as it left, lost or not, and says which those are. */
     synchronized String save(Path file) throws IOException {
-        try (CaptureWriter writer = CaptureWriter.create(file)) {
-            for (Sent sent : packets) {
-                writer.write(sent.event.timeNanos(), sent.event.datagram());
+        Map<Long, TraceEvent.PacketSent> kept = new TreeMap<>();
+        packets.forEach(sent -> kept.put(sent.number, sent.event));
+        for (FaultHistory.Strike strike : faults.strikes()) {
+            for (Numbered near : strike.events()) {
+                if (near.event() instanceof TraceEvent.PacketSent sent) {
+                    kept.put(near.packetsBefore() + 1, sent);
+                }
             }
         }
+        try (CaptureWriter writer = CaptureWriter.create(file)) {
+            for (TraceEvent.PacketSent sent : kept.values()) {
+                writer.write(sent.timeNanos(), sent.datagram());
+            }
+        }
+        int aroundFaults = kept.size() - packets.size();
         return (count > packets.size() ? "the last " + packets.size() + " of " : "")
                 + count
-                + (count == 1 ? " packet" : " packets");
-    }
-
-    private String nameOf(IpAddress address) {
-        return names.getOrDefault(address, address.toString());
+                + (count == 1 ? " packet" : " packets")
+                + (aroundFaults > 0 ? ", and " + aroundFaults + " earlier ones around the faults" : "");
     }
 
     private void markLost(Datagram datagram) {
@@ -130,19 +154,13 @@ final class TraceLog implements TraceListener {
     private static boolean isDetail(TraceEvent event) {
         return event instanceof TraceEvent.StepTaken
                 || event instanceof TraceEvent.SlotChanged
-                || event instanceof TraceEvent.PacketReceived;
+                || event instanceof TraceEvent.PacketReceived
+                || (event instanceof TraceEvent.StateChanged change && change.to() != QpState.ERR)
+                || (event instanceof TraceEvent.TimerChanged timer
+                        && timer.change() != TraceEvent.TimerChanged.Change.EXPIRED);
     }
 
-    private static boolean staysBetween(TraceEvent event, List<IpAddress> ends) {
-        Datagram datagram = event instanceof TraceEvent.PacketSent sent
-                ? sent.datagram()
-                : event instanceof TraceEvent.PacketDropped dropped ? dropped.datagram() : null;
-        return datagram == null
-                || (ends.contains(datagram.flow().source())
-                        && ends.contains(datagram.flow().destination()));
-    }
-
-    private static <T> void addBounded(ArrayDeque<T> queue, T item, int bound) {
+    static <T> void addBounded(ArrayDeque<T> queue, T item, int bound) {
         if (queue.size() == bound) {
             queue.removeFirst();
         }

@@ -21,6 +21,12 @@ public @interface WithFabric {
     /** The profile of every device that is opened without options of its own. */
     Profile profile() default Profile.STRICT;
 
+    /**
+     * A lab file with the network: a resource beside the test class or at the root of its class path, or else a path. It
+     * needs the library {@code rxe-lab}. The file, and not {@link #profile}, then gives each device its options.
+     */
+    String lab() default "";
+
     /** Real time in place of virtual time, for code with threads of its own. Runs then differ in their timing. */
     boolean wallClock() default false;
 

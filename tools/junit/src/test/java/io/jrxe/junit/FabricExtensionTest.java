@@ -218,11 +218,12 @@ class FabricExtensionTest {
     }
 
     @Test
-    void theLadderShowsTheLastTwoDevicesOnly() {
+    void theLadderShowsEveryDevice() {
         assertThat(run("failsAmongThree").text())
-                .containsPattern("client +third")
-                .contains(" 22 B ", "capture of 4 packets")
-                .doesNotContain(" 11 B ");
+                .containsPattern("client +server +third")
+                .containsPattern(" 11 B -+>\\| +\\|\n")
+                .containsPattern(" 22 B -+>\\|\n")
+                .contains("capture of 4 packets");
     }
 
     @Test

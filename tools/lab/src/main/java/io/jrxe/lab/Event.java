@@ -13,11 +13,16 @@ public record Event(Duration at, Kind kind, String target) {
     }
 
     public void applyTo(SwitchedNetwork network) {
+        applyTo(network, Duration.ZERO);
+    }
+
+    /** Lets it happen this long from now. */
+    public void applyTo(SwitchedNetwork network, Duration after) {
         switch (kind) {
-            case FAIL -> network.fail(target);
-            case RESTORE -> network.restore(target);
-            case BEGIN_PAUSE_STORM -> network.pauseStorm(target, true);
-            case END_PAUSE_STORM -> network.pauseStorm(target, false);
+            case FAIL -> network.fail(target, after);
+            case RESTORE -> network.restore(target, after);
+            case BEGIN_PAUSE_STORM -> network.pauseStorm(target, true, after);
+            case END_PAUSE_STORM -> network.pauseStorm(target, false, after);
         }
     }
 }

@@ -29,9 +29,13 @@ public record Lab(Topology topology, Map<String, Device> devices, List<Flow> flo
         events = List.copyOf(events);
     }
 
+    public Device device(String nic) {
+        return devices.getOrDefault(topology.nic(nic).name(), Device.PLAIN);
+    }
+
     /** Opens a NIC with the lab's options and fault rules for it. The fabric must have built the lab's topology. */
     public RxeDevice open(InProcessFabric fabric, String nic) {
-        Device wanted = devices.getOrDefault(topology.nic(nic).name(), Device.PLAIN);
+        Device wanted = device(nic);
         RxeDevice device = fabric.openNic(nic, wanted.options);
         wanted.faults.forEach(device::inject);
         return device;

@@ -133,8 +133,9 @@ public final class DeviceFlags {
             try {
                 List<String> names = FaultRule.parse(text).deviceNames();
                 if (!names.isEmpty()) {
-                    throw new TypeConversionException("fault rule '" + text + "': '" + names.get(0)
-                            + "' is not an IP address, and only scripts, lab files and Java code have names for devices");
+                    throw new TypeConversionException(
+                            "fault rule '" + text + "': '" + names.get(0)
+                                    + "' is not an IP address, and only scripts, lab files and Java code have names for devices");
                 }
                 return text;
             } catch (IllegalArgumentException e) {

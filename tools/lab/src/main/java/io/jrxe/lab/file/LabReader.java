@@ -1,5 +1,6 @@
 package io.jrxe.lab.file;
 
+import io.jrxe.engine.fault.FaultRule;
 import io.jrxe.engine.literal.Literals;
 import io.jrxe.engine.topology.Cable;
 import io.jrxe.engine.topology.SwitchOptions;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.IntStream;
 
 /** Reads the network of one lab file, and has {@link TrafficReader} read what happens on it. */
@@ -30,6 +32,8 @@ final class LabReader {
 
     private final Map<String, List<Lab.Device>> devicesByHost = new HashMap<>();
 
+    private final List<Value> faults = new ArrayList<>();
+
     Lab read(Value root) {
         Fields file = root.fields("version", "switches", "links", "hosts", "leaf-spine", "fat-tree", "flows", "events");
         file.find("version").ifPresent(version -> {
@@ -40,6 +44,8 @@ final class LabReader {
         Optional<String> shape = file.oneOf("leaf-spine", "fat-tree");
         shape.ifPresent(name -> List.of("switches", "links", "hosts").forEach(part -> file.oneOf(name, part)));
         Topology topology = shape.map(name -> shaped(name, file.get(name))).orElseGet(() -> listed(file));
+
+        checkNamesInFaults(topology);
 
         Map<String, Lab.Device> devices = new HashMap<>();
         devicesByHost.forEach((host, own) -> IntStream.range(0, own.size())
@@ -102,6 +108,7 @@ final class LabReader {
             String to = switchName(keys.get("to"));
             Cable cable = Parts.cable(keys);
             Lab.Device device = Parts.device(keys);
+            faults.addAll(keys.items("faults", "a fault rule"));
             Optional<Value> address = keys.find("address");
             for (int i = 0; i < hosts.size(); i++) {
                 String host = hosts.get(i);
@@ -112,6 +119,24 @@ final class LabReader {
                     entry.key().blame(() -> builder.addNic(host, to, cable));
                 }
                 devicesByHost.computeIfAbsent(host, key -> new ArrayList<>()).add(device);
+            }
+        }
+        // Lab files may count hosts under the name of a switch, and rules then mean the switch.
+        if (fields.find("count").isPresent() && !switches.contains(name)) {
+            entry.key().blame(() -> builder.addGroup(name, hosts));
+        }
+    }
+
+    private void checkNamesInFaults(Topology topology) {
+        Set<String> known = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        known.addAll(topology.groups().keySet());
+        topology.nics()
+                .forEach(nic -> known.addAll(List.of(nic.host(), nic.host() + "/" + nic.device(), nic.switchName())));
+        for (Value rule : faults) {
+            for (String name : rule.as(FaultRule::parse).deviceNames()) {
+                if (!known.contains(name)) {
+                    throw rule.mistake("there is no host '" + name + "'" + Spelling.hint(name, known));
+                }
             }
         }
     }
@@ -135,6 +160,7 @@ final class LabReader {
                                 .orElse(cable),
                         options));
         List<Lab.Device> device = List.of(Parts.device(fields));
+        faults.addAll(fields.items("faults", "a fault rule"));
         topology.hosts().forEach(host -> devicesByHost.put(host, device));
         groups.put("h", topology.hosts());
         return topology;

@@ -43,6 +43,18 @@ class LabFileTest {
             """;
 
     @Test
+    void aRuleMayNameOnlyWhatTheLabHas() {
+        String lab = "switches: {s1: {}}\nhosts:\n  node: {count: 2, nics: [{to: s1, faults: [\"drop peer=NAME\"]}]}";
+        assertThat(LabFile.parse(lab.replace("NAME", "node,Node2,s1"))
+                        .topology()
+                        .groups())
+                .containsEntry("node", List.of("node1", "node2"));
+        assertThatThrownBy(() -> LabFile.parse(lab.replace("NAME", "node3")))
+                .hasMessageStartingWith("lab:3:")
+                .hasMessageContaining("there is no host 'node3'");
+    }
+
+    @Test
     void everyKeyHasItsEffect() {
         Lab lab = LabFile.parse(LAB);
 
