@@ -8,6 +8,7 @@ import io.jrxe.engine.topology.SwitchedNetwork.Tap;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,6 +58,7 @@ public final class EthernetPort {
     private final Timeline.Timer arrival;
 
     private @Nullable List<Tap> taps;
+    private @Nullable String dropCause;
     private long frames;
     private long bytes;
     private long queueBytes;
@@ -89,6 +91,7 @@ public final class EthernetPort {
                 queueBytes,
                 maxQueueBytes,
                 drops,
+                Optional.ofNullable(dropCause),
                 marks,
                 flowControl.pausesSent,
                 flowControl.pausedNanos());
@@ -99,6 +102,7 @@ public final class EthernetPort {
         bytes = 0;
         maxQueueBytes = queueBytes;
         drops = 0;
+        dropCause = null;
         marks = 0;
         flowControl.resetCounters();
     }
@@ -187,6 +191,9 @@ public final class EthernetPort {
     /** Counts the loss, and tells the sender's device, which may have to explain it. */
     void drop(Frame frame, String cause) {
         drops++;
+        if (!cause.equals(SharedBuffer.FULL)) {
+            dropCause = cause;
+        }
         Objects.requireNonNull(frame.source).onLost(frame, owner.name(), cause);
         wiring.frames.giveBack(frame);
     }

@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * port's account passes the threshold, the neighbour is paused, and what is still on its way goes to the port's headroom.
  */
 final class SharedBuffer {
+    static final String FULL = "its buffer was full";
+
     /** The dynamic threshold is the free memory divided by this. */
     private static final int FREE_SHARE = 4;
 
@@ -71,7 +73,7 @@ final class SharedBuffer {
         if (!isLossless(priority)) {
             // Every queue has room of its own for one packet, so a congested port cannot shut down the others.
             if (egress.hasWaiting(priority) && isFullFor(frame)) {
-                return "its buffer was full";
+                return FULL;
             }
             used += frame.size;
             usedByLossy += frame.size;

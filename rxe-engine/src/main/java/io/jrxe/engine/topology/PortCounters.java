@@ -1,5 +1,7 @@
 package io.jrxe.engine.topology;
 
+import java.util.Optional;
+
 /**
  * What one port has done since the network was built or its counters were reset. Bytes are those of Ethernet frames with
  * their FCS, and queues are those of all priorities together.
@@ -8,6 +10,7 @@ package io.jrxe.engine.topology;
  * @param frames packets sent, which leaves out pause frames
  * @param queueBytes what waits now to leave by this port
  * @param drops packets that were to leave by this port, or that came in by it and had no route
+ * @param dropCause why the last of them was dropped, leaving out those that only found the buffer full
  * @param marks packets given the ECN mark for congestion
  * @param pauses pause frames sent, other than those that only end a pause
  * @param pausedNanos for how long the neighbour has kept at least one of this port's priorities paused
@@ -19,6 +22,7 @@ public record PortCounters(
         long queueBytes,
         long maxQueueBytes,
         long drops,
+        Optional<String> dropCause,
         long marks,
         long pauses,
         long pausedNanos) {}

@@ -43,6 +43,23 @@ class SimulateCommandTest {
     }
 
     @Test
+    void dropsAreExplainedLongBeforeTheRetriesRunOut() throws IOException {
+        Files.writeString(lab, """
+                switches: {s1: {}, s2: {}}
+                links: [{between: [s1, s2], mtu: 1500}]
+                hosts: {a: {nics: {to: s1}}, b: {nics: {to: s2}}}
+                flows: [{from: a, to: b}]
+                """);
+
+        assertThat(Invocation.of("simulate --for 20us", lab).exits(0).out())
+                .contains(
+                        "1 flow delivered nothing.",
+                        "s1:s2 dropped packets because its link to s2 has an MTU of only 1500.");
+        assertThat(Invocation.of("simulate --for 20us --json", lab).exits(0).out())
+                .containsOnlyOnce("\"drop_cause\":\"its link to s2 has an MTU of only 1500\"");
+    }
+
+    @Test
     void jsonIsOneObjectWithEveryPort() {
         assertThat(Invocation.of("simulate --for 1ms --json", lab).exits(0).out())
                 .hasLineCount(1)

@@ -8,6 +8,7 @@ import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.composer.Composer;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
@@ -58,6 +59,7 @@ public final class LabFile {
         try {
             root = new Composer(new ParserImpl(reader, options), new Resolver(), options).getSingleNode();
         } catch (MarkedYAMLException e) {
+            refuseNoBreakSpace(source, bytes, e.getProblemMark().getLine());
             String context = e.getContext() == null || e.getContextMark() == null
                     ? ""
                     : e.getContext() + " from line " + (e.getContextMark().getLine() + 1) + ", ";
@@ -75,5 +77,19 @@ public final class LabFile {
             throw new LabFileException(source, "the file is empty");
         }
         return root;
+    }
+
+    /** Text copied from a web page has them, and the parser's own complaint is about something else. */
+    private static void refuseNoBreakSpace(String source, byte[] bytes, int lastLine) {
+        List<String> lines = new String(bytes, StandardCharsets.UTF_8)
+                .lines()
+                .limit(lastLine + 1L)
+                .toList();
+        for (int i = 0; i < lines.size(); i++) {
+            int column = lines.get(i).split("#", 2)[0].indexOf(Value.NO_BREAK_SPACE);
+            if (column >= 0) {
+                throw new LabFileException(source + ":" + (i + 1) + ":" + (column + 1), Value.HAS_NO_BREAK_SPACE);
+            }
+        }
     }
 }

@@ -27,6 +27,9 @@ import org.yaml.snakeyaml.nodes.SequenceNode;
  * @param label what a message calls it, which is usually its key
  */
 record Value(String source, String label, Node node) {
+    static final char NO_BREAK_SPACE = '\u00a0';
+    static final String HAS_NO_BREAK_SPACE = "this line has a no-break space, which YAML does not take for a space";
+
     private static final Duration LONGEST_TIME = Duration.ofDays(1);
 
     record Entry(Value key, Value value) {}
@@ -191,8 +194,8 @@ record Value(String source, String label, Node node) {
         if (node instanceof MappingNode mapping) {
             for (NodeTuple tuple : mapping.getValue()) {
                 Value key = new Value(source, "a key", tuple.getKeyNode());
-                if (key.text().indexOf('\u00a0') >= 0) {
-                    throw key.mistake("this line has a no-break space, which YAML does not take for a space");
+                if (key.text().indexOf(NO_BREAK_SPACE) >= 0) {
+                    throw key.mistake(HAS_NO_BREAK_SPACE);
                 }
                 Entry entry = new Entry(key, new Value(source, key.text(), tuple.getValueNode()));
                 if (entries.put(normal.apply(key.text()), entry) != null) {

@@ -25,16 +25,22 @@ public final class Report {
 
     public static List<String> text(Results results) {
         List<String> lines = new ArrayList<>();
+        String delivered = results.gbitPerSecond() == 0
+                ? "nothing"
+                : String.format(
+                        Locale.ROOT,
+                        "%.2f Gbit/s of payload, with a fairness of %.3f",
+                        results.gbitPerSecond(),
+                        results.fairness());
         lines.add(String.format(
-                Locale.ROOT,
-                "From %s to %s, %s delivered %.2f Gbit/s of payload, with a fairness of %.3f.",
+                "From %s to %s, %s delivered %s.",
                 Words.time(results.from().toNanos()),
                 Words.time(results.until().toNanos()),
                 Words.count(results.flows().size(), "flow"),
-                results.gbitPerSecond(),
-                results.fairness()));
+                delivered));
         addFlows(results.flows(), lines);
         addPorts(results.ports(), lines);
+        addDropCauses(results.ports(), lines);
         if (results.hasFailure()) {
             lines.add("");
             addSome(
@@ -84,6 +90,7 @@ public final class Report {
         json.put("bytes", port.bytes());
         json.put("max_queue_bytes", port.maxQueueBytes());
         json.put("drops", port.drops());
+        port.dropCause().ifPresent(cause -> json.put("drop_cause", cause));
         json.put("marks", port.marks());
         json.put("pauses", port.pauses());
         json.put("paused_ns", port.pausedNanos());
@@ -144,6 +151,17 @@ public final class Report {
                         port.pauses(),
                         port.pausedNanos() == 0 ? "0" : Words.time(port.pausedNanos())),
                 lines);
+    }
+
+    private static void addDropCauses(List<PortCounters> ports, List<String> lines) {
+        List<String> causes = ports.stream()
+                .flatMap(port ->
+                        port.dropCause().map(cause -> port.name() + " dropped packets because " + cause + ".").stream())
+                .toList();
+        if (!causes.isEmpty()) {
+            lines.add("");
+            addSome(causes.stream(), lines);
+        }
     }
 
     private static <T> void addTable(

@@ -159,6 +159,8 @@ class LabFileTest {
                 .hasMessageStartingWith("lab:4:1: bad YAML")
                 .hasMessageContaining("TAB");
         assertThatThrownBy(() -> LabFile.parse(LAB.replace("24k}}", "24k}"))).hasMessageContaining("from line 4");
+        assertThatThrownBy(() -> LabFile.parse("# a\u00a0lab\nversion:\u00a01\nswitches: {}"))
+                .hasMessageStartingWith("lab:2:9: this line has a no-break space");
         assertThatThrownBy(() -> read(new byte[] {'a', (byte) 0xFF})).hasMessage("f: the file is not UTF-8 text");
         assertThatThrownBy(() -> LabFile.parse("\"\\e[2J\\n\": 1")).hasMessageContaining("'\\u001b[2J\\u000a'");
     }
