@@ -7,6 +7,7 @@ import io.jrxe.examples.rpc.RpcDemo;
 import io.jrxe.interop.support.Command;
 import io.jrxe.interop.support.Tools;
 import io.jrxe.interop.support.Tshark;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
@@ -85,6 +86,16 @@ class DissectionIT {
                 .hasSizeGreaterThan(800)
                 .containsOnly("1");
         assertThat(rows(capture, "_ws.malformed", "frame.number")).isEmpty();
+    }
+
+    @Test
+    void theAnalyzerTiesTheSameChunksAndSeesTheBurstUseEveryCredit() throws IOException {
+        RpcAnalysis analysis = RpcAnalysis.of(capture);
+
+        analysis.assertTiesAreWiresharks();
+        assertThat(analysis.findings()).isEmpty();
+        assertThat(analysis.report().connection(1).rpc().get(0).peakOutstanding())
+                .isEqualTo(32);
     }
 
     static List<String> requestedTerms(Path packets) {

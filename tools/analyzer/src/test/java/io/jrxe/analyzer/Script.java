@@ -69,6 +69,13 @@ public final class Script {
         List<String> words = List.of(line.split(" "));
         Map<String, Long> values = new HashMap<>();
         for (String word : words.subList(2, words.size())) {
+            if (word.startsWith("words=")) {
+                String[] payload = word.substring("words=".length()).split(",", -1);
+                for (int i = 0; i < payload.length; i++) {
+                    values.put("word" + i, Long.decode(payload[i]));
+                }
+                continue;
+            }
             values.put(
                     word.replaceFirst("=.*", ""), word.contains("=") ? Long.decode(word.replaceFirst(".*=", "")) : 1);
         }
@@ -138,6 +145,10 @@ public final class Script {
         }
         if (opcode.has(Header.ATOMIC_ACK_ETH)) {
             packet.originalValue(get(values, "original", 0));
+        }
+        // words=1,2 begins the payload with these 32-bit numbers.
+        for (int i = 0; values.containsKey("word" + i); i++) {
+            packet.buffer().putInt(packet.payloadOffset() + Integer.BYTES * i, get(values, "word" + i, 0));
         }
         // For what no setter allows: byte5=0x80 ORs that into the BTH's sixth byte.
         for (int i = 0; i < BthView.LENGTH; i++) {

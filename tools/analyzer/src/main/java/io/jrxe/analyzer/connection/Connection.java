@@ -1,8 +1,10 @@
 package io.jrxe.analyzer.connection;
 
 import io.jrxe.analyzer.decode.Packet;
+import io.jrxe.analyzer.rpc.Conversation;
 import io.jrxe.analyzer.summary.ConnectionSummary;
 import io.jrxe.analyzer.summary.Handshake;
+import io.jrxe.analyzer.summary.RpcTotals;
 import io.jrxe.analyzer.transport.Direction;
 import io.jrxe.analyzer.transport.explain.CongestionReports;
 import io.jrxe.wire.Service;
@@ -26,6 +28,9 @@ final class Connection {
 
     @Nullable
     Handshake handshake;
+
+    @Nullable
+    Conversation rpc;
 
     boolean paired;
     boolean retired;
@@ -56,6 +61,7 @@ final class Connection {
         backward.compareMtuWithPeer();
         CongestionReports.path(forward);
         CongestionReports.path(backward);
+        List<RpcTotals> calls = rpc == null ? List.of() : rpc.finish();
         String outcome = forward.hasFailed() || backward.hasFailed() ? "failed" : state;
         return new ConnectionSummary(
                 service.name(),
@@ -65,6 +71,7 @@ final class Connection {
                 forward.mtu(),
                 cmMessages,
                 handshake,
+                calls,
                 forward.summary(),
                 backward.summary());
     }

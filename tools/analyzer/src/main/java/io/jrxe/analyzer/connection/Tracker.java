@@ -12,6 +12,8 @@ import io.jrxe.analyzer.finding.Code;
 import io.jrxe.analyzer.finding.Evidence;
 import io.jrxe.analyzer.finding.Occurrence;
 import io.jrxe.analyzer.finding.Severity;
+import io.jrxe.analyzer.rpc.CallHistory;
+import io.jrxe.analyzer.rpc.Conversation;
 import io.jrxe.analyzer.stream.Route;
 import io.jrxe.analyzer.summary.ConnectionSummary;
 import io.jrxe.analyzer.transport.Direction;
@@ -34,6 +36,7 @@ public final class Tracker {
     private final ConnectionTable table;
     private final Pairing pairing;
     private final CmTracker cm;
+    private final CallHistory calls = new CallHistory();
 
     public Tracker(AnalysisState context, Selection selection, Observer observer) {
         this.context = context;
@@ -109,6 +112,7 @@ public final class Tracker {
         }
         if (opcode != null && followable) {
             resend = direction.follow(packet, opcode, damaged);
+            followRpc(packet, member.connection(), direction);
         } else if (opcode != null && service == Service.UD) {
             direction.requests().onDatagram(packet);
         }
@@ -117,6 +121,19 @@ public final class Tracker {
                 direction.serial(),
                 resend,
                 (packet.isResponse() ? direction.peer() : direction).requests().outstanding());
+    }
+
+    private void followRpc(Packet packet, Connection connection, Direction direction) {
+        if (connection.rpc == null
+                && Conversation.isShownBy(packet)
+                && connection.paired
+                && connection.service == Service.RC) {
+            connection.rpc = new Conversation(connection.forward, calls);
+        }
+        if (connection.rpc != null) {
+            connection.rpc.accept(packet, direction);
+        }
+        packet.dropRpcHeader();
     }
 
     /** A request can be followed by its BTH alone, but a response means nothing without its syndrome. */

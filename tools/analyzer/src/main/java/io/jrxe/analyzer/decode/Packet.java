@@ -13,7 +13,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** One InfiniBand transport packet. It keeps its headers, and of the payload only a CM message. */
+/** One InfiniBand transport packet. It keeps its headers, and of the payload only a CM message or what RPC-over-RDMA needs. */
 public final class Packet implements Event {
     /** How much of a packet can be believed. */
     public enum Form {
@@ -60,6 +60,8 @@ public final class Packet implements Event {
     private long frame;
     private long nanos;
     private Fate fate = Fate.UNKNOWN;
+    private @Nullable RpcHeader rpcHeader;
+    private @Nullable RpcRole rpcRole;
 
     /** The view is aimed at captured bytes, of which {@code captured} belong to this packet. */
     Packet(
@@ -92,6 +94,9 @@ public final class Packet implements Event {
         boolean management = isManagement() && captured >= headers + CmView.LENGTH;
         kept = new byte[management ? headers + CmView.LENGTH : headers];
         view.buffer().get(view.offset(), kept, 0, Math.min(kept.length, captured));
+        if (is(Operation.SEND) && startsMessage() && form == Form.WHOLE_HEADERS && !management) {
+            rpcHeader = RpcHeader.of(view.buffer(), view.payloadOffset(), Math.min(payloadLength, captured - headers));
+        }
     }
 
     /** Negative for a packet that only the other end's capture has. */
@@ -238,6 +243,24 @@ public final class Packet implements Event {
             return null;
         }
         return CmView.of(ByteBuffer.wrap(kept), opcode.headersLength(), kept.length - opcode.headersLength());
+    }
+
+    /** Null unless the payload begins with one, and after {@link #dropRpcHeader}. */
+    public @Nullable RpcHeader rpcHeader() {
+        return rpcHeader;
+    }
+
+    /** Many requests are remembered, and a header's chunk lists can be long. */
+    public void dropRpcHeader() {
+        rpcHeader = null;
+    }
+
+    public @Nullable RpcRole rpcRole() {
+        return rpcRole;
+    }
+
+    public void rpcRole(@Nullable RpcRole role) {
+        rpcRole = role;
     }
 
     /** Whether the extension headers equal another packet's. */

@@ -27,6 +27,8 @@ public record Diagnosis(List<Finding> findings, Verdict verdict) {
     /** A host that pauses for this part of the time is the reason for the queue before it. */
     private static final int PAUSES_EXPLAIN_QUEUE = 10;
 
+    private static final Set<Code> EXPLAIN_REFUSAL = Set.of(Code.RPC_CHUNK_INVALIDATED, Code.RPC_CHUNK_OVERRUN);
+
     /** A finding at the top level, and those beneath it. */
     private record Entry(Finding finding, String headline, long weight, List<Finding> symptoms) {}
 
@@ -48,6 +50,14 @@ public record Diagnosis(List<Finding> findings, Verdict verdict) {
         }
         List<Entry> entries = new ArrayList<>();
         causes.forEach(cause -> entries.add(new Entry(cause.finding(), cause.headline, cause.weight, cause.symptoms)));
+        for (Finding finding : single) {
+            if (finding.severity() == Severity.ERROR && EXPLAIN_REFUSAL.contains(finding.code())) {
+                symptoms.take(finding.connection(), finding::equals);
+                List<Finding> refusals =
+                        symptoms.take(finding.connection(), each -> each.code() == Code.REMOTE_ACCESS_ERROR);
+                entries.add(new Entry(finding, finding.summary(), 0, refusals));
+            }
+        }
         symptoms.unclaimed()
                 .forEach(finding -> entries.add(new Entry(
                         finding, finding.summary().split("(?<=\\.) ", 2)[0], finding.lostNanos(), List.of())));

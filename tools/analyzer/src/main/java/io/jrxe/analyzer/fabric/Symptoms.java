@@ -41,11 +41,15 @@ final class Symptoms {
     }
 
     void claim(Cause cause, int connection, Predicate<Finding> test) {
-        List<Finding> own = byConnection.get(connection);
-        if (own != null) {
-            own.stream().filter(test).forEach(cause.symptoms::add);
-            own.removeIf(test);
+        cause.symptoms.addAll(take(connection, test));
+    }
+
+    List<Finding> take(int connection, Predicate<Finding> test) {
+        List<Finding> taken = of(connection).stream().filter(test).toList();
+        if (!taken.isEmpty()) {
+            of(connection).removeIf(test);
         }
+        return taken;
     }
 
     void claimLosses(Cause cause) {

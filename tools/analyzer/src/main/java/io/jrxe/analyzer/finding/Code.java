@@ -26,7 +26,12 @@ public enum Code {
     SLOW_FLOW,
     COMMON_LOSS,
     PRIORITY_MISMATCH,
-    ECN_UNANSWERED;
+    ECN_UNANSWERED,
+    RPC_ERROR,
+    RPC_CREDITS_EXHAUSTED,
+    RPC_CREDITS_EXCEEDED,
+    RPC_CHUNK_INVALIDATED,
+    RPC_CHUNK_OVERRUN;
 
     @Override
     public String toString() {

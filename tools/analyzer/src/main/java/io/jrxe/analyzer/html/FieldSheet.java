@@ -3,6 +3,8 @@ package io.jrxe.analyzer.html;
 import io.jrxe.analyzer.decode.EventText;
 import io.jrxe.analyzer.decode.Packet;
 import io.jrxe.analyzer.decode.PacketFields;
+import io.jrxe.analyzer.decode.Pause;
+import io.jrxe.analyzer.decode.RpcRole;
 import io.jrxe.text.Words;
 import io.jrxe.wire.Timeouts;
 import io.jrxe.wire.cm.CmReasons;
@@ -22,6 +24,16 @@ final class FieldSheet {
     static Map<String, String> of(Packet packet) {
         Map<String, String> sheet = new LinkedHashMap<>();
         flatten("", PacketFields.of(packet), sheet);
+        RpcRole rpc = packet.rpcRole();
+        if (rpc != null) {
+            sheet.put("rpc", rpc + (rpc.callFrame() > 0 ? ", made in frame " + rpc.callFrame() : ""));
+        }
+        return sheet;
+    }
+
+    static Map<String, String> of(Pause pause) {
+        Map<String, String> sheet = new LinkedHashMap<>();
+        flatten("", PacketFields.of(pause), sheet);
         return sheet;
     }
 

@@ -7,7 +7,6 @@ import io.jrxe.analyzer.finding.Loss;
 import io.jrxe.analyzer.output.Descriptions;
 import io.jrxe.analyzer.output.VerdictTables;
 import io.jrxe.analyzer.summary.ConnectionSummary;
-import io.jrxe.analyzer.summary.DirectionSummary;
 import io.jrxe.analyzer.summary.Report;
 import io.jrxe.analyzer.summary.Verdict;
 import io.jrxe.text.Words;
@@ -185,9 +184,12 @@ public final class ReportPage {
                 id,
                 connection.title(),
                 Descriptions.connection(connection));
-        for (DirectionSummary direction : connection.directions()) {
-            html.add("<div><h3>From {}</h3><dl>", direction.sender());
-            Descriptions.facts(direction).forEach((topic, text) -> html.add("<dt>{}</dt><dd>{}</dd>", topic, text));
+        for (int side = 0; side < 2; side++) {
+            html.add(
+                    "<div><h3>From {}</h3><dl>",
+                    connection.directions().get(side).sender());
+            Descriptions.facts(connection, side)
+                    .forEach((topic, text) -> html.add("<dt>{}</dt><dd>{}</dd>", topic, text));
             html.add("</dl></div>");
         }
         html.add("</div>").add(story.render()).add("</section>\n");

@@ -8,6 +8,7 @@ import io.jrxe.analyzer.summary.DirectionSummary;
 import io.jrxe.analyzer.summary.PacketCounts;
 import io.jrxe.analyzer.summary.Report;
 import io.jrxe.analyzer.summary.RequestTotals;
+import io.jrxe.analyzer.summary.RpcTotals;
 import io.jrxe.analyzer.summary.TimeSplit;
 import io.jrxe.analyzer.summary.UpperProtocol;
 import io.jrxe.text.Words;
@@ -93,7 +94,25 @@ public final class Descriptions {
     }
 
     /** What is known of one direction, by topic. */
-    public static Map<String, String> facts(DirectionSummary direction) {
+    public static Map<String, String> facts(ConnectionSummary connection, int side) {
+        Map<String, String> facts = facts(connection.directions().get(side));
+        connection.rpc().stream().filter(rpc -> rpc.direction() == side).forEach(rpc -> facts.put("RPC", rpc(rpc)));
+        return facts;
+    }
+
+    private static String rpc(RpcTotals rpc) {
+        return Words.count(rpc.calls(), "call") + ", " + rpc.replies() + " answered"
+                + (rpc.errors() > 0 ? ", " + rpc.errors() + " refused" : "")
+                + (rpc.complete() ? "; at most " + rpc.peakOutstanding() + " at once" : "")
+                + (rpc.granted() < 0 ? "" : "; " + Words.count(rpc.granted(), "credit"))
+                + (rpc.tied() + rpc.untied() == 0
+                        ? ""
+                        : "; " + rpc.tied() + " of the server's " + (rpc.tied() + rpc.untied())
+                                + " READs and WRITEs tied to a chunk")
+                + (rpc.complete() ? "" : "; some headers are missing or cut, so the use of credits is not judged");
+    }
+
+    private static Map<String, String> facts(DirectionSummary direction) {
         Map<String, String> facts = new LinkedHashMap<>();
         RequestTotals work = direction.work();
         facts.put("packets", packets(direction.traffic()));

@@ -1,6 +1,7 @@
 package io.jrxe.analyzer.output;
 
 import io.jrxe.analyzer.compare.Comparison;
+import io.jrxe.analyzer.decode.RpcRole;
 import io.jrxe.analyzer.finding.Finding;
 import io.jrxe.analyzer.summary.ConnectionSummary;
 import io.jrxe.analyzer.summary.DirectionSummary;
@@ -8,6 +9,7 @@ import io.jrxe.analyzer.summary.Message;
 import io.jrxe.analyzer.summary.PacketCounts;
 import io.jrxe.analyzer.summary.Report;
 import io.jrxe.analyzer.summary.RequestTotals;
+import io.jrxe.analyzer.summary.RpcTotals;
 import io.jrxe.analyzer.summary.UpperProtocol;
 import io.jrxe.analyzer.summary.Verdict;
 import io.jrxe.text.Json;
@@ -187,7 +189,30 @@ public final class JsonReport {
                         upper == null
                                 ? null
                                 : new Fields().with("name", upper.name()).with("terms", upper.terms()).map)
+                .with(
+                        "rpc",
+                        connection.rpc().stream().map(each -> rpc(each).map).toList())
                 .with("directions", List.of(direction(connection.forward()).map, direction(connection.backward()).map));
+    }
+
+    private static Fields rpc(RpcTotals rpc) {
+        return new Fields()
+                .with("direction", rpc.direction())
+                .with("calls", rpc.calls())
+                .with("replies", rpc.replies())
+                .with("errors", rpc.errors())
+                .known("credits", rpc.granted(), rpc.granted() >= 0)
+                .known("peak_outstanding", rpc.peakOutstanding(), rpc.complete())
+                .with("time_without_credit", rpc.complete() ? seconds(rpc.nanosAtLimit()) : null)
+                .with("tied", rpc.tied())
+                .with("untied", rpc.untied());
+    }
+
+    private static Fields role(RpcRole role) {
+        return new Fields()
+                .with("xid", role.xidText())
+                .with("part", role.part())
+                .known("call_frame", role.callFrame(), role.callFrame() > 0);
     }
 
     private static Fields direction(DirectionSummary direction) {
@@ -256,7 +281,8 @@ public final class JsonReport {
                 .with("latency_us", message.latencyNanos() < 0 ? null : micros(message.latencyNanos()))
                 .with("immediate", message.immediate())
                 .with("srq", message.srq())
-                .with("original", message.original() == null ? null : Words.hex(message.original()));
+                .with("original", message.original() == null ? null : Words.hex(message.original()))
+                .with("rpc", message.rpc() == null ? null : role(message.rpc()).map);
     }
 
     private static BigDecimal seconds(long nanos) {

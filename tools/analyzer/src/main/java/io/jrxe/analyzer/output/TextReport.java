@@ -5,7 +5,6 @@ import io.jrxe.analyzer.finding.Code;
 import io.jrxe.analyzer.finding.Finding;
 import io.jrxe.analyzer.finding.Severity;
 import io.jrxe.analyzer.summary.ConnectionSummary;
-import io.jrxe.analyzer.summary.DirectionSummary;
 import io.jrxe.analyzer.summary.Message;
 import io.jrxe.analyzer.summary.Report;
 import io.jrxe.analyzer.summary.Verdict;
@@ -165,10 +164,10 @@ public final class TextReport {
             paragraph(
                     "",
                     "Connection " + id + ": " + connection.title() + " (" + Descriptions.connection(connection) + ")");
-            for (DirectionSummary direction : connection.directions()) {
-                paragraph("  from ", direction.sender());
+            for (int side = 0; side < 2; side++) {
+                paragraph("  from ", connection.directions().get(side).sender());
                 for (Map.Entry<String, String> fact :
-                        Descriptions.facts(direction).entrySet()) {
+                        Descriptions.facts(connection, side).entrySet()) {
                     paragraph(
                             "    " + fact.getKey()
                                     + " ".repeat(12 - fact.getKey().length()),
@@ -196,7 +195,8 @@ public final class TextReport {
                     + (message.immediate() == null ? "" : " imm=" + Words.hex(message.immediate()))
                     + (message.original() == null ? "" : " original=" + Words.hex(message.original()))
                     + " " + message.status()
-                    + (message.latencyNanos() < 0 ? "" : " in " + Words.time(message.latencyNanos())) + "\n");
+                    + (message.latencyNanos() < 0 ? "" : " in " + Words.time(message.latencyNanos()))
+                    + (message.rpc() == null ? "" : ": " + message.rpc()) + "\n");
         }
     }
 

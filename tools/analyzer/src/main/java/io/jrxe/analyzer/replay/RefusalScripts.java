@@ -1,6 +1,7 @@
 package io.jrxe.analyzer.replay;
 
 import io.jrxe.analyzer.decode.Packet;
+import io.jrxe.analyzer.finding.Code;
 import io.jrxe.wire.Header;
 import io.jrxe.wire.Operation;
 import io.jrxe.wire.Syndrome;
@@ -41,7 +42,9 @@ final class RefusalScripts {
         }
         Stage stage = Stage.of(excerpt, 1, 0);
         if (stage != null) {
-            if (syndrome == Syndrome.REMOTE_ACCESS_ERROR) {
+            if (excerpt.finding.code() == Code.RPC_CHUNK_INVALIDATED) {
+                invalidated();
+            } else if (syndrome == Syndrome.REMOTE_ACCESS_ERROR) {
                 access(stage);
             } else if (stage.struck.operation() == Operation.SEND) {
                 shortReceive(stage);
@@ -85,7 +88,7 @@ final class RefusalScripts {
                 .toList();
         int length = Math.max(
                 stage.struck.length(stage.mtu), stage.struck.operation().isAtomic() ? Long.BYTES : 0);
-        if (sameKey.isEmpty()) {
+        if (sameKey.isEmpty() && excerpt.finding.code() != Code.RPC_CHUNK_OVERRUN) {
             refuse(
                     stage,
                     "A request has a wrong key",
@@ -97,9 +100,23 @@ final class RefusalScripts {
                     stage,
                     "A request reaches past the end of its region",
                     stage.receives(),
-                    "Its key had worked before, so this script takes the range to be wrong.",
+                    "Its key is known to be good, so this script takes the range to be wrong.",
                     " va=responder+" + (stage.regionSize() - length / 2 / Long.BYTES * Long.BYTES));
         }
+    }
+
+    private void invalidated() {
+        Stage stage = Objects.requireNonNull(Stage.of(excerpt, 0, 0));
+        ScriptText script = stage.declare("A request comes after its key was invalidated", "", "")
+                .line("region chunk on=responder size=128k fast")
+                .say("The responder is the RPC client. It registers a chunk for one call, and the call ends.")
+                .line("post responder REG_MR region=chunk access=local_write,remote_write,remote_read")
+                .line("expect completion responder REG_MR")
+                .line("post responder INVALIDATE rkey=chunk")
+                .line("expect completion responder INVALIDATE")
+                .say("The server still uses the chunk.");
+        stage.post(script, " va=chunk");
+        fail(stage, script.line(stage.request(0)), stage.response(nak(), 0));
     }
 
     private static long key(Packet packet) {

@@ -49,7 +49,12 @@ public final class Replays {
                 excerpt -> Stream.concat(
                         RefusalScripts.of(excerpt),
                         excerpt.responsesBeforeResend < 0 ? Stream.empty() : LossScripts.forgottenRead(excerpt));
-            case INVALID_REQUEST, REMOTE_ACCESS_ERROR, REMOTE_OPERATIONAL_ERROR, MTU_MISMATCH -> RefusalScripts::of;
+            case INVALID_REQUEST,
+                    REMOTE_ACCESS_ERROR,
+                    REMOTE_OPERATIONAL_ERROR,
+                    MTU_MISMATCH,
+                    RPC_CHUNK_INVALIDATED,
+                    RPC_CHUNK_OVERRUN -> RefusalScripts::of;
             case CM_REJECTED -> CmScripts::rejected;
             case CM_RETRY -> CmScripts::repeated;
             default -> null;

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param state what the CM or an error says of it, or "open"
  * @param mtu the path MTU, or 0 if no packet reveals it
  * @param handshake null unless the capture has the CM's request
+ * @param rpc one for each end that made calls of RPC-over-RDMA
  * @param forward the direction that spoke first
  */
 public record ConnectionSummary(
@@ -19,6 +20,7 @@ public record ConnectionSummary(
         int mtu,
         List<String> cmMessages,
         @Nullable Handshake handshake,
+        List<RpcTotals> rpc,
         DirectionSummary forward,
         DirectionSummary backward) {
 

@@ -1,5 +1,6 @@
 package io.jrxe.analyzer.summary;
 
+import io.jrxe.analyzer.decode.RpcRole;
 import io.jrxe.analyzer.finding.Findings;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +27,8 @@ public record Message(
         long latencyNanos,
         @Nullable Long immediate,
         @Nullable Integer srq,
-        @Nullable Long original) {
+        @Nullable Long original,
+        @Nullable RpcRole rpc) {
 
     public enum Status {
         /** The responder answered it. */
@@ -58,6 +60,7 @@ public record Message(
                 latencyNanos,
                 immediate,
                 srq,
-                original);
+                original,
+                rpc);
     }
 }

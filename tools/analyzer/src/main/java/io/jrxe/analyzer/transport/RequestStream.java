@@ -146,6 +146,26 @@ public final class RequestStream {
         return request;
     }
 
+    /** Whether this request, which was just followed, is the first that the capture shows with its PSN. */
+    public boolean isFirstSighting(Packet packet) {
+        Request request = window.log.covering(window.sequenceOf(packet.psn()));
+        return request != null && request.packet == packet;
+    }
+
+    /** The first packet of the message that has this PSN, if it is remembered. */
+    public @Nullable Packet startOfMessage(int psn) {
+        Request request = window.log.covering(window.sequenceOf(psn));
+        while (request != null && !request.packet.startsMessage()) {
+            request = window.log.covering(request.sequence - 1);
+        }
+        return request == null ? null : request.packet;
+    }
+
+    /** After the end: whether the capture missed requests that arrived. */
+    public boolean hadGaps() {
+        return gaps.reportedAny();
+    }
+
     /** Counts a UD SEND, which stands alone. */
     public void onDatagram(Packet packet) {
         ledger.charge(packet, Doing.BETWEEN_MESSAGES);

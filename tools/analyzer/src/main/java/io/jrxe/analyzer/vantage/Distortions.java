@@ -29,10 +29,13 @@ public final class Distortions {
             Code.UNANSWERED,
             Code.IRD_EXCEEDED,
             Code.CM_RETRY,
+            Code.RPC_CREDITS_EXHAUSTED,
+            Code.RPC_CREDITS_EXCEEDED,
             Code.PROTOCOL_VIOLATION);
 
     /** What needs the exact order, which no correction restores. */
-    private static final Set<Code> NEEDS_EXACT_ORDER = EnumSet.of(Code.IRD_EXCEEDED, Code.PROTOCOL_VIOLATION);
+    private static final Set<Code> NEEDS_EXACT_ORDER = EnumSet.of(
+            Code.IRD_EXCEEDED, Code.PROTOCOL_VIOLATION, Code.RPC_CREDITS_EXHAUSTED, Code.RPC_CREDITS_EXCEEDED);
 
     final Map<Route, Copies> copies;
     final Map<Route, Long> leads;

@@ -15,6 +15,7 @@ public final class SequenceGaps {
 
     private final Sender sender;
     private final List<Gap> open = new ArrayList<>();
+    private boolean reported;
 
     public SequenceGaps(Sender sender) {
         this.sender = sender;
@@ -50,7 +51,12 @@ public final class SequenceGaps {
         open.clear();
     }
 
+    public boolean reportedAny() {
+        return reported;
+    }
+
     private void report(Gap gap) {
+        reported = true;
         GapReports.missingRequests(sender, gap.from, gap.to, gap.witness, gap.acknowledged);
     }
 }

@@ -140,7 +140,8 @@ public final class MessageLog {
                             latency,
                             immediate,
                             first.packet.srqNumber() < 0 ? null : Integer.valueOf(first.packet.srqNumber()),
-                            original));
+                            original,
+                            first.packet.rpcRole()));
         }
         first = null;
         last = null;
