@@ -221,6 +221,12 @@ final class RefusalScripts {
                 .line("peer responder")
                 .say("The capture does not show why, so the script plays the responder.");
         stage.post(script, "");
-        fail(stage, script.line(stage.request(0)), stage.response(nak(), 0).replace("... ", ""));
+        int from = stage.struck.isRead() ? stage.struck.first() : 0;
+        script.line(stage.request(from));
+        for (int offset = from; offset < 0; offset++) {
+            script.line("responder > requester READ_RESPONSE_" + (offset == from ? "FIRST" : "MIDDLE") + " psn="
+                    + excerpt.psn(offset) + " payload=" + stage.mtu);
+        }
+        fail(stage, script, stage.response(nak(), 0).replace("... ", ""));
     }
 }

@@ -83,6 +83,7 @@ class FindingScriptTest {
             node a; node b; post a FETCH_ADD va=b+4; wait 1ms                                                  | va=responder+4
             peer a; node b recv=2; a > b SEND_FIRST psn=0; a > b SEND_FIRST psn=1; wait 1ms                    | SEND_FIRST psn=1
             node a; node b; post a WRITE length=2k imm=5; wait 2ms; post b RECV; wait 2ms                      | WRITE_LAST_WITH_IMMEDIATE psn=1
+            node a; peer b; post a READ length=3k; a > b READ_REQUEST; b > a READ_RESPONSE_FIRST psn=0 payload=1024; b > a NAK_REMOTE_ACCESS_ERROR psn=1; wait 1ms | READ REM_ACCESS_ERR
             node a; node b; listen b; connect a; expect event b CONNECT_REQUEST; reject b; wait 1ms            | reject server
             node a; node b; fault a drop; connect a; expect event a UNREACHABLE                                | UNREACHABLE
             """)
