@@ -2,6 +2,7 @@ package io.jrxe.interop.analyzer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jrxe.analyzer.Script;
 import io.jrxe.interop.support.Chromium;
 import io.jrxe.interop.support.Jrxe;
 import io.jrxe.interop.support.Tools;
@@ -154,6 +155,9 @@ class ReportPageIT {
         all("#close").get(0).click();
         assertThat(all("#packet").get(0).isDisplayed()).isFalse();
         assertThat(all("#fields").get(0).isDisplayed()).isEqualTo(width > 900);
+
+        open(Captures.kernel("rc-write-4qp.pcap"));
+        assertThat(layoutFaults()).as("with the verdict's table").isEqualTo(List.of());
     }
 
     @Test
@@ -185,6 +189,20 @@ class ReportPageIT {
 
         assertThat(all("#fields").get(0).getText())
                 .contains("cm.path_mtu\n3 (1024 B)", "(port 7174)", "deth.qkey\n0x80010000");
+    }
+
+    @Test
+    void aPauseFrameHasItsLinkToo() throws IOException {
+        open(Script.write(folder.resolve("pause.pcap"), Script.frames("""
+                > SEND_ONLY psn=0
+                hex 0180c2000001 020000000002 8808 0101 0008 000000000000 ffff 0000000000000000
+                < ACK psn=0 msn=1
+                """)));
+        all(".frames a").get(0).click();
+
+        assertInView(all("#f2.chosen").get(0));
+        assertThat(all("#fields").get(0).getText()).contains("pause.priority_3\n65535 quanta");
+        finish("pause");
     }
 
     @Test

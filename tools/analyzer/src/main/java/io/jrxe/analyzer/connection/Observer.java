@@ -1,6 +1,7 @@
 package io.jrxe.analyzer.connection;
 
 import io.jrxe.analyzer.decode.Packet;
+import io.jrxe.analyzer.decode.Pause;
 
 /** Hears how each packet was understood. */
 public interface Observer {
@@ -12,4 +13,6 @@ public interface Observer {
      * @param outstanding the READs and atomics that the requester concerned has unanswered now
      */
     void accept(Packet packet, int direction, boolean resend, int outstanding);
+
+    default void accept(Pause pause) {}
 }

@@ -53,7 +53,7 @@ public final class Tracker {
             accept(packet);
         } else if (event instanceof Pause pause) {
             context.surroundings.accept(pause);
-
+            observer.accept(pause);
         } else if (event instanceof IcmpError error) {
             context.surroundings.accept(error);
         }

@@ -1,5 +1,6 @@
 package io.jrxe.analyzer.html;
 
+import io.jrxe.analyzer.decode.Event;
 import io.jrxe.analyzer.decode.EventText;
 import io.jrxe.analyzer.decode.Packet;
 import io.jrxe.analyzer.finding.Loss;
@@ -101,6 +102,11 @@ final class ConnectionSection {
         return frame < 0 ? "o" + -frame : "f" + frame;
     }
 
+    static String margin(Event event) {
+        return (event.frame() < 0 ? "other #" : "#") + Math.abs(event.frame()) + "  "
+                + Words.seconds(event.nanos()).replaceFirst("...$", "");
+    }
+
     void accept(Packet packet, int side, boolean resend, int outstanding) {
         Seen seen = new Seen(packet, side, resend);
         plot(seen, outstanding);
@@ -189,9 +195,8 @@ final class ConnectionSection {
                 drawn.add(id) ? id : id + "-" + packet.segment(),
                 seen.side,
                 1 - seen.side,
-                EventText.brief(packet),
-                (packet.frame() < 0 ? "other #" : "#") + Math.abs(packet.frame()) + "  "
-                        + Words.seconds(packet.nanos()).replaceFirst("...$", ""),
+                EventText.brief(packet) + (packet.rpcRole() == null ? "" : ": " + packet.rpcRole()),
+                margin(packet),
                 note(seen, lost),
                 styleOf(seen),
                 lost,

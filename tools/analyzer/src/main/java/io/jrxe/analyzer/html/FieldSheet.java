@@ -64,6 +64,9 @@ final class FieldSheet {
         if (name.endsWith("length")) {
             return value + " B";
         }
+        if (name.startsWith("pause.")) {
+            return value + " quanta of 512 bit times";
+        }
         String meaning = switch (name) {
             case "ecn" -> ECN.get(code);
             case "cm.transport_type" -> TRANSPORTS.get(code);

@@ -1,6 +1,9 @@
 package io.jrxe.analyzer.html;
 
 import io.jrxe.analyzer.Analysis;
+import io.jrxe.analyzer.connection.Observer;
+import io.jrxe.analyzer.decode.Packet;
+import io.jrxe.analyzer.decode.Pause;
 import io.jrxe.analyzer.finding.Finding;
 import io.jrxe.analyzer.finding.Findings;
 import io.jrxe.analyzer.finding.Loss;
@@ -30,6 +33,7 @@ public final class ReportPage {
     private static final int MAX_FINDINGS = 100;
     private static final int MAX_CONNECTIONS = 100;
     private static final int MAX_ROWS = 20;
+    private static final int FULLY_DRAWN_FINDINGS = 3;
     private static final int MAX_EVIDENCE_FRAMES = 300;
     private static final int OPENING_PACKETS = 1_000;
 
@@ -37,6 +41,8 @@ public final class ReportPage {
     private final List<Finding> findings;
     private final Map<Integer, ConnectionSection> stories = new LinkedHashMap<>();
     private final Set<String> drawn = new HashSet<>();
+    private final Set<Long> evidence = new HashSet<>();
+    private final PauseSection pauses = new PauseSection(drawn);
 
     private ReportPage(Report report) {
         this.report = report;
@@ -49,11 +55,21 @@ public final class ReportPage {
         ReportPage page = new ReportPage(report);
         page.chooseStories();
         Map<Integer, Findings.Place> places = Analysis.places(report.connections());
-        analysis.run((packet, direction, resend, outstanding) -> {
-            Findings.Place place = places.get(direction);
-            ConnectionSection story = place == null ? null : page.stories.get(place.connection());
-            if (place != null && story != null) {
-                story.accept(packet, place.direction(), resend, outstanding);
+        analysis.run(new Observer() {
+            @Override
+            public void accept(Packet packet, int direction, boolean resend, int outstanding) {
+                Findings.Place place = places.get(direction);
+                ConnectionSection story = place == null ? null : page.stories.get(place.connection());
+                if (place != null && story != null) {
+                    story.accept(packet, place.direction(), resend, outstanding);
+                }
+            }
+
+            @Override
+            public void accept(Pause pause) {
+                if (page.evidence.contains(pause.frame())) {
+                    page.pauses.add(pause);
+                }
             }
         });
         Html body = new Html()
@@ -68,7 +84,10 @@ public final class ReportPage {
     }
 
     private void chooseStories() {
-        Set<Long> evidence = new HashSet<>();
+        findings.stream()
+                .limit(FULLY_DRAWN_FINDINGS)
+                .flatMap(FindingCards::evidenceOf)
+                .forEach(evidence::add);
         for (Finding finding : findings) {
             FindingCards.evidenceOf(finding)
                     .limit(Math.min(40, MAX_EVIDENCE_FRAMES / findings.size()))
@@ -114,7 +133,7 @@ public final class ReportPage {
         }
         stories.forEach((id, story) -> addConnection(html, id, story));
         addRest(html, report.connections().size() - stories.size(), "more connection");
-        return html;
+        return html.add(pauses.render());
     }
 
     private static void addRest(Html html, int count, String what) {
