@@ -8,6 +8,8 @@ import io.jrxe.engine.core.transport.config.TransportProfile;
 import io.jrxe.engine.device.verbs.DeviceSetup;
 import io.jrxe.engine.device.verbs.KeySource;
 import io.jrxe.engine.misuse.WarningPolicy;
+import io.jrxe.engine.model.Datasheet;
+import io.jrxe.engine.model.Differences;
 import io.jrxe.engine.trace.TraceListener;
 import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.Limit;
@@ -17,6 +19,7 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalInt;
@@ -34,6 +37,7 @@ public final class DeviceOptions {
     private Profile profile = Profile.STRICT;
     private IcrcMode icrc = IcrcMode.CHECK;
     private Map<Limit, Long> limits = Map.of();
+    private Datasheet like = Datasheet.BLANK;
     private @Nullable Duration ackTimeoutFloor;
     private OptionalInt firstQpNumber = OptionalInt.empty();
     private OptionalInt firstKey = OptionalInt.empty();
@@ -70,6 +74,19 @@ public final class DeviceOptions {
         Map<Limit, Long> more = new HashMap<>(limits);
         more.put(limit, value);
         return with(copy -> copy.limits = more);
+    }
+
+    /**
+     * Gives the device a real adapter's limits, capabilities, MTU and identity. Where {@link #limit} or the link allows
+     * less, that holds. The {@link #profile} is a separate choice.
+     */
+    public DeviceOptions like(AdapterModel adapter) {
+        return with(copy -> copy.like = adapter.datasheet);
+    }
+
+    /** Sentences that say where the device will differ from the adapter that it is {@link #like}. The wording may change. */
+    public List<String> differences() {
+        return like.equals(Datasheet.BLANK) ? List.of() : Differences.of(like, this::effectiveLimit);
     }
 
     /**
@@ -140,8 +157,8 @@ public final class DeviceOptions {
                 name != null ? name : defaultName,
                 address,
                 udpPort,
-                AdapterSettings.activeMtu(linkMtu),
-                profile == Profile.LINUX ? TransportProfile.LINUX : TransportProfile.STRICT,
+                like.activeMtu(AdapterSettings.activeMtu(linkMtu)),
+                TransportProfile.valueOf(profile.name()),
                 icrc != IcrcMode.OFF,
                 icrc == IcrcMode.CHECK,
                 floor.toNanos(),
@@ -150,10 +167,21 @@ public final class DeviceOptions {
                 congestion == null ? null : CongestionSettings.of(congestion, realTime));
         return new DeviceSetup(
                 adapter,
-                limits,
+                effectiveLimits(),
+                like,
                 new KeySource(firstKey, random.split(), secret),
                 random,
                 new WarningPolicy(onWarning, ignored, fatalMisuse, checksPayloads));
+    }
+
+    private Map<Limit, Long> effectiveLimits() {
+        Map<Limit, Long> all = new HashMap<>(limits);
+        like.limits().keySet().forEach(limit -> all.put(limit, effectiveLimit(limit)));
+        return all;
+    }
+
+    private long effectiveLimit(Limit limit) {
+        return like.limit(limit, limits.getOrDefault(limit, Limits.highest(limit)));
     }
 
     private DeviceOptions with(Consumer<DeviceOptions> change) {
@@ -162,6 +190,7 @@ public final class DeviceOptions {
         copy.profile = profile;
         copy.icrc = icrc;
         copy.limits = limits;
+        copy.like = like;
         copy.ackTimeoutFloor = ackTimeoutFloor;
         copy.firstQpNumber = firstQpNumber;
         copy.firstKey = firstKey;

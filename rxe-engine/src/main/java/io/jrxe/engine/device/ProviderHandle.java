@@ -6,7 +6,6 @@ import io.jrxe.engine.core.Gids;
 import io.jrxe.engine.core.Traffic;
 import io.jrxe.engine.core.memory.Memory;
 import io.jrxe.engine.core.queue.ForeignReceives;
-import io.jrxe.engine.core.transport.config.TransportProfile;
 import io.jrxe.engine.device.cm.ForeignCmIdHandle;
 import io.jrxe.engine.device.verbs.CompletionChannelHandle;
 import io.jrxe.engine.device.verbs.CompletionQueueHandle;
@@ -18,6 +17,7 @@ import io.jrxe.engine.device.verbs.SharedReceiveQueueHandle;
 import io.jrxe.engine.device.verbs.WorkQueues;
 import io.jrxe.engine.device.verbs.XrcTargetHandle;
 import io.jrxe.engine.fault.VerbsCall;
+import io.jrxe.engine.model.Datasheet;
 import io.jrxe.engine.provider.ForeignCmId;
 import io.jrxe.engine.provider.ForeignCompletions;
 import io.jrxe.engine.provider.ForeignSends;
@@ -88,7 +88,12 @@ final class ProviderHandle implements Provider {
 
     @Override
     public Profile profile() {
-        return device.adapter.settings.profile() == TransportProfile.LINUX ? Profile.LINUX : Profile.STRICT;
+        return Profile.valueOf(device.adapter.settings.profile().name());
+    }
+
+    @Override
+    public Datasheet datasheet() {
+        return device.datasheet;
     }
 
     @Override

@@ -153,6 +153,13 @@ public final class Nic implements Node, Port {
         return nic == null || nic.device == null ? null : nic.device.adapter;
     }
 
+    /** A host answers ARP whether or not its device is open. */
+    @Override
+    public boolean mayReach(IpAddress address, int udpPort) {
+        Nic nic = nicAt(address, udpPort);
+        return equals(nic) || (nic != null && port.up && nic.port.up && edge.hasRouteTo(nic));
+    }
+
     // ---- Towards the cable
 
     @Override

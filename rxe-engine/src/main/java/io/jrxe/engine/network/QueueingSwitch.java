@@ -35,6 +35,10 @@ final class QueueingSwitch implements Node {
         this.hashSalt = random.nextLong();
     }
 
+    boolean hasRouteTo(Nic destination) {
+        return destination.edge.index == index || routes.next(this, destination.edge.index, 0) != null;
+    }
+
     @Override
     public String name() {
         return name;

@@ -4,6 +4,7 @@ import io.jrxe.engine.Profile;
 import io.jrxe.engine.RxeDevice;
 import io.jrxe.engine.core.memory.Memory;
 import io.jrxe.engine.core.queue.ForeignReceives;
+import io.jrxe.engine.model.Datasheet;
 import io.jrxe.verbs.Access;
 import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.CompletionChannel;
@@ -57,6 +58,9 @@ public interface Provider {
     boolean awaitsCmAnswer();
 
     Profile profile();
+
+    /** Of the adapter that the device is like. It is blank if there is none. */
+    Datasheet datasheet();
 
     PortTraffic traffic();
 

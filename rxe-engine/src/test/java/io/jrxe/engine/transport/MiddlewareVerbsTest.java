@@ -126,7 +126,7 @@ class MiddlewareVerbsTest {
     }
 
     @ParameterizedTest
-    @EnumSource(Profile.class)
+    @EnumSource(names = {"STRICT", "LINUX"})
     void congestionNoticeIsCountedAndChangesNothing(Profile profile) {
         RawPeer peer = RawPeer.connected(Setup.STRICT.profile(profile), settings());
 

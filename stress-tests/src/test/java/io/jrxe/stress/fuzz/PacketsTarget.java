@@ -84,7 +84,7 @@ final class PacketsTarget implements Target {
             Gid other = new Gid(own.subnetPrefix(), own.interfaceId() + 1);
             device = fabric.openDevice(
                     DeviceOptions.defaults()
-                            .profile(choices.among(Profile.values()))
+                            .profile(choices.among(List.of(Profile.STRICT, Profile.LINUX)))
                             .onWarning(warnings::add),
                     LinkOptions.defaults().address(own.toInetAddress()));
             device.addListener(event -> {

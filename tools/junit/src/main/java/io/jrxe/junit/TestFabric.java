@@ -1,5 +1,6 @@
 package io.jrxe.junit;
 
+import io.jrxe.engine.AdapterModel;
 import io.jrxe.engine.DeviceOptions;
 import io.jrxe.engine.InProcessFabric;
 import io.jrxe.engine.LinkOptions;
@@ -251,7 +252,12 @@ public final class TestFabric {
     private DeviceTable.Slot open(String name) {
         return devices.plan != null
                 ? devices.openNic(devices.plan, name)
-                : devices.open(DeviceOptions.defaults().name(name).profile(settings.profile()), LinkOptions.defaults());
+                : devices.open(options(name), LinkOptions.defaults());
+    }
+
+    private DeviceOptions options(String name) {
+        DeviceOptions options = DeviceOptions.defaults().name(name).profile(settings.profile());
+        return settings.like().isEmpty() ? options : options.like(AdapterModel.of(settings.like()));
     }
 
     private Host hostOn(DeviceTable.Slot slot) {

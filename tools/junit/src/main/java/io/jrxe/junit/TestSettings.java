@@ -20,6 +20,7 @@ import org.junit.platform.commons.support.AnnotationSupport;
 record TestSettings(
         long seed,
         Profile profile,
+        String like,
         boolean wallClock,
         List<String> faults,
         Set<Warning.Kind> allowed,
@@ -43,6 +44,7 @@ record TestSettings(
         return new TestSettings(
                 seed(test, fabric),
                 fabric.profile(),
+                fabric.like(),
                 fabric.wallClock(),
                 List.of(fabric.faults()),
                 allowed,

@@ -21,9 +21,12 @@ public @interface WithFabric {
     /** The profile of every device that is opened without options of its own. */
     Profile profile() default Profile.STRICT;
 
+    /** The real adapter that those devices are like: a name such as "e810", or a file with its {@code ibv_devinfo -v}. */
+    String like() default "";
+
     /**
      * A lab file with the network: a resource beside the test class or at the root of its class path, or else a path. It
-     * needs the library {@code rxe-lab}. The file, and not {@link #profile}, then gives each device its options.
+     * needs the library {@code rxe-lab}. The file, and not {@link #profile} or {@link #like}, then gives each device its options.
      */
     String lab() default "";
 

@@ -34,6 +34,16 @@ class HostTest {
     }
 
     @RdmaTest
+    @WithFabric(like = "fastlinq")
+    void hostsFitTheAdapterThatTheyAreLike(Host client, Host server) {
+        server.postRecv(1, server.sge(0, 64));
+        client.post(SendWr.send(2, client.put(0, "hello")));
+
+        server.assertCompletion().succeeded();
+        assertThat(client.device().queryDevice().limit(Limit.MAX_SGE)).isEqualTo(4);
+    }
+
+    @RdmaTest
     void parametersAreOneNamedConnection(TestFabric fabric, Host client, Host server) {
         assertThat(server).isSameAs(fromSetUp).hasToString("server");
         server.postRecv(9, server.sge(8, 64));

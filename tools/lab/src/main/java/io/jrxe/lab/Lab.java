@@ -33,6 +33,16 @@ public record Lab(Topology topology, Map<String, Device> devices, List<Flow> flo
         return devices.getOrDefault(topology.nic(nic).name(), Device.PLAIN);
     }
 
+    /** What the devices cannot imitate of the adapters that they are like, each sentence once. */
+    public List<String> differences() {
+        return devices.values().stream()
+                .distinct()
+                .flatMap(device -> device.options.differences().stream())
+                .distinct()
+                .sorted()
+                .toList();
+    }
+
     /** Opens a NIC with the lab's options and fault rules for it. The fabric must have built the lab's topology. */
     public RxeDevice open(InProcessFabric fabric, String nic) {
         Device wanted = device(nic);

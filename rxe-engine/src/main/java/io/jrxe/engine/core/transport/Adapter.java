@@ -232,6 +232,11 @@ public final class Adapter {
         return environment.isClosedWorld() && environment.deviceAt(address, udpPort) == null;
     }
 
+    /** See {@link Environment#mayReach}. */
+    public boolean mayReach(IpAddress address, int udpPort) {
+        return environment.mayReach(address, udpPort);
+    }
+
     /** Whether this device is the sender. Two devices can share an address, but then not a UDP port. */
     public boolean sent(Flow flow) {
         return addresses.contains(flow.source())

@@ -26,4 +26,9 @@ public interface Environment {
     /** A device of this fabric. Only explanations and warnings may look at it: the protocol never does. */
     @Nullable
     Adapter deviceAt(IpAddress address, int udpPort);
+
+    /** False if it is certain that ARP would get no answer from there now. */
+    default boolean mayReach(IpAddress address, int udpPort) {
+        return !isClosedWorld() || deviceAt(address, udpPort) != null;
+    }
 }

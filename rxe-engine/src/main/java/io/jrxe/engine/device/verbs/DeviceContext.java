@@ -8,6 +8,7 @@ import io.jrxe.engine.fault.VerbsCall;
 import io.jrxe.engine.inject.FaultInjector;
 import io.jrxe.engine.misuse.PayloadWatch;
 import io.jrxe.engine.misuse.Warnings;
+import io.jrxe.engine.model.Datasheet;
 import io.jrxe.engine.runtime.Driver;
 import io.jrxe.engine.runtime.Port;
 import io.jrxe.verbs.AsyncEvent;
@@ -51,6 +52,7 @@ public abstract class DeviceContext implements Device {
 
     public final Driver driver;
     public final Adapter adapter;
+    public final Datasheet datasheet;
     public final FaultInjector faults;
     public final Warnings warnings;
     public final AsyncEventQueue events;
@@ -76,6 +78,8 @@ public abstract class DeviceContext implements Device {
         this.warnings = new Warnings(setup.adapter().name(), setup.warnings(), driver);
         this.payloads = setup.warnings().checksPayloads() ? payloads : null;
         this.adapter = new Adapter(setup.adapter(), driver.timeline, port, this::onIgnoredIcrc);
+        this.datasheet = setup.like();
+        adapter.limits.imitate(datasheet.imitation());
         this.events = new AsyncEventQueue(driver, adapter.counters);
         this.regions = new RegionRegistry(setup.keys(), adapter, warnings, this.payloads);
         this.faults = new FaultInjector(adapter, setup.limits(), this::onDeviceEvent, driver::defer);
@@ -106,7 +110,7 @@ public abstract class DeviceContext implements Device {
         return driver.read(() -> {
             begin(VerbsCall.QUERY_PORT);
             PortAttributes.State state = faults.isPortDown() ? PortAttributes.State.DOWN : PortAttributes.State.ACTIVE;
-            return new PortState(state, Mtu.MTU_4096, adapter.settings.activeMtu(), adapter.settings.udpPort());
+            return new PortState(state, datasheet.maxMtu(), adapter.settings.activeMtu(), adapter.settings.udpPort());
         });
     }
 

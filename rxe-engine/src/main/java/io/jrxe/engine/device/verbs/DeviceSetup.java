@@ -2,6 +2,7 @@ package io.jrxe.engine.device.verbs;
 
 import io.jrxe.engine.core.transport.config.AdapterSettings;
 import io.jrxe.engine.misuse.WarningPolicy;
+import io.jrxe.engine.model.Datasheet;
 import io.jrxe.verbs.Limit;
 import java.util.Map;
 import java.util.SplittableRandom;
@@ -11,6 +12,7 @@ import java.util.function.IntSupplier;
 public record DeviceSetup(
         AdapterSettings adapter,
         Map<Limit, Long> limits,
+        Datasheet like,
         IntSupplier keys,
         SplittableRandom random,
         WarningPolicy warnings) {}

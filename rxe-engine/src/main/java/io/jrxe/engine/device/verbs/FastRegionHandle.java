@@ -1,6 +1,7 @@
 package io.jrxe.engine.device.verbs;
 
 import io.jrxe.engine.core.memory.FastKey;
+import io.jrxe.engine.core.transport.config.Feature;
 import io.jrxe.engine.core.transport.config.Limits;
 import io.jrxe.engine.fault.VerbsCall;
 import io.jrxe.verbs.FastRegion;
@@ -17,6 +18,7 @@ final class FastRegionHandle extends Handle implements FastRegion {
     FastRegionHandle(ProtectionDomainHandle pd, Type type, int maxPages) {
         super(pd.device);
         Limits limits = device.adapter.limits;
+        limits.require(Feature.FAST_REGISTRATION);
         limits.requireWithin("max_num_sg", maxPages, Limit.MAX_FAST_REG_PAGE_LIST_LEN);
         Limits.requireRange("max_num_sg", maxPages, 1, limits.get(Limit.MAX_FAST_REG_PAGE_LIST_LEN));
         limits.requireRoom("memory regions", device.regions.keys.size(), Limit.MAX_MR);

@@ -1,6 +1,7 @@
 package io.jrxe.engine.device.verbs;
 
 import io.jrxe.engine.core.memory.Window;
+import io.jrxe.engine.core.transport.config.Feature;
 import io.jrxe.engine.fault.VerbsCall;
 import io.jrxe.verbs.Limit;
 import io.jrxe.verbs.MemoryWindow;
@@ -15,6 +16,7 @@ final class MemoryWindowHandle extends Handle implements MemoryWindow {
 
     MemoryWindowHandle(ProtectionDomainHandle pd, Type type) {
         super(pd.device);
+        device.adapter.limits.require(type == Type.TYPE_2 ? Feature.TYPE_2_WINDOWS : Feature.WINDOWS);
         device.adapter.limits.requireRoom("memory windows", device.regions.keys.windowCount(), Limit.MAX_MW);
         this.pd = pd;
         this.window = device.regions.keys.allocate(pd.domain, Objects.requireNonNull(type, "type"));

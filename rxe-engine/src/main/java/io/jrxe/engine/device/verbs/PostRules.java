@@ -3,6 +3,8 @@ package io.jrxe.engine.device.verbs;
 import io.jrxe.engine.core.memory.ScatterList;
 import io.jrxe.engine.core.queue.SendWqe;
 import io.jrxe.engine.core.transport.QueuePairContext;
+import io.jrxe.engine.core.transport.config.Feature;
+import io.jrxe.engine.core.transport.config.Imitation;
 import io.jrxe.engine.core.transport.config.Limits;
 import io.jrxe.engine.core.transport.qp.StateTable;
 import io.jrxe.verbs.Errno;
@@ -69,6 +71,7 @@ final class PostRules {
     void check(SendWr request, MemoryWindow.Type windowType) {
         checkService(request);
         checkRemoteSrq(request);
+        checkImitation(request);
         if (request.operands().orElse(null) instanceof SendWr.Bind bind) {
             checkBind(bind, windowType);
         } else if (request.operands().orElse(null) instanceof FastRegistration registration) {
@@ -138,6 +141,27 @@ final class PostRules {
             throw new VerbsException(
                     Errno.EINVAL,
                     "the address handle of wr_id " + request.wrId() + " is in another protection domain than the QP");
+        }
+    }
+
+    /** What the device could do, were it not like a real adapter. */
+    private void checkImitation(SendWr request) {
+        Imitation imitation = limits.imitation();
+        String problem = switch (request.opcode()) {
+            case ATOMIC_CMP_AND_SWP, ATOMIC_FETCH_AND_ADD -> imitation.whyNot(Feature.ATOMICS);
+            case FLUSH -> imitation.whyNot(Feature.FLUSH);
+            case ATOMIC_WRITE -> imitation.whyNot(Feature.ATOMIC_WRITE);
+            case RDMA_READ ->
+                request.sges().size() > imitation.readSges()
+                        ? "it has " + request.sges().size() + " SGEs, but max_sge_rd is " + imitation.readSges()
+                                + imitation.origin()
+                        : null;
+            default -> null;
+        };
+        if (problem != null) {
+            throw new VerbsException(
+                    Errno.EINVAL,
+                    "wr_id " + request.wrId() + " cannot be posted as " + request.opcode() + ": " + problem);
         }
     }
 

@@ -2,6 +2,7 @@ package io.jrxe.engine.device.verbs;
 
 import io.jrxe.engine.core.memory.Domain;
 import io.jrxe.engine.core.memory.Memory;
+import io.jrxe.engine.core.transport.config.Feature;
 import io.jrxe.engine.core.transport.config.Limits;
 import io.jrxe.engine.fault.VerbsCall;
 import io.jrxe.verbs.Access;
@@ -90,6 +91,9 @@ public final class ProtectionDomainHandle extends Handle implements ProtectionDo
         checkXrc(init.type(), srq);
         QpCapabilities asked = init.capabilities();
         Limits limits = device.adapter.limits;
+        if (init.type() == QpType.XRC_SEND) {
+            limits.require(Feature.XRC);
+        }
         limits.requireWithin("max_send_wr", asked.maxSendWr(), Limit.MAX_QP_WR);
         limits.requireWithin("max_recv_wr", asked.maxRecvWr(), Limit.MAX_QP_WR);
         limits.requireWithin("max_send_sge", asked.maxSendSge(), Limit.MAX_SGE);

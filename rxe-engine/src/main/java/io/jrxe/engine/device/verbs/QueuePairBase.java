@@ -79,7 +79,9 @@ public abstract class QueuePairBase extends Handle implements QueuePair {
     public final void connect(QpEndpoint peer, QpChange settings) {
         driver.run(() -> {
             begin(VerbsCall.MODIFY_QP);
-            applyAll(Connector.steps(device.adapter, context(), firstPsn, peer, settings));
+            List<QpChange> steps = Connector.steps(device.adapter, context(), firstPsn, peer, settings);
+            resolvePeer(steps);
+            applyAll(steps);
         });
     }
 
@@ -95,6 +97,7 @@ public abstract class QueuePairBase extends Handle implements QueuePair {
     public final void modify(QpChange change) {
         driver.run(() -> {
             begin(VerbsCall.MODIFY_QP);
+            resolvePeer(List.of(change));
             apply(change);
         });
     }
@@ -151,11 +154,7 @@ public abstract class QueuePairBase extends Handle implements QueuePair {
     /** Makes all of the changes or, if any would be refused, none. */
     public void applyAll(List<QpChange> steps) {
         requireOpen();
-        QpState state = context().state();
-        for (QpChange step : steps) {
-            context().check(state, step);
-            state = step.state().orElse(state);
-        }
+        checkAll(steps);
         steps.forEach(this::apply);
     }
 
@@ -187,6 +186,31 @@ public abstract class QueuePairBase extends Handle implements QueuePair {
             afterReset();
         }
         new ConnectionCheck(context(), device.warnings).afterChange(change);
+    }
+
+    /** The kernel looks up the peer's MAC address for a RoCE adapter. The connection manager has done so long before. */
+    private void resolvePeer(List<QpChange> steps) {
+        if (!device.adapter.settings.profile().resolvesPeerAtRtr) {
+            return;
+        }
+        checkAll(steps);
+        for (QpChange step : steps) {
+            AddressVector peer = step.get(QpAttribute.ADDRESS_VECTOR).orElse(null);
+            if (peer != null && !device.adapter.mayReach(Gids.addressOf(peer.gid()), peer.udpPort())) {
+                throw new VerbsException(
+                        Errno.ETIMEDOUT,
+                        "nothing answers at " + Gids.addressOf(peer.gid()) + ": no device has that address, or no link"
+                                + " leads there from " + device.name());
+            }
+        }
+    }
+
+    private void checkAll(List<QpChange> steps) {
+        QpState state = context().state();
+        for (QpChange step : steps) {
+            context().check(state, step);
+            state = step.state().orElse(state);
+        }
     }
 
     private <T> T inspect(Supplier<T> query) {

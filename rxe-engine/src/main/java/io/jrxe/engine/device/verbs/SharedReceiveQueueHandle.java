@@ -5,6 +5,7 @@ import io.jrxe.engine.core.queue.ReceiveQueue;
 import io.jrxe.engine.core.queue.ReceiveRing;
 import io.jrxe.engine.core.queue.ReceiveWqe;
 import io.jrxe.engine.core.transport.QueuePairContext;
+import io.jrxe.engine.core.transport.config.Feature;
 import io.jrxe.engine.core.transport.config.Limits;
 import io.jrxe.engine.core.transport.responder.Destination;
 import io.jrxe.engine.fault.VerbsCall;
@@ -47,6 +48,7 @@ public final class SharedReceiveQueueHandle extends Handle implements SharedRece
             @Nullable XrcDomainHandle domain,
             @Nullable CompletionQueueHandle cq) {
         super(pd.device);
+        device.adapter.limits.require(Feature.SHARED_RECEIVE_QUEUES);
         checkCapacity(maxWr);
         device.adapter.limits.requireWithin("max_sge", maxSge, Limit.MAX_SRQ_SGE);
         device.adapter.limits.requireRoom("shared receive queues", device.sharedReceiveQueues, Limit.MAX_SRQ);
@@ -119,6 +121,7 @@ public final class SharedReceiveQueueHandle extends Handle implements SharedRece
     public void resize(int maxWr) {
         driver.run(() -> {
             begin(VerbsCall.MODIFY_SRQ);
+            device.adapter.limits.require(Feature.SRQ_RESIZE);
             checkCapacity(maxWr);
             if (maxWr < Math.max(receives.available(), limit)) {
                 throw new VerbsException(

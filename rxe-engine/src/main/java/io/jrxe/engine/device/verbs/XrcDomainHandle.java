@@ -1,6 +1,7 @@
 package io.jrxe.engine.device.verbs;
 
 import io.jrxe.engine.core.transport.QueuePairContext;
+import io.jrxe.engine.core.transport.config.Feature;
 import io.jrxe.engine.fault.VerbsCall;
 import io.jrxe.verbs.CompletionQueue;
 import io.jrxe.verbs.Device;
@@ -38,6 +39,7 @@ public final class XrcDomainHandle extends Handle implements XrcDomain {
 
     static XrcDomainHandle open(DeviceContext device, @Nullable String name, Open how) {
         device.begin(VerbsCall.OPEN_XRCD);
+        device.adapter.limits.require(Feature.XRC);
         boolean exists = name != null && device.namedXrcDomains.containsKey(name);
         if (exists && how == Open.CREATE_NEW) {
             throw new VerbsException(Errno.EINVAL, "XRC domain '" + name + "' exists already");

@@ -33,11 +33,17 @@ public abstract class DeviceCommand implements Callable<Integer> {
         return ExitStatus.FINE;
     }
 
+    /** Says what {@code --like} cannot imitate. */
+    protected void noteDifferences(Session session) {
+        session.options().differences().forEach(session::note);
+    }
+
     @Override
     public final Integer call() {
         StopSignal.heed();
         try (Session session = new Session(flags, spec)) {
             try {
+                noteDifferences(session);
                 run(session);
                 return statusOnReturn();
             } catch (VerbsException e) {

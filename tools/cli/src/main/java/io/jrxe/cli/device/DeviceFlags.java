@@ -2,6 +2,7 @@ package io.jrxe.cli.device;
 
 import io.jrxe.cli.output.OverwriteGuard;
 import io.jrxe.cli.support.Syntax;
+import io.jrxe.engine.AdapterModel;
 import io.jrxe.engine.IcrcMode;
 import io.jrxe.engine.Profile;
 import io.jrxe.engine.fault.FaultRule;
@@ -31,9 +32,9 @@ public final class DeviceFlags {
 
     @Option(
             names = "--profile",
-            paramLabel = "strict|linux",
+            paramLabel = "strict|linux|connectx",
             order = 101,
-            description = "Follow the specification (default), or Linux's rxe.")
+            description = "Follow the specification (default), Linux's rxe, or what is reported of ConnectX adapters.")
     Profile profile = Profile.STRICT;
 
     @Option(
@@ -57,6 +58,17 @@ public final class DeviceFlags {
             converter = RuleSyntax.class,
             description = "Inject a fault, such as 'drop rate=0.05' or 'delay by=3ms'. Repeatable.")
     List<String> faults = new ArrayList<>();
+
+    @Option(
+            names = "--like",
+            paramLabel = "NAME|FILE",
+            order = 105,
+            converter = AdapterSyntax.class,
+            description =
+                    "Take the limits and identity of a real adapter: connectx, e810, broadcom, fastlinq, or the one in"
+                            + " a saved ibv_devinfo -v. FILE:DEVICE picks one of several.")
+    @Nullable
+    AdapterModel like;
 
     @Option(
             names = "--limit",
@@ -138,6 +150,17 @@ public final class DeviceFlags {
                                     + "' is not an IP address, and only scripts, lab files and Java code have names for devices");
                 }
                 return text;
+            } catch (IllegalArgumentException e) {
+                throw new TypeConversionException(e.getMessage());
+            }
+        }
+    }
+
+    static final class AdapterSyntax implements ITypeConverter<AdapterModel> {
+        @Override
+        public AdapterModel convert(String text) {
+            try {
+                return AdapterModel.of(text);
             } catch (IllegalArgumentException e) {
                 throw new TypeConversionException(e.getMessage());
             }

@@ -55,6 +55,7 @@ public final class Session implements AutoCloseable {
     public DeviceOptions options(DeviceOptions defaults) {
         DeviceOptions options =
                 defaults.profile(flags.profile).icrc(flags.icrc).onWarning(warning -> note("warning: " + warning));
+        options = flags.like != null ? options.like(flags.like) : options;
         for (DeviceFlags.Lowered lowered : flags.limits) {
             options = options.limit(lowered.limit(), lowered.value());
         }

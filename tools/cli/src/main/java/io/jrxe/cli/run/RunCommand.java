@@ -8,6 +8,7 @@ import io.jrxe.cli.support.NewProcess;
 import io.jrxe.cli.support.StopSignal;
 import io.jrxe.text.Words;
 import io.jrxe.uverbs.daemon.RunSummary;
+import io.jrxe.uverbs.device.NativeLimits;
 import io.jrxe.uverbs.run.CannotRun;
 import io.jrxe.uverbs.run.DeviceHost;
 import io.jrxe.uverbs.run.Leftovers;
@@ -101,6 +102,10 @@ public final class RunCommand extends DeviceCommand {
         }
     }
 
+    /** A run has lower limits of its own, and says so in its report. */
+    @Override
+    protected void noteDifferences(Session session) {}
+
     @Override
     protected int statusOnReturn() {
         return status;
@@ -111,6 +116,7 @@ public final class RunCommand extends DeviceCommand {
             throw CommandException.usage("name a program, as in: jrxe run -- ibv_devinfo");
         }
         RunReport report = new RunReport(session, spec.commandLine().getErr(), quiet, flags.printsJson());
+        session.options(NativeLimits.optionsFor(flags.profile())).differences().forEach(report::onNote);
         UserProgram toRun = new UserProgram(program, mountsSysfs, report::onNote);
         Optional<RunSummary> ended;
         try (RunLink link = share == null ? hostPrivately(session, report) : joinShare(share, report)) {

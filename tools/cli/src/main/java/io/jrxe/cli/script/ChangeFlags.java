@@ -24,7 +24,11 @@ final class ChangeFlags {
             description = "Add a fault rule to one or all nodes, such as 'a: drop nth=2'.")
     List<String> faults = new ArrayList<>();
 
-    @Option(names = "--profile", paramLabel = "NAME", order = 5, description = "strict or linux, for all nodes.")
+    @Option(
+            names = "--profile",
+            paramLabel = "NAME",
+            order = 5,
+            description = "strict, linux or connectx, for all nodes.")
     @Nullable
     Profile profile;
 

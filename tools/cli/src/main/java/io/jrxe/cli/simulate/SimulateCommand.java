@@ -11,6 +11,7 @@ import io.jrxe.lab.simulation.Report;
 import io.jrxe.lab.simulation.Results;
 import io.jrxe.lab.simulation.Simulation;
 import io.jrxe.text.Json;
+import io.jrxe.text.Words;
 import io.jrxe.verbs.VerbsException;
 import java.io.Closeable;
 import java.io.IOException;
@@ -93,6 +94,8 @@ public final class SimulateCommand implements Callable<Integer> {
             if (lab.flows().isEmpty()) {
                 throw CommandException.usage(file + ": the lab has no flows, so there is nothing to simulate");
             }
+            lab.differences()
+                    .forEach(line -> spec.commandLine().getErr().println("jrxe simulate: " + Words.printable(line)));
             return lab;
         } catch (LabFileException e) {
             throw CommandException.usage(String.valueOf(e.getMessage()));

@@ -33,7 +33,7 @@ public final class LabFile {
         }
     }
 
-    /** The source is what error messages call the text. */
+    /** The source is what error messages call the text. Files that the text names are looked for beside it. */
     public static Lab read(String source, InputStream in) throws IOException {
         return parse(source, in.readNBytes(MAX_BYTES + 1));
     }

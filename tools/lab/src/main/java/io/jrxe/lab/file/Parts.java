@@ -1,5 +1,6 @@
 package io.jrxe.lab.file;
 
+import io.jrxe.engine.AdapterModel;
 import io.jrxe.engine.DeviceOptions;
 import io.jrxe.engine.Profile;
 import io.jrxe.engine.fault.FaultRule;
@@ -15,7 +16,7 @@ import java.util.stream.Stream;
 /** The keys that describe a cable, a switch and a device, wherever those stand in the file. */
 final class Parts {
     private static final List<String> CABLE_KEYS = List.of("gbit", "delay", "mtu");
-    private static final List<String> DEVICE_KEYS = List.of("profile", "congestion", "faults");
+    private static final List<String> DEVICE_KEYS = List.of("like", "profile", "congestion", "faults");
 
     private static final int DEFAULT_GBIT = 100;
     private static final int MAX_FAULTS = 16;
@@ -43,6 +44,7 @@ final class Parts {
         DeviceOptions options = DeviceOptions.defaults();
         options = change(options, fields, "profile", (old, name) -> old.profile(name.choice(Profile.values())));
         options = change(options, fields, "congestion", CongestionReader::read);
+        options = change(options, fields, "like", (old, name) -> old.like(AdapterModel.of(name.text(), name.folder())));
         List<Value> faults = fields.items("faults", "a fault rule");
         if (faults.size() > MAX_FAULTS) {
             throw faults.get(MAX_FAULTS).mistake("a NIC can have at most " + MAX_FAULTS + " fault rules");

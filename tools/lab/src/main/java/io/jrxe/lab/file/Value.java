@@ -4,6 +4,7 @@ import io.jrxe.engine.literal.Literals;
 import io.jrxe.text.Spelling;
 import io.jrxe.verbs.VerbsException;
 import java.math.BigInteger;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -62,6 +63,11 @@ record Value(String source, String label, Node node) {
 
     static String placeOf(String source, Mark mark) {
         return source + ":" + (mark.getLine() + 1) + ":" + (mark.getColumn() + 1);
+    }
+
+    /** Where the relative paths in the file start. */
+    Path folder() {
+        return Path.of(source).resolveSibling("");
     }
 
     LabFileException mistake(String cause) {

@@ -3,14 +3,18 @@ package io.jrxe.lab.file;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.jrxe.engine.InProcessFabric;
 import io.jrxe.engine.topology.SwitchOptions;
 import io.jrxe.engine.topology.Topology;
 import io.jrxe.lab.Event;
 import io.jrxe.lab.Flow;
 import io.jrxe.lab.Lab;
+import io.jrxe.verbs.Limit;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -19,6 +23,7 @@ import java.util.OptionalLong;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -52,6 +57,30 @@ class LabFileTest {
         assertThatThrownBy(() -> LabFile.parse(lab.replace("NAME", "node3")))
                 .hasMessageStartingWith("lab:3:")
                 .hasMessageContaining("there is no host 'node3'");
+    }
+
+    @Test
+    void aNicIsLikeANamedAdapterOrOneInAFileBesideTheLab(@TempDir Path folder) throws IOException {
+        Files.writeString(folder.resolve("site.txt"), "hca_id: acme0\nmax_sge: 3\n");
+        Path file = Files.writeString(folder.resolve("lab.yaml"), """
+                switches: {s1: {}}
+                hosts:
+                  a: {count: 2, nics: [{to: s1, like: e810}, {to: s1, like: site.txt}]}
+                """);
+
+        Lab lab = LabFile.read(file);
+
+        InProcessFabric fabric = InProcessFabric.virtualTime();
+        fabric.build(lab.topology());
+        assertThat(List.of("a2/rxe0", "a2/rxe1"))
+                .map(nic -> lab.open(fabric, nic).queryDevice().limit(Limit.MAX_SGE))
+                .containsExactly(6L, 3L);
+        assertThat(lab.differences())
+                .doesNotHaveDuplicates()
+                .anyMatch(line -> line.startsWith("like acme0: not known"));
+        assertThatThrownBy(() -> LabFile.parse(Files.readString(file)))
+                .hasMessageStartingWith("lab:3:")
+                .hasMessageContaining("there is no adapter or file 'site.txt'");
     }
 
     @Test

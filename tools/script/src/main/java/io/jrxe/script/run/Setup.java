@@ -1,10 +1,12 @@
 package io.jrxe.script.run;
 
+import io.jrxe.engine.AdapterModel;
 import io.jrxe.engine.DeviceOptions;
 import io.jrxe.engine.InProcessFabric;
 import io.jrxe.engine.LinkOptions;
 import io.jrxe.engine.Profile;
 import io.jrxe.engine.Warning;
+import io.jrxe.engine.fault.FaultRule;
 import io.jrxe.script.syntax.Bounds;
 import io.jrxe.script.syntax.Form;
 import io.jrxe.script.syntax.Statement;
@@ -47,7 +49,7 @@ final class Setup {
 
     /** The passes over the declarations. Each needs the one before it to be finished for all. */
     List<Consumer<Statement>> passes() {
-        return List.of(this::openDevice, this::makeMemoryAndSrq, this::makeQp, this::startQp);
+        return List.of(this::openDevice, this::standInForPeer, this::makeMemoryAndSrq, this::makeQp, this::startQp);
     }
 
     static QpInit qpInit(Declarations declared, DeclaredQp endpoint) {
@@ -84,6 +86,7 @@ final class Setup {
                 .profile(Profile.valueOf(node.word("profile", "STRICT")))
                 .ignore(Warning.Kind.CQ_TOO_SMALL)
                 .onWarning(recorder::onWarning);
+        options = node.has("like") ? options.like(AdapterModel.named(node.word("like"))) : options;
         options = node.has("qpn") ? options.firstQpNumber(node.integer("qpn", 0)) : options;
         options = node.has("rkey") ? options.firstKey(node.integer("rkey", 0)) : options;
         LinkOptions link = LinkOptions.defaults().address(side.vector().gid().toInetAddress());
@@ -101,6 +104,21 @@ final class Setup {
                                 ? pd.regMrIova(bytes, node.number("addr", 0), rights)
                                 : pd.regMr(bytes, rights),
                         bytes));
+    }
+
+    /** Under the connectx profile a QP reaches RTR only if its peer's address exists. This device only holds the address. */
+    private void standInForPeer(Statement peer) {
+        if (peer.form() != Form.PEER) {
+            return;
+        }
+        Side side = declared.side(peer.subject());
+        if (declared.other(side).declaration.word("profile", "").equals(Profile.CONNECTX.name())) {
+            DeviceOptions options = DeviceOptions.defaults().name(side.name).ignore(Warning.Kind.RULE_NEVER_MATCHED);
+            fabric.openDevice(
+                            options,
+                            LinkOptions.defaults().address(side.vector().gid().toInetAddress()))
+                    .inject(FaultRule.partition());
+        }
     }
 
     private void makeMemoryAndSrq(Statement declaration) {

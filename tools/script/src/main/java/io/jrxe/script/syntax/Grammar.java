@@ -12,6 +12,7 @@ import static io.jrxe.script.syntax.Field.time;
 import static io.jrxe.script.syntax.Field.word;
 import static io.jrxe.script.syntax.Statement.SUBJECT;
 
+import io.jrxe.engine.AdapterModel;
 import io.jrxe.engine.Profile;
 import io.jrxe.verbs.Access;
 import io.jrxe.verbs.AsyncEvent;
@@ -132,6 +133,7 @@ final class Grammar {
                 join(
                         QP,
                         word("profile", namesOf(Profile.values())),
+                        word("like", AdapterModel.names()),
                         SIZE,
                         number("addr", BITS_64),
                         number("rkey", BITS_32),

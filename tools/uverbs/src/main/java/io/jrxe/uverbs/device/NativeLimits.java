@@ -25,7 +25,7 @@ public final class NativeLimits {
                 .limit(Limit.MAX_SRQ_WR, 32_767)
                 .limit(Limit.MAX_MR_SIZE, 1L << 43);
         return switch (profile) {
-            case STRICT -> reachable;
+            case STRICT, CONNECTX -> reachable;
             case LINUX ->
                 reachable
                         .limit(Limit.MAX_CQE, 32_767)

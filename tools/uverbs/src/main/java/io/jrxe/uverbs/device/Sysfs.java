@@ -1,5 +1,6 @@
 package io.jrxe.uverbs.device;
 
+import io.jrxe.engine.model.Datasheet;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.PortAttributes;
 import java.io.IOException;
@@ -95,7 +96,9 @@ public final class Sysfs {
     private void createNode(NativeDevice device, String verbsFile) throws IOException {
         String name = device.placement.interfaceName();
         String node = register("infiniband", device.name, "NAME=" + device.name + "\n");
-        put(node, Map.of("node_type", "1: CA", "fw_ver", "", "parent", name));
+        Datasheet like = device.provider.datasheet();
+        put(node, Map.of("node_type", "1: CA", "fw_ver", like.firmware(), "parent", name));
+        put(node, like.board().isEmpty() ? Map.of() : Map.of("board_id", like.board()));
         put(node, Map.of("node_guid", groups(device.nodeGuid), "sys_image_guid", groups(device.nodeGuid)));
         write(node + "node_desc", device.followsLinux ? "rxe\n" : "jrxe\n", WRITABLE);
         // This is how scripts find the interface of an adapter.

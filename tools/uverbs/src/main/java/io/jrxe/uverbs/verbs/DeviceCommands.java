@@ -1,5 +1,7 @@
 package io.jrxe.uverbs.verbs;
 
+import io.jrxe.engine.model.Datasheet;
+import io.jrxe.engine.model.Figure;
 import io.jrxe.uverbs.abi.Codes;
 import io.jrxe.uverbs.abi.Struct;
 import io.jrxe.uverbs.client.Headroom;
@@ -11,6 +13,8 @@ import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.Limit;
 import io.jrxe.verbs.PortAttributes;
 import io.jrxe.verbs.VerbsException;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Opening and querying the device. Where the engine has no say, the values are those of Linux's rxe. */
 final class DeviceCommands {
@@ -57,7 +61,8 @@ final class DeviceCommands {
     }
 
     static void queryDevice(VerbsContext context, VerbsCommand command) {
-        long capabilities = CAPABILITIES | (context.device.followsLinux ? AUTO_PATH_MIG : 0);
+        long capabilities = (CAPABILITIES | (context.device.followsLinux ? AUTO_PATH_MIG : 0))
+                & context.device.provider.datasheet().capabilities();
         Struct response = attributes(context.device, capabilities);
         if (command.extended) {
             if (command.in.u64() != 0) {
@@ -102,46 +107,60 @@ final class DeviceCommands {
                 .zeros(1));
     }
 
+    /** The rxe provider prints three numbers of 16 bits, so a version is cut or filled to those. */
+    private static long firmwareVersion(String text) {
+        Matcher numbers = Pattern.compile("\\d{1,5}").matcher(text);
+        long version = 0;
+        for (int part = 0; part < 3; part++) {
+            version = version << 16 | (numbers.find() ? Math.min(Integer.parseInt(numbers.group()), 0xFFFF) : 0);
+        }
+        return version;
+    }
+
     private static Struct attributes(NativeDevice owner, long capabilities) {
         DeviceAttributes device = owner.verbs.queryDevice();
         long responderSlots = device.limit(Limit.MAX_QP_RD_ATOM) * device.limit(Limit.MAX_QP);
         long groups = device.limit(Limit.MAX_MCAST_GRP);
+        Datasheet like = owner.provider.datasheet();
+        int qpsPerGroup = MulticastCommands.qpsPerGroup(like);
         return new Struct()
-                .u64(0) // fw_ver
+                .u64(firmwareVersion(like.firmware()))
                 .bigEndian(8, owner.nodeGuid)
                 .bigEndian(8, owner.nodeGuid) // sys_image_guid
                 .u64(device.limit(Limit.MAX_MR_SIZE))
-                .u64(0xFFFF_F000L) // page_size_cap
-                .u32(0xFF_FFFF) // vendor_id
-                .zeros(8) // vendor_part_id, hw_ver
+                .u64(like.get(Figure.PAGE_SIZE_CAP, 0xFFFF_F000L))
+                .u32(like.get(Figure.VENDOR_ID, 0xFF_FFFF))
+                .u32(like.get(Figure.VENDOR_PART_ID, 0))
+                .u32(like.get(Figure.HW_VER, 0))
                 .u32(device.limit(Limit.MAX_QP))
                 .u32(device.limit(Limit.MAX_QP_WR))
                 .u32(capabilities)
                 .u32(device.limit(Limit.MAX_SGE))
-                .u32(device.limit(Limit.MAX_SGE)) // max_sge_rd
+                .u32(Math.min(device.limit(Limit.MAX_SGE), like.get(Figure.MAX_SGE_RD, Long.MAX_VALUE)))
                 .u32(device.limit(Limit.MAX_CQ))
                 .u32(device.limit(Limit.MAX_CQE))
                 .u32(device.limit(Limit.MAX_MR))
                 .u32(device.limit(Limit.MAX_PD))
                 .u32(device.limit(Limit.MAX_QP_RD_ATOM))
                 .u32(0) // max_ee_rd_atom
-                .u32(Math.min(responderSlots, MOST_RESPONDER_SLOTS)) // max_res_rd_atom
+                .u32(Math.min(responderSlots, like.get(Figure.MAX_RES_RD_ATOM, MOST_RESPONDER_SLOTS)))
                 .u32(device.limit(Limit.MAX_QP_INIT_RD_ATOM))
                 .u32(0) // max_ee_init_rd_atom
-                .u32(1) // IBV_ATOMIC_HCA: the program's own atomics can come between the read and the write
+                // At best IBV_ATOMIC_HCA: the program's own atomics can come between the read and the write
+                .u32(like.hasAtomics() ? 1 : 0)
                 .zeros(8) // max_ee, max_rdd
                 .u32(device.limit(Limit.MAX_MW))
                 .zeros(8) // raw QPs
                 .u32(groups)
-                .u32(MulticastCommands.QPS_PER_GROUP)
-                .u32(MulticastCommands.QPS_PER_GROUP * groups)
+                .u32(qpsPerGroup)
+                .u32(qpsPerGroup * groups)
                 .u32(device.limit(Limit.MAX_AH))
                 .zeros(8) // FMRs
                 .u32(device.limit(Limit.MAX_SRQ))
                 .u32(device.limit(Limit.MAX_SRQ_WR))
                 .u32(device.limit(Limit.MAX_SRQ_SGE))
                 .u16(1) // max_pkeys
-                .u8(15) // local_ca_ack_delay
+                .u8((int) like.get(Figure.LOCAL_CA_ACK_DELAY, 15))
                 .u8(1) // phys_port_cnt
                 .zeros(4);
     }

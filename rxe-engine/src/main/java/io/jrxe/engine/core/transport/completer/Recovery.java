@@ -23,7 +23,10 @@ final class Recovery {
     /** A response has been demanded for a PSN just before this one. */
     private long awaitedBefore;
 
-    // Progress clears all four.
+    private long latestWaitNanos;
+
+    // Progress clears all five.
+    private int timeouts;
     private int retries;
     private int rnrRetries;
     private boolean wentBack;
@@ -47,6 +50,7 @@ final class Recovery {
 
     /** The oldest unacknowledged PSN has moved on. */
     void onProgress() {
+        timeouts = 0;
         retries = 0;
         rnrRetries = 0;
         wentBack = false;
@@ -108,8 +112,32 @@ final class Recovery {
     }
 
     private void onAckTimeout() {
-        retry(Counter.LOCAL_ACK_TIMEOUT_ERR);
+        if (qp.profile.backsOff) {
+            backOff();
+        } else {
+            retry(Counter.LOCAL_ACK_TIMEOUT_ERR);
+        }
         requester.window.onAckTimeout();
+    }
+
+    /** The early resends share one retry. The timeout that takes the last retry fails the request, and resends nothing. */
+    private void backOff() {
+        int early = BackOff.earlyWaits(qp.settings().timeout());
+        if (++timeouts > early) {
+            qp.count(Counter.LOCAL_ACK_TIMEOUT_ERR);
+        }
+        if (timeouts >= early && ++retries >= qp.settings().retryCount()) {
+            giveUp(Counter.LOCAL_ACK_TIMEOUT_ERR);
+        } else {
+            qp.count(Counter.COMPLETER_RETRY_ERR);
+            requester.askForProgress();
+            goBack();
+        }
+    }
+
+    private void giveUp(Counter cause) {
+        qp.count(Counter.RETRY_EXCEEDED_ERR);
+        completer.failOldest(WcStatus.RETRY_EXC_ERR, diagnosis.retryExceeded(cause, latestWaitNanos));
     }
 
     /** Timeouts, sequence NAKs and implied NAKs share one count. */
@@ -117,8 +145,7 @@ final class Recovery {
         qp.count(cause);
         boolean unlimited = qp.settings().retryCount() == SEVEN && qp.profile.retryCountSevenIsUnlimited;
         if (!unlimited && retries++ == qp.settings().retryCount()) {
-            qp.count(Counter.RETRY_EXCEEDED_ERR);
-            completer.failOldest(WcStatus.RETRY_EXC_ERR, diagnosis.retryExceeded(cause));
+            giveUp(cause);
         } else {
             qp.count(Counter.COMPLETER_RETRY_ERR);
             if (cause == Counter.LOCAL_ACK_TIMEOUT_ERR
@@ -139,7 +166,10 @@ final class Recovery {
 
     private void startAckTimer() {
         if (qp.settings().timeout() != 0) {
-            ackTimer.start(qp.ackTimeoutNanos());
+            latestWaitNanos = qp.profile.backsOff
+                    ? qp.atLeastAckTimeoutFloor(BackOff.waitNanos(qp.settings().timeout(), timeouts))
+                    : qp.ackTimeoutNanos();
+            ackTimer.start(latestWaitNanos);
         }
     }
 }

@@ -5,10 +5,12 @@ import io.jrxe.verbs.Limit;
 import io.jrxe.verbs.VerbsException;
 import java.util.EnumMap;
 import java.util.Map;
+import java.util.Objects;
 
 /** A device's limits. */
 public final class Limits {
     private final Map<Limit, Long> lowered = new EnumMap<>(Limit.class);
+    private Imitation imitation = Imitation.NONE;
 
     /** The value that a limit has unless it is lowered. */
     public static long highest(Limit limit) {
@@ -40,6 +42,22 @@ public final class Limits {
         lowered.put(limit, value);
     }
 
+    public Imitation imitation() {
+        return imitation;
+    }
+
+    public void imitate(Imitation adapter) {
+        imitation = adapter;
+    }
+
+    /** Refuses what the device lacks, because the adapter that it is like does. */
+    public void require(Feature feature) {
+        String problem = imitation.whyNot(feature);
+        if (problem != null) {
+            throw new VerbsException(Errno.EOPNOTSUPP, problem);
+        }
+    }
+
     /** Refuses a size that is negative or above the limit. */
     public void requireWithin(Object name, long value, Limit limit) {
         if (value < 0) {
@@ -47,7 +65,7 @@ public final class Limits {
         }
         if (value > get(limit)) {
             throw new VerbsException(
-                    Errno.EINVAL, name + " " + value + " exceeds the device's " + limit + " of " + get(limit));
+                    Errno.EINVAL, name + " " + value + " exceeds the device's " + limit + " of " + describe(limit));
         }
     }
 
@@ -56,7 +74,12 @@ public final class Limits {
         if (count >= get(limit)) {
             throw new VerbsException(
                     Errno.ENOMEM,
-                    "the device has " + count + " " + objects + ", and its " + limit + " is " + get(limit));
+                    "the device has " + count + " " + objects + ", and its " + limit + " is " + describe(limit));
         }
+    }
+
+    private String describe(Limit limit) {
+        boolean imitated = Objects.equals(imitation.limits().get(limit), get(limit));
+        return get(limit) + (imitated ? imitation.origin() : "");
     }
 }

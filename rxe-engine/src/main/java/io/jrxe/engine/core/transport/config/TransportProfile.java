@@ -3,12 +3,15 @@ package io.jrxe.engine.core.transport.config;
 import io.jrxe.verbs.WcStatus;
 import io.jrxe.wire.Psn;
 
-/** Every point on which implementations differ, as a table: each line gives the strict value, and then Linux's. */
+/** Every point on which implementations differ, as a table: each line gives the strict value, and then Linux's. The last few lines
+ * are ConnectX's, which is strict otherwise. */
 public enum TransportProfile {
     /** The specification. */
     STRICT,
     /** Linux 6.12's rxe at 250 ticks a second, without its plain bugs and missing features. */
-    LINUX;
+    LINUX,
+    /** What has been published of NVIDIA's adapters; docs/reference/profiles.md has the sources. */
+    CONNECTX;
 
     // ---- The QP
 
@@ -80,6 +83,15 @@ public enum TransportProfile {
     // A SEND whose key cannot be invalidated raises the MSN.
     public final boolean countsFailedInvalidation = pick(true, false);
 
+    // ---- ConnectX
+
+    // A WRITE's range is checked a packet at a time, so the packets before a bad one are stored.
+    public final boolean checksWritesByPacket = isConnectX();
+    // Resends come early and at growing intervals, before the regular timeouts.
+    public final boolean backsOff = isConnectX();
+    // The step to RTR fails for a peer that would not answer ARP.
+    public final boolean resolvesPeerAtRtr = isConnectX();
+
     /** The max_rd_atomic or max_dest_rd_atomic that asking for this one gives. */
     public int grantedDepth(int asked) {
         return roundsDepthsUp && asked > 1 ? Integer.highestOneBit(asked - 1) << 1 : asked;
@@ -87,6 +99,10 @@ public enum TransportProfile {
 
     public long roundUpToTick(long nanos) {
         return (nanos + timerTickNanos - 1) / timerTickNanos * timerTickNanos;
+    }
+
+    private boolean isConnectX() {
+        return name().equals("CONNECTX");
     }
 
     /** It goes by the name because the constants are not yet assigned while their fields are filled. */

@@ -98,11 +98,11 @@ public final class Diagnosis {
     }
 
     /** The cause is the counter of whatever asked for the retry that could not be afforded. */
-    public String retryExceeded(Counter cause) {
+    public String retryExceeded(Counter cause, long waitNanos) {
         String last = switch (cause) {
             case RCVD_SEQ_ERR -> "a sequence NAK";
             case IMPLIED_NAK_SEQ_ERR -> "a gap in the responses";
-            default -> "a timeout of " + Timeouts.describe(qp.ackTimeoutNanos());
+            default -> "a timeout of " + Timeouts.describe(waitNanos);
         };
         int psn = Psn.of(requester.oldestUnacknowledged());
         String why = silence();

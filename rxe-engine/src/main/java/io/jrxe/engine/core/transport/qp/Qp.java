@@ -156,7 +156,11 @@ public abstract class Qp implements Packet.Sender {
     }
 
     public long ackTimeoutNanos() {
-        return Math.max(Timeouts.ackTimeoutNanos(settings.timeout()), device.ackTimeoutFloorNanos());
+        return atLeastAckTimeoutFloor(Timeouts.ackTimeoutNanos(settings.timeout()));
+    }
+
+    public long atLeastAckTimeoutFloor(long nanos) {
+        return Math.max(nanos, device.ackTimeoutFloorNanos());
     }
 
     @Override

@@ -55,15 +55,23 @@ final class RequestExecutor {
         return Violation.badReceive(receive, message.destination);
     }
 
-    /** The whole range is checked at every packet: nothing is written if its end is bad, or once its key is gone. */
+    /**
+     * The whole range is checked at every packet: nothing is written if its end is bad, or once its key is gone. A profile
+     * may check only the packet's own part of it.
+     */
     @Nullable
     Violation write(PacketView request) {
         if (message.length == 0) {
             return null; // it touches no memory, so its key is not looked at
         }
-        Region region = findRegion(message.rights.get(0));
+        Access right = message.rights.get(0);
+        Region region = qp.profile.checksWritesByPacket
+                ? message.destination.domain.findRemote(
+                        message.key, message.address + message.received, request.payloadLength(), right, qp)
+                : findRegion(right);
         if (region == null) {
-            return denied(ResponderFault.ACCESS_VIOLATION, message.rights.get(0));
+            Violation violation = denied(ResponderFault.ACCESS_VIOLATION, right);
+            return qp.profile.checksWritesByPacket ? violation.afterStoring(message.received) : violation;
         }
         boolean written = region.write(
                         message.address + message.received,

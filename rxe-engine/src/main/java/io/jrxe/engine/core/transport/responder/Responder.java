@@ -228,6 +228,10 @@ public final class Responder {
     }
 
     private @Nullable Violation checkOperation(PacketView request) {
+        String lack = limits.imitation().whyNot(message.operation);
+        if (lack != null) {
+            return new Violation(ResponderFault.UNSUPPORTED_OPERATION, message + " cannot be served, as " + lack);
+        }
         if (request.has(Header.FETH)
                 && (request.feth().selectivity() > 1 || request.feth().placement() > 3 || message.rights.isEmpty())) {
             return Violation.reservedFlush(message);

@@ -72,6 +72,10 @@ record Violation(ResponderFault fault, String explanation) {
         return new Violation(fault, message + " " + message.destination.explainKey(problem));
     }
 
+    Violation afterStoring(long bytes) {
+        return bytes == 0 ? this : new Violation(fault, explanation + "; its first " + bytes + " B were stored");
+    }
+
     /** Why a READ that has been accepted can no longer be answered. */
     static String unreadable(ResponderSlot read, boolean repeated, Qp qp) {
         String problem =
