@@ -4,6 +4,7 @@
  * signals go down to the program, and a death by signal is repeated. Supervisor.java is the other end of its socket.
  *
  *     jrxe-supervisor SOCKET [JVM]                        JVM is the pid of a child, whose status counts
+ *     jrxe-supervisor ctl ARGUMENT...                     is jrxe ctl
  *     jrxe-supervisor --mount-and-exec PATH ARGV0 ...     runs a program that must find the device in the real /sys
  */
 #include <dirent.h>
@@ -25,6 +26,7 @@
 #include <unistd.h>
 
 #include "../shim/executable.h"
+#include "control.h"
 #include "sysfs_mount.h"
 
 enum { STATUS_CANNOT_START = 2, STATUS_CANNOT_EXECUTE = 126, SIGNAL_STATUS_BASE = 128 };
@@ -251,6 +253,8 @@ int main(int count, char **words)
     if (count < 2)
         return STATUS_CANNOT_START;
     run_directory = dirname(strdup(words[0]));
+    if (strcmp(words[1], "ctl") == 0)
+        return run_control(run_directory, count - 2, words + 2);
     if (count < 3 || strcmp(words[1], "--mount-and-exec") != 0)
         return run_program(words[1], count > 2 ? atoi(words[2]) : 0);
     if (!mount_sysfs(run_directory))

@@ -1,5 +1,6 @@
 package io.jrxe.engine.device;
 
+import io.jrxe.engine.provider.FaultScope;
 import io.jrxe.engine.RxeDevice;
 import io.jrxe.engine.Warning;
 import io.jrxe.engine.device.capture.CaptureFile;
@@ -67,6 +68,10 @@ final class DeviceHandle extends DeviceContext implements RxeDevice, Provider.So
 
     @Override
     public InjectedFault inject(FaultRule rule) {
+        return inject(rule, FaultScope.WHOLE_DEVICE);
+    }
+
+    FaultHandle inject(FaultRule rule, FaultScope scope) {
         return driver.call(() -> {
             requireOpen();
             openDevices.names.requireKnown((Rule) rule);
@@ -76,6 +81,7 @@ final class DeviceHandle extends DeviceContext implements RxeDevice, Provider.So
                 faults.forget(fault);
             });
             ownFaults.add(handle);
+            fault.keepTo(scope);
             fault.inject();
             return handle;
         });

@@ -1,5 +1,6 @@
 package io.jrxe.engine.device;
 
+import io.jrxe.engine.provider.DeviceControl;
 import io.jrxe.engine.Warning;
 import io.jrxe.engine.fault.FaultRule;
 import io.jrxe.engine.fault.InjectedFault;
@@ -11,7 +12,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The user's hold on an injected rule. */
-final class FaultHandle implements InjectedFault {
+final class FaultHandle implements InjectedFault, DeviceControl.Fault {
     final ActiveFault fault;
 
     private final Driver driver;
@@ -66,7 +67,22 @@ final class FaultHandle implements InjectedFault {
         return fault.rule().toString();
     }
 
+    @Override
+    public String text() {
+        return toString();
+    }
+
+    @Override
+    public Phase phase() {
+        return fault.phase();
+    }
+
     void heal() {
+        heal(true);
+    }
+
+    @Override
+    public void heal(boolean warnIfIdle) {
         if (healed) {
             return;
         }
@@ -74,7 +90,7 @@ final class FaultHandle implements InjectedFault {
         fault.end();
         onHealed.accept(this);
         Warnings target = warnings.get();
-        if (fault.fired() == 0 && target != null) {
+        if (warnIfIdle && fault.fired() == 0 && target != null) {
             target.reportLater(Warning.Kind.RULE_NEVER_MATCHED, fault.describeIdleness());
         }
     }

@@ -1,5 +1,6 @@
 package io.jrxe.engine.device;
 
+import io.jrxe.engine.provider.DeviceControl;
 import io.jrxe.engine.Profile;
 import io.jrxe.engine.core.Counters;
 import io.jrxe.engine.core.Gids;
@@ -84,6 +85,11 @@ final class ProviderHandle implements Provider {
     @Override
     public boolean awaitsCmAnswer() {
         return driver.read(device.cm.connections::awaitsAnswer);
+    }
+
+    @Override
+    public DeviceControl control() {
+        return new ControlHandle(device);
     }
 
     @Override

@@ -1,5 +1,7 @@
 package io.jrxe.engine.inject;
 
+import io.jrxe.engine.provider.FaultScope;
+import io.jrxe.engine.provider.DeviceControl.Fault.Phase;
 import io.jrxe.engine.core.Packet;
 import io.jrxe.engine.core.Timeline;
 import io.jrxe.engine.fault.FaultRule;
@@ -32,6 +34,14 @@ public abstract class ActiveFault {
         this.timeline = timeline;
         this.startTimer = timeline.newTimer(this::start);
         this.endTimer = timeline.newTimer(this::end);
+    }
+
+    public final void keepTo(FaultScope scope) {
+        selector.scope = scope;
+    }
+
+    public final Phase phase() {
+        return ended ? Phase.ENDED : started ? Phase.ACTIVE : Phase.PENDING;
     }
 
     public final void inject() {

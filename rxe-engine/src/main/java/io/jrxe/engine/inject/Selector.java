@@ -1,5 +1,6 @@
 package io.jrxe.engine.inject;
 
+import io.jrxe.engine.provider.FaultScope;
 import io.jrxe.engine.core.Packet;
 import io.jrxe.engine.fault.FaultRule.Direction;
 import io.jrxe.engine.rule.Action;
@@ -14,6 +15,8 @@ import java.util.function.Consumer;
 
 /** Chooses the packets or calls that one injected rule acts on. */
 final class Selector {
+    FaultScope scope = FaultScope.WHOLE_DEVICE;
+
     private final Rule rule;
     private final DeviceNames names;
     private final SplittableRandom random;
@@ -91,7 +94,8 @@ final class Selector {
 
     private boolean isMatch(Packet packet, Direction direction, IpAddress own) {
         if (!isBetween(own, direction == Direction.OUT ? packet.flow.destination() : packet.flow.source())
-                || (rule.has(Key.QP) && rule.number(Key.QP, 0) != localQp(packet, direction))) {
+                || (rule.has(Key.QP) && rule.number(Key.QP, 0) != localQp(packet, direction))
+                || !scope.hasQp(localQp(packet, direction))) {
             return false;
         }
         if (!packet.isWellFormed()) {

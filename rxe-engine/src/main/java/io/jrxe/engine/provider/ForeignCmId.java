@@ -72,7 +72,7 @@ public interface ForeignCmId extends AutoCloseable {
 
     void observe(Observer observer);
 
-    /** No other id may listen on this port at any of these addresses. */
+    /** No other id may listen on this port at any of these addresses. They take the place of any earlier ones. */
     void listen(Set<Gid> addresses, int port, Listener listener);
 
     /** Sends a REQ, or for a datagram id a SIDR REQ. */

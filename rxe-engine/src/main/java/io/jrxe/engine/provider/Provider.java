@@ -57,6 +57,8 @@ public interface Provider {
     /** Whether a CM message has been sent that will be sent again unless it is answered. */
     boolean awaitsCmAnswer();
 
+    DeviceControl control();
+
     Profile profile();
 
     /** Of the adapter that the device is like. It is blank if there is none. */

@@ -20,6 +20,7 @@ public final class SendWqe {
     public final ScatterList memory;
     public SendWr request = NO_REQUEST;
     public long wrId;
+    public long postedAt;
 
     /** What goes on the wire. It means nothing for {@linkplain #isLocal local} work. */
     public Operation operation = Operation.SEND;

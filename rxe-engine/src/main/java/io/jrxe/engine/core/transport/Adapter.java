@@ -92,7 +92,7 @@ public final class Adapter {
     }
 
     public void receive(Packet packet) {
-        Counter fault = screen.check(packet);
+        Counter fault = addresses.isWithdrawn(packet.flow.destination()) ? Counter.DROP_NO_ROUTE : screen.check(packet);
         if (fault != null) {
             drop(packet, fault);
             return;

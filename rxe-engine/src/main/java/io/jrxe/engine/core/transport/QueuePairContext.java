@@ -66,6 +66,10 @@ public final class QueuePairContext extends Qp implements Diagnosis.World {
 
     private @Nullable CnpSender cnpSender;
 
+    // Times, for explanations only.
+    public long stateEnteredAt;
+    public long lastInputAt;
+
     boolean scheduled;
     boolean silenced;
 
@@ -91,6 +95,7 @@ public final class QueuePairContext extends Qp implements Diagnosis.World {
                 adapter.scratch);
         this.adapter = adapter;
         this.xrcDomain = xrcDomain;
+        this.stateEnteredAt = adapter.timeline.now();
         this.sendCapacity = parts.sendCapacity();
         this.pacer = new Pacer(this, adapter.windows.size());
         newStateMachines();
@@ -148,12 +153,12 @@ public final class QueuePairContext extends Qp implements Diagnosis.World {
     /** The queue must have room, and the QP must have reached RTS. */
     public SendWqe postSend(SendWr request, boolean signalAll) {
         adapter.workListener.onWork(this);
-        return requester.enqueue(request, signalAll);
+        return enqueue(request, signalAll);
     }
 
     /** Queues a request that fails once all earlier work has finished. */
     public void postFailing(long wrId, WcStatus status, String explanation) {
-        SendWqe wqe = requester.enqueue(SendWr.send(wrId), true);
+        SendWqe wqe = enqueue(SendWr.send(wrId), true);
         wqe.malformed = status;
         wqe.localFault = explanation;
         if (maySend()) {
@@ -241,6 +246,12 @@ public final class QueuePairContext extends Qp implements Diagnosis.World {
         return responder.ring.snapshot();
     }
 
+    private SendWqe enqueue(SendWr request, boolean signalAll) {
+        SendWqe wqe = requester.enqueue(request, signalAll);
+        wqe.postedAt = adapter.timeline.now();
+        return wqe;
+    }
+
     // ---- From the network
 
     void receive(Packet packet) {
@@ -253,6 +264,8 @@ public final class QueuePairContext extends Qp implements Diagnosis.World {
         if (cnpSender != null && !silenced) {
             cnpSender.onReceived(packet);
         }
+
+        lastInputAt = adapter.timeline.now();
         if (packet.isResponse()) {
             completer.onResponse(packet);
         } else {
@@ -456,6 +469,7 @@ public final class QueuePairContext extends Qp implements Diagnosis.World {
         if (next != state) {
             adapter.tracer.state(number(), state, next);
             state = next;
+            stateEnteredAt = adapter.timeline.now();
         }
     }
 }

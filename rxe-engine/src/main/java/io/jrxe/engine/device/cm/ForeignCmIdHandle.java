@@ -52,6 +52,7 @@ public final class ForeignCmIdHandle extends Handle implements ForeignCmId {
 
     @Override
     public void listen(Set<Gid> addresses, int port, Listener listener) {
+        stopListening();
         listeningAddresses = addresses.stream().map(Gids::addressOf).toList();
         listeningPort = port;
         Requests requests = new Requests(listener);
@@ -66,10 +67,10 @@ public final class ForeignCmIdHandle extends Handle implements ForeignCmId {
             PathTerms terms = new PathTerms(
                     path.mtu(),
                     path.retryCount(),
-                    path.ackTimeout(),
+                    Math.min(path.ackTimeout(), cm.longestAckTimeout),
                     path.peer().trafficClass(),
                     path.flowLabel(),
-                    Negotiation.RESPONSE_TIMEOUT,
+                    cm.responseTimeout,
                     Negotiation.MAX_CM_RETRIES);
             adopt(
                     type == QpType.UD
@@ -180,10 +181,14 @@ public final class ForeignCmIdHandle extends Handle implements ForeignCmId {
 
     @Override
     protected void release() {
-        listeningAddresses.forEach(address -> cm.connections.stopListening(space, address, listeningPort));
+        stopListening();
         if (exchange != null && !device.faults.isRemoved()) {
             exchange.abandon();
         }
+    }
+
+    private void stopListening() {
+        listeningAddresses.forEach(address -> cm.connections.stopListening(space, address, listeningPort));
     }
 
     private void adopt(Exchange begun) {

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** Turns one end's parameters into what it states to the peer, and both ends' statements into its QP's attributes. */
 final class Negotiation {
     // Linux's choices between rxe devices.
-    private static final int ACK_TIMEOUT = 17;
+    static final int ACK_TIMEOUT = 17;
     static final int RESPONSE_TIMEOUT = 20;
     static final int MAX_CM_RETRIES = 15;
     private static final int MIN_RNR_TIMER = 0;

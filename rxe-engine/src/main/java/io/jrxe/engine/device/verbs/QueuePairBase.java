@@ -1,5 +1,8 @@
 package io.jrxe.engine.device.verbs;
 
+import io.jrxe.engine.provider.DeviceControl;
+import java.time.Duration;
+import io.jrxe.verbs.AsyncEvent;
 import io.jrxe.engine.core.Gids;
 import io.jrxe.engine.core.transport.QueuePairContext;
 import io.jrxe.engine.core.transport.config.AdapterSettings;
@@ -138,6 +141,24 @@ public abstract class QueuePairBase extends Handle implements QueuePair {
     public Provider.Progress progress() {
         QueuePairContext qp = context();
         return new Provider.Progress(qp.oldestUnacknowledged(), qp.expected(), qp.retransmits, qp.cnps);
+    }
+
+    public final DeviceControl.QpStanding standing() {
+        QueuePairContext qp = context();
+        long now = driver.timeline.now();
+        boolean failed = qp.state() == QpState.ERR || qp.state() == QpState.SQE;
+        return new DeviceControl.QpStanding(
+                Duration.ofNanos(now - qp.stateEnteredAt),
+                failed ? Optional.of(qp.diagnosis().failureCause) : Optional.empty(),
+                qp.sendQueue().size(),
+                Duration.ofNanos(qp.sendQueue().isEmpty() ? 0 : now - qp.sendQueue().get(qp.sendQueue().head()).postedAt),
+                qp.diagnosis().waitingFor(),
+                qp.diagnosis().peerWaitingFor(),
+                Duration.ofNanos(now - Math.max(qp.stateEnteredAt, qp.lastInputAt)));
+    }
+
+    public final void failWithEvent(String cause) {
+        context().failWithEvent(AsyncEvent.Type.QP_FATAL, cause);
     }
 
     /** See {@link QueuePairContext#overwrite}. */

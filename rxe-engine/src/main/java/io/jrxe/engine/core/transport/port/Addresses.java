@@ -19,6 +19,7 @@ import java.util.function.IntUnaryOperator;
  */
 public final class Addresses {
     private final List<IpAddress> all = new ArrayList<>();
+    private final List<IpAddress> withdrawn = new ArrayList<>(0);
     private final IntUnaryOperator sourcePorts;
     private final boolean carriesMulticast;
 
@@ -33,6 +34,18 @@ public final class Addresses {
         if (!contains(address)) {
             all.add(address);
         }
+    }
+
+    /** QPs go on sending from a withdrawn address, as they do in Linux, but nothing arrives at it. */
+    public void setWithdrawn(IpAddress address, boolean gone) {
+        withdrawn.remove(address);
+        if (gone) {
+            withdrawn.add(address);
+        }
+    }
+
+    public boolean isWithdrawn(IpAddress address) {
+        return !withdrawn.isEmpty() && withdrawn.contains(address);
     }
 
     public List<IpAddress> all() {
