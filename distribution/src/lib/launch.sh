@@ -8,6 +8,39 @@ fail() {
     exit 2
 }
 
+# reach_run ARGUMENT...
+# What concerns a run that is going on needs no JVM, as the run has a small program for that. This returns if there is
+# no such run, and the JVM then says why.
+reach_run() {
+    case ${1:-} in ctl | on) ;; *) return 0 ;; esac
+    launch_share='' launch_last=''
+    for launch_word; do
+        case $1:$launch_last:$launch_word in
+            ctl:--share:*) launch_share=$launch_word ;;
+            ctl:*:--share=*) launch_share=${launch_word#--share=} ;;
+        esac
+        launch_last=$launch_word
+    done
+    case $launch_share:${LD_PRELOAD:-} in
+        :*/libjrxe-shim.so*)
+            launch_run=${LD_PRELOAD%%/libjrxe-shim.so*}
+            launch_run=${launch_run##*[ :]}
+            [ -x "$launch_run/jrxe-supervisor" ] || launch_run=${launch_run%/hosts/*}
+            [ ! -x "$launch_run/jrxe-supervisor" ] || exec "$launch_run/jrxe-supervisor" "$@"
+            ;;
+    esac
+    case $launch_share in '' | */*) return 0 ;; esac
+    for launch_run in /tmp /var/tmp /dev/shm; do
+        launch_run=$launch_run/jrxe-$(id -u)-share-$launch_share
+        # Anyone can make a folder of that name.
+        # shellcheck disable=SC3067  # dash, bash and BusyBox all have -O
+        if [ ! -h "$launch_run" ] && [ -O "$launch_run" ] && [ -x "$launch_run/jrxe-supervisor" ]; then
+            exec "$launch_run/jrxe-supervisor" "$@"
+        fi
+    done
+}
+
+reach_run "$@"
 command -v "$java" >/dev/null || fail "needs Java 17 or later: $java was not found"
 
 # supervise JAVA_ARGUMENT...
@@ -39,11 +72,11 @@ spell_names() {
     esac
 }
 
-# launch JAR CLASS_ARCHIVE ARGUMENT...
-# The archive holds the classes of an analysis in the JVM's own form. It need not exist.
+# launch SCRIPT JAR CLASS_ARCHIVE ARGUMENT...
+# The script is the caller, which a run puts on its PATH. The archive holds the classes of an analysis in the JVM's own form. It need not exist.
 launch() {
-    launch_jar=$1 launch_archive=$2 launch_command=${3:-}
-    shift 2
+    launch_script=$1 launch_jar=$2 launch_archive=$3 launch_command=${4:-}
+    shift 3
     [ "$launch_command" = run ] || spell_names "$launch_jar" "$@" # a program under run keeps its environment
     set -f
     # shellcheck disable=SC2086  # several options in one variable
@@ -79,7 +112,7 @@ launch() {
                 *) launch_tuning="$launch_tuning -XX:+UseSerialGC -Xmn16m" ;;
             esac
             # shellcheck disable=SC2086
-            set -- $launch_tuning -Djrxe.tuning="$launch_tuning" "$@"
+            set -- $launch_tuning -Djrxe.tuning="$launch_tuning" -Djrxe.script="$launch_script" "$@"
             if [ "$launch_command" = run ] && can_supervise; then
                 supervise "$@"
             fi

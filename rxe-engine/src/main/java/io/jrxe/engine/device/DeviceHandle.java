@@ -1,6 +1,5 @@
 package io.jrxe.engine.device;
 
-import io.jrxe.engine.provider.FaultScope;
 import io.jrxe.engine.RxeDevice;
 import io.jrxe.engine.Warning;
 import io.jrxe.engine.device.capture.CaptureFile;
@@ -15,6 +14,7 @@ import io.jrxe.engine.fault.FaultRule.Direction;
 import io.jrxe.engine.fault.InjectedFault;
 import io.jrxe.engine.fault.VerbsCall;
 import io.jrxe.engine.inject.ActiveFault;
+import io.jrxe.engine.provider.FaultScope;
 import io.jrxe.engine.provider.Provider;
 import io.jrxe.engine.rule.Rule;
 import io.jrxe.engine.runtime.Port;

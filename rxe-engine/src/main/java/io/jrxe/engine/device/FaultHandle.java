@@ -1,11 +1,11 @@
 package io.jrxe.engine.device;
 
-import io.jrxe.engine.provider.DeviceControl;
 import io.jrxe.engine.Warning;
 import io.jrxe.engine.fault.FaultRule;
 import io.jrxe.engine.fault.InjectedFault;
 import io.jrxe.engine.inject.ActiveFault;
 import io.jrxe.engine.misuse.Warnings;
+import io.jrxe.engine.provider.DeviceControl;
 import io.jrxe.engine.runtime.Driver;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -19,6 +19,7 @@ final class FaultHandle implements InjectedFault, DeviceControl.Fault {
     private final Supplier<@Nullable Warnings> warnings;
     private final Consumer<FaultHandle> onHealed;
     private boolean healed;
+    private boolean excused;
 
     FaultHandle(
             Driver driver, ActiveFault fault, Supplier<@Nullable Warnings> warnings, Consumer<FaultHandle> onHealed) {
@@ -77,12 +78,12 @@ final class FaultHandle implements InjectedFault, DeviceControl.Fault {
         return fault.phase();
     }
 
-    void heal() {
-        heal(true);
+    @Override
+    public void excuseIdleness() {
+        excused = true;
     }
 
-    @Override
-    public void heal(boolean warnIfIdle) {
+    void heal() {
         if (healed) {
             return;
         }
@@ -90,7 +91,7 @@ final class FaultHandle implements InjectedFault, DeviceControl.Fault {
         fault.end();
         onHealed.accept(this);
         Warnings target = warnings.get();
-        if (warnIfIdle && fault.fired() == 0 && target != null) {
+        if (!excused && fault.fired() == 0 && target != null) {
             target.reportLater(Warning.Kind.RULE_NEVER_MATCHED, fault.describeIdleness());
         }
     }

@@ -1,6 +1,5 @@
 package io.jrxe.engine.device;
 
-import io.jrxe.engine.provider.DeviceControl;
 import io.jrxe.engine.Profile;
 import io.jrxe.engine.core.Counters;
 import io.jrxe.engine.core.Gids;
@@ -19,6 +18,7 @@ import io.jrxe.engine.device.verbs.WorkQueues;
 import io.jrxe.engine.device.verbs.XrcTargetHandle;
 import io.jrxe.engine.fault.VerbsCall;
 import io.jrxe.engine.model.Datasheet;
+import io.jrxe.engine.provider.DeviceControl;
 import io.jrxe.engine.provider.ForeignCmId;
 import io.jrxe.engine.provider.ForeignCompletions;
 import io.jrxe.engine.provider.ForeignSends;

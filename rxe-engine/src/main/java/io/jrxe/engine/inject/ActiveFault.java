@@ -1,12 +1,12 @@
 package io.jrxe.engine.inject;
 
-import io.jrxe.engine.provider.FaultScope;
-import io.jrxe.engine.provider.DeviceControl.Fault.Phase;
 import io.jrxe.engine.core.Packet;
 import io.jrxe.engine.core.Timeline;
 import io.jrxe.engine.fault.FaultRule;
 import io.jrxe.engine.fault.FaultRule.Direction;
 import io.jrxe.engine.fault.VerbsCall;
+import io.jrxe.engine.provider.DeviceControl.Fault.Phase;
+import io.jrxe.engine.provider.FaultScope;
 import io.jrxe.engine.rule.Key;
 import io.jrxe.engine.rule.Rule;
 import io.jrxe.wire.IpAddress;

@@ -45,7 +45,8 @@ final class DeviceFault extends ActiveFault {
 
     /** Asked only when the QP's responder has something to send, so a stall that holds nothing back has not fired. */
     boolean stalls(int qpNumber) {
-        boolean stalls = is(Action.STALL) && rule.number(Key.QP, qpNumber) == qpNumber && selector.scope.hasQp(qpNumber);
+        boolean stalls =
+                is(Action.STALL) && rule.number(Key.QP, qpNumber) == qpNumber && selector.scope.hasQp(qpNumber);
         if (stalls) {
             fired = 1;
         }
@@ -84,7 +85,9 @@ final class DeviceFault extends ActiveFault {
 
     @Override
     void onCall(VerbsCall call) {
-        if (call == rule.find(Key.CALL, VerbsCall.class) && selector.scope.hasPresentCall() && selector.choosesMatch()) {
+        if (call == rule.find(Key.CALL, VerbsCall.class)
+                && selector.scope.hasPresentCall()
+                && selector.choosesMatch()) {
             fired++;
             adapter.tracer.fault(text, null);
             throw new VerbsException(
@@ -120,7 +123,7 @@ final class DeviceFault extends ActiveFault {
     private void failQueuePairs(int qpNumber) {
         for (QueuePairContext qp : adapter.queuePairs()) {
             if ((qpNumber == EVERY_QP || qpNumber == qp.number())
-&& selector.scope.hasQp(qp.number())
+                    && selector.scope.hasQp(qp.number())
                     && qp.state() != QpState.RESET
                     && qp.state() != QpState.ERR) {
                 fired++;

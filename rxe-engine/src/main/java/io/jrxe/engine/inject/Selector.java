@@ -1,8 +1,8 @@
 package io.jrxe.engine.inject;
 
-import io.jrxe.engine.provider.FaultScope;
 import io.jrxe.engine.core.Packet;
 import io.jrxe.engine.fault.FaultRule.Direction;
+import io.jrxe.engine.provider.FaultScope;
 import io.jrxe.engine.rule.Action;
 import io.jrxe.engine.rule.Key;
 import io.jrxe.engine.rule.Rule;

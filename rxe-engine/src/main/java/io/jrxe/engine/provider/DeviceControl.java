@@ -32,7 +32,10 @@ public interface DeviceControl {
         boolean releaseNext();
 
         /** A rule that is on several devices must not warn once for each that it never acted on. */
-        void heal(boolean warnIfIdle);
+        void excuseIdleness();
+
+        /** Heals it. */
+        void close();
     }
 
     /**
@@ -40,7 +43,8 @@ public interface DeviceControl {
      *
      * @param failure completes "It is in ERR because", or the same for SQE
      * @param sends the requests in its send queue
-     * @param oldestSend how long the first of them has been there
+     * @param receives those that are posted to it, or to its shared queue
+     * @param oldestSend how long the first of the sends has been there
      * @param sendsWaitFor a sentence, unless there are none
      * @param peerWaitsFor the same of the peer's QP, or its failure, if that QP is on this fabric
      * @param quiet the time since it last took a packet in, or changed its state
@@ -49,6 +53,7 @@ public interface DeviceControl {
             Duration inState,
             Optional<String> failure,
             int sends,
+            int receives,
             Duration oldestSend,
             Optional<String> sendsWaitFor,
             Optional<String> peerWaitsFor,

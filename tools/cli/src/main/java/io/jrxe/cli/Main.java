@@ -2,6 +2,7 @@ package io.jrxe.cli;
 
 import io.jrxe.cli.capture.AnalyzeCommand;
 import io.jrxe.cli.capture.DecodeCommand;
+import io.jrxe.cli.ctl.CtlCommand;
 import io.jrxe.cli.demo.DemoCommand;
 import io.jrxe.cli.doctor.DoctorCommand;
 import io.jrxe.cli.manual.RequestCommand;
@@ -13,11 +14,9 @@ import io.jrxe.cli.run.RunCommand;
 import io.jrxe.cli.script.LearnCommand;
 import io.jrxe.cli.script.ScriptCommand;
 import io.jrxe.cli.simulate.SimulateCommand;
-import io.jrxe.cli.support.CommandException;
+import io.jrxe.cli.support.Conventions;
 import io.jrxe.cli.support.ExitStatus;
 import io.jrxe.cli.support.StopSignal;
-import io.jrxe.cli.support.Syntax;
-import io.jrxe.text.Words;
 import java.util.List;
 import java.util.Optional;
 import picocli.CommandLine;
@@ -39,6 +38,7 @@ public final class Main {
             AnalyzeCommand.class,
             DecodeCommand.class,
             RunCommand.class,
+            CtlCommand.class,
             DoctorCommand.class,
             ScriptCommand.class,
             SimulateCommand.class,
@@ -79,17 +79,7 @@ public final class Main {
         }
         // So that "jrxe run ls -l" works without the two dashes.
         Optional.ofNullable(jrxe.getSubcommands().get("run")).ifPresent(run -> run.setStopAtPositional(true));
-        return Syntax.register(jrxe)
-                .setCaseInsensitiveEnumValuesAllowed(true)
-                .setExpandAtFiles(false)
-                .setExecutionStrategy(Main::execute)
-                .setParameterExceptionHandler((e, args) -> report(e.getCommandLine(), e, ExitStatus.USAGE))
-                .setExecutionExceptionHandler((e, command, parsed) -> {
-                    if (e instanceof CommandException known) {
-                        return report(command, known, known.exitStatus());
-                    }
-                    throw e;
-                });
+        return Conventions.apply(jrxe).setExecutionStrategy(Main::execute);
     }
 
     private static int execute(CommandLine.ParseResult parsed) {
@@ -99,16 +89,6 @@ public final class Main {
             return ExitStatus.USAGE;
         }
         return new CommandLine.RunLast().execute(parsed);
-    }
-
-    private static int report(CommandLine command, Exception cause, int exitStatus) {
-        // A message may quote an argument, which must neither start a second line nor steer the terminal.
-        String message = Words.printable(String.valueOf(cause.getMessage()));
-        if (String.valueOf(cause.getMessage()).indexOf('\uFFFD') >= 0) {
-            message += " (the locale cannot spell this name: set LC_ALL to one that can, or rename the file)";
-        }
-        command.getErr().println(command.getCommandSpec().qualifiedName() + ": " + message);
-        return exitStatus;
     }
 
     static final class Version implements CommandLine.IVersionProvider {

@@ -203,6 +203,10 @@ public final class QueuePairContext extends Qp implements Diagnosis.World {
         return requester.queue;
     }
 
+    public int postedReceives() {
+        return parts.receiveQueue().available();
+    }
+
     public int nextSendPsn() {
         return Psn.of(requester.nextMessagePsn());
     }

@@ -1,10 +1,10 @@
 package io.jrxe.engine.device.cm;
 
-import java.util.stream.IntStream;
-import io.jrxe.wire.Timeouts;
 import io.jrxe.engine.core.cm.ConnectionManager;
 import io.jrxe.engine.core.transport.Adapter;
+import io.jrxe.wire.Timeouts;
 import java.util.SplittableRandom;
+import java.util.stream.IntStream;
 
 /** What all the ids of one device share. */
 public final class CmContext {

@@ -1,15 +1,14 @@
 package io.jrxe.engine.device.verbs;
 
-import io.jrxe.engine.provider.DeviceControl;
-import java.time.Duration;
-import io.jrxe.verbs.AsyncEvent;
 import io.jrxe.engine.core.Gids;
 import io.jrxe.engine.core.transport.QueuePairContext;
 import io.jrxe.engine.core.transport.config.AdapterSettings;
 import io.jrxe.engine.fault.VerbsCall;
 import io.jrxe.engine.misuse.ConnectionCheck;
+import io.jrxe.engine.provider.DeviceControl;
 import io.jrxe.engine.provider.Provider;
 import io.jrxe.verbs.AddressVector;
+import io.jrxe.verbs.AsyncEvent;
 import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.QpAttribute;
@@ -24,6 +23,7 @@ import io.jrxe.verbs.ResponderResources;
 import io.jrxe.verbs.VerbsException;
 import io.jrxe.wire.IpAddress;
 import io.jrxe.wire.Psn;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -151,7 +151,11 @@ public abstract class QueuePairBase extends Handle implements QueuePair {
                 Duration.ofNanos(now - qp.stateEnteredAt),
                 failed ? Optional.of(qp.diagnosis().failureCause) : Optional.empty(),
                 qp.sendQueue().size(),
-                Duration.ofNanos(qp.sendQueue().isEmpty() ? 0 : now - qp.sendQueue().get(qp.sendQueue().head()).postedAt),
+                qp.postedReceives(),
+                Duration.ofNanos(
+                        qp.sendQueue().isEmpty()
+                                ? 0
+                                : now - qp.sendQueue().get(qp.sendQueue().head()).postedAt),
                 qp.diagnosis().waitingFor(),
                 qp.diagnosis().peerWaitingFor(),
                 Duration.ofNanos(now - Math.max(qp.stateEnteredAt, qp.lastInputAt)));

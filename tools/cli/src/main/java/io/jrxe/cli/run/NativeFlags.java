@@ -1,7 +1,10 @@
 package io.jrxe.cli.run;
 
+import io.jrxe.cli.ctl.ControlInterpreter;
 import io.jrxe.cli.device.DeviceFlags;
 import io.jrxe.cli.device.Session;
+import io.jrxe.cli.support.CommandException;
+import io.jrxe.cli.support.NewProcess;
 import io.jrxe.cli.support.Syntax;
 import io.jrxe.engine.DeviceOptions;
 import io.jrxe.engine.InProcessFabric;
@@ -13,6 +16,7 @@ import io.jrxe.uverbs.device.NativeDevice;
 import io.jrxe.uverbs.device.NativeLimits;
 import io.jrxe.uverbs.device.Placement;
 import io.jrxe.uverbs.run.DeviceHost;
+import io.jrxe.uverbs.run.LiveControl;
 import io.jrxe.wire.Flow;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -25,6 +29,8 @@ import picocli.CommandLine.Option;
 final class NativeFlags {
     /** Faster than any processor, so that the link's simulation holds nothing up. */
     private static final long PRIVATE_BITS_PER_SECOND = 4_000_000_000_000L;
+
+    private static final int LONGEST_CM_TIMEOUT_MILLIS = 537;
 
     @Option(
             names = "--interface",
@@ -49,6 +55,28 @@ final class NativeFlags {
             description = "Also warn of a send buffer that changes before its completion. This costs time.")
     boolean checksPayloads;
 
+    @Option(
+            names = "--cm-timeout",
+            paramLabel = "TIME",
+            order = 13,
+            description =
+                    "Shorten the ACK timeout that the RDMA CM gives a connection, from 537ms, so that a loss costs less."
+                            + " Its own resends come sooner in proportion.")
+    @Nullable
+    Duration cmTimeout;
+
+    LiveControl.Options control(DeviceFlags flags) {
+        if (cmTimeout != null && (cmTimeout.toMillis() < 1 || cmTimeout.toMillis() > LONGEST_CM_TIMEOUT_MILLIS)) {
+            throw CommandException.usage("--cm-timeout must be from 1ms to " + LONGEST_CM_TIMEOUT_MILLIS + "ms");
+        }
+        return new LiveControl.Options(
+                new ControlInterpreter(),
+                NewProcess.launcher(),
+                flags.faults(),
+                Optional.ofNullable(interfaceName),
+                Optional.ofNullable(cmTimeout));
+    }
+
     DeviceHost.DeviceSource source(Session session, DeviceFlags flags) {
         Placement placement = Placement.of(
                 flags.chosenAddress().map(InetSocketAddress::getAddress),
@@ -62,8 +90,9 @@ final class NativeFlags {
                         .onWarning(runs::warn);
                 options = checksPayloads ? options.checkPayloads() : options;
                 RxeDevice device = placement.networked()
-                        ? session.openDevice(options).device()
+                        ? session.bind(flags.address(), options).device()
                         : openPrivate(session, flags, options, placement.address());
+                session.capture(device);
                 return Cluster.of(new NativeDevice(device, placement));
             }
 
@@ -80,10 +109,7 @@ final class NativeFlags {
                 .address(address)
                 .bitsPerSecond(PRIVATE_BITS_PER_SECOND)
                 .delay(Duration.ZERO);
-        RxeDevice device = session.watch(
+        return session.watch(
                 session.own(InProcessFabric.wallClock(flags.seed())).openDevice(options, link));
-        session.capture(device);
-        flags.faults().forEach(device::inject);
-        return device;
     }
 }

@@ -148,7 +148,7 @@ public final class RunCommand extends DeviceCommand {
 
     private RunLink hostPrivately(Session session, RunReport report) {
         RunDirectory directory = RunDirectory.createPrivate();
-        DeviceHost host = new DeviceHost(directory, "", nativeFlags.source(session, flags));
+        DeviceHost host = new DeviceHost(directory, "", nativeFlags.source(session, flags), nativeFlags.control(flags));
         new Thread(() -> host.serve(false), "jrxe-host").start();
         return RunLink.join(directory.path(), "", report)
                 .orElseThrow(() -> new CannotRun("cannot connect to the socket in " + directory.path()));
@@ -166,7 +166,11 @@ public final class RunCommand extends DeviceCommand {
         if (directory == null) {
             status = SharedDevice.TAKEN;
         } else {
-            new DeviceHost(directory, String.join(" ", deviceOptions()), nativeFlags.source(session, flags))
+            new DeviceHost(
+                            directory,
+                            String.join(" ", deviceOptions()),
+                            nativeFlags.source(session, flags),
+                            nativeFlags.control(flags))
                     .serve(true);
         }
     }

@@ -4,6 +4,7 @@ import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -12,7 +13,15 @@ public final class NewProcess {
     /** By name, because that class depends on every command. */
     private static final String MAIN_CLASS = "io.jrxe.cli.Main";
 
+    private static final String LAUNCHER_PROPERTY = "jrxe.script";
+
     private NewProcess() {}
+
+    /** The words that start jrxe as a user would: the launcher script, if that has started this JVM. */
+    public static List<String> launcher() {
+        String script = System.getProperty(LAUNCHER_PROPERTY);
+        return script != null ? List.of(script) : command();
+    }
 
     /** The words that start jrxe in a JVM of its own, from any directory. */
     public static List<String> command() {
@@ -26,6 +35,8 @@ public final class NewProcess {
         Stream.of(System.getProperty("jrxe.tuning", "").split(" ", -1))
                 .filter(option -> !option.isEmpty())
                 .forEach(words::add);
+        Optional.ofNullable(System.getProperty(LAUNCHER_PROPERTY))
+                .ifPresent(script -> words.add("-D" + LAUNCHER_PROPERTY + "=" + script));
         words.addAll(List.of("-cp", classPath, MAIN_CLASS));
         return List.copyOf(words);
     }

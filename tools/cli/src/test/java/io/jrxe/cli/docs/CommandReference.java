@@ -54,9 +54,10 @@ final class CommandReference {
 
     private void section(CommandLine command) {
         UsageMessageSpec help = help(command);
-        paragraphs.add("## " + command.getCommandName());
+        paragraphs.add((command.getParent().getParent() == null ? "## " : "### ")
+                + command.getCommandSpec().qualifiedName().substring("jrxe ".length()));
         paragraphs.add("`" + synopsis(command) + "`");
-        paragraphs.add(prose(help.header()) + " " + prose(help.description()));
+        paragraphs.add((prose(help.header()) + " " + prose(help.description())).strip());
         List<String> rows = new ArrayList<>(rows(command));
         if (opensADevice(command)) {
             rows.removeAll(deviceFlags);
@@ -71,6 +72,13 @@ final class CommandReference {
         if (!examples.isBlank()) {
             paragraphs.add("```text\n" + examples.replaceFirst("^\\n+", "").stripTrailing() + "\n```");
         }
+        command.getSubcommands().values().stream().flatMap(CommandReference::leaves).forEach(this::section);
+    }
+
+    private static Stream<CommandLine> leaves(CommandLine command) {
+        return command.getSubcommands().isEmpty()
+                ? Stream.of(command)
+                : command.getSubcommands().values().stream().flatMap(CommandReference::leaves);
     }
 
     private void table(String heading, List<String> rows) {

@@ -39,10 +39,19 @@ class DocumentedCommandsTest {
                 .isEmpty();
     }
 
+    /** Null if the words end before they have named a command that does something. */
+    private static CommandLine leafOf(CommandLine first, String arguments) {
+        CommandLine command = first;
+        for (String word : arguments.split(" ", -1)) {
+            command = command == null ? null : command.getSubcommands().getOrDefault(word, command);
+        }
+        return command != null && command.getSubcommands().isEmpty() ? command : null;
+    }
+
     private boolean exists(MatchResult call) {
-        CommandLine command = commands.get(call.group(1));
         // What is quoted is a value, and what follows "--" belongs to another program.
         String arguments = call.group(2).replaceAll("'[^']*'|\"[^\"]*\"", "").replaceFirst(" -- .*", "");
+        CommandLine command = leafOf(commands.get(call.group(1)), arguments);
         return command != null
                 && FLAG.matcher(arguments)
                         .results()

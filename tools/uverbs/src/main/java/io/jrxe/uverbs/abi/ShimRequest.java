@@ -43,7 +43,9 @@ public record ShimRequest(Kind kind, int descriptor, XrcNote note, Fields body) 
         FLUSH_RECEIVES,
         /** From {@code jrxe run} itself, as is the next. */
         JOIN_RUN,
-        FINISH_RUN
+        FINISH_RUN,
+        /** The run is about to start its program, and waits for a line in answer. */
+        START_PROGRAM
     }
 
     /** Reads a message without its length. */

@@ -67,6 +67,11 @@ public final class Client implements ProcessMemory.Listener {
         return pid;
     }
 
+    /** As it was when the process first opened the device. */
+    public String name() {
+        return name;
+    }
+
     public Path procFile(String file) {
         return processFiles.file(pid, file);
     }

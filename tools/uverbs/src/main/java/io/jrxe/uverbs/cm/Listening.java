@@ -34,14 +34,19 @@ final class Listening implements ForeignCmId.Listener {
         channel.table.ports.requireNoRival(id, Objects.requireNonNull(id.port), false);
         id.reusesAddress = false;
         id.phase = Phase.LISTENING;
-        id.engineId.listen(addressesOf(id, id.device), id.source.port(), new Listening(id, id.device));
         for (NativeDevice device : channel.client.host.devices) {
             if (device != id.device && !id.onDevice) {
-                ForeignCmId further = device.provider.createCmId(id.space.onTheWire, id.type);
-                id.furtherListeners.add(further);
-                further.listen(addressesOf(id, device), id.source.port(), new Listening(id, device));
+                id.furtherListeners.put(device, device.provider.createCmId(id.space.onTheWire, id.type));
             }
         }
+        listenOnEachDevice(id);
+    }
+
+    /** At the addresses that the devices have now. */
+    static void listenOnEachDevice(NativeId id) {
+        id.engineId.listen(addressesOf(id, id.device), id.source.port(), new Listening(id, id.device));
+        id.furtherListeners.forEach((device, further) ->
+                further.listen(addressesOf(id, device), id.source.port(), new Listening(id, device)));
     }
 
     @Override

@@ -43,8 +43,8 @@ final class MulticastCommands {
         NativeId id = channel.id(membership.id.handle);
         id.unread.stream()
                 .filter(event -> event.membership == membership)
-                .findFirst()
-                .ifPresent(channel::withdraw);
+                .toList()
+                .forEach(channel::withdraw);
         id.memberships.remove(membership);
         channel.table.memberships.remove(membership.handle);
         command.respond(response, membership.eventsRead);
@@ -66,11 +66,10 @@ final class MulticastCommands {
             id.channel.client.note("rdma_join_multicast: " + group + " is not a multicast address");
         }
         Handles memberships = id.channel.table.memberships;
-        NativeId.Membership membership = new NativeId.Membership(id, memberships.next());
+        NativeId.Membership membership = new NativeId.Membership(id, memberships.next(), userHandle);
         memberships.add(membership);
         id.memberships.add(membership);
-        id.channel.add(
-                UnreadEvent.joined(membership, userHandle, id.device.attributesFor(AddressVector.to(group.gid()))));
+        id.channel.add(UnreadEvent.joined(membership, id.device.attributesFor(AddressVector.to(group.gid()))));
         return membership.handle;
     }
 }

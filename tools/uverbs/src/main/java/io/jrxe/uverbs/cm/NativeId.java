@@ -9,10 +9,11 @@ import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.QpType;
 import io.jrxe.verbs.VerbsException;
 import io.jrxe.verbs.cm.CmEvent;
-import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
@@ -37,9 +38,11 @@ final class NativeId {
     static final class Membership {
         final NativeId id;
         final int handle;
+        final long userHandle;
         int eventsRead;
 
-        Membership(NativeId id, int handle) {
+        Membership(NativeId id, int handle, long userHandle) {
+            this.userHandle = userHandle;
             this.id = id;
             this.handle = handle;
         }
@@ -55,7 +58,7 @@ final class NativeId {
     final Set<UnreadEvent> unread = new LinkedHashSet<>();
 
     /** A listener on the wildcard address has one on each further device of its host. */
-    final List<ForeignCmId> furtherListeners = new ArrayList<>();
+    final Map<NativeDevice, ForeignCmId> furtherListeners = new LinkedHashMap<>();
 
     /** The host's first, until an address chooses another. */
     NativeDevice device;
@@ -170,7 +173,7 @@ final class NativeId {
     /** With no fault rule. The requests that were never read go too, as nobody else knows of them. */
     void destroy() {
         device.provider.discard(engineId);
-        furtherListeners.forEach(device.provider::discard);
+        furtherListeners.values().forEach(device.provider::discard);
         for (UnreadEvent event : List.copyOf(unread)) {
             channel.withdraw(event);
             if (event.request != null) {

@@ -21,7 +21,6 @@ final class UnreadEvent {
 
     private static final int ECE_OFFSET = 328;
     private static final int BYTES = 336;
-    private static final int MULTICAST_JOIN = 12;
     private static final int NO_LISTENER = 8;
     private static final int REFUSED_BY_PROGRAM = 28;
 
@@ -64,11 +63,21 @@ final class UnreadEvent {
         return new UnreadEvent(listener, request, null, "", out);
     }
 
-    static UnreadEvent joined(NativeId.Membership membership, long userHandle, AhAttributes group) {
-        Struct out = header(userHandle, membership.handle, MULTICAST_JOIN, 0)
+    static UnreadEvent joined(NativeId.Membership membership, AhAttributes group) {
+        Struct out = header(membership.userHandle, membership.handle, CmEventType.MULTICAST_JOIN.code(), 0)
                 .u32(UdDestination.MULTICAST_QP_NUMBER)
                 .u32(PortSpace.UDP_QKEY)
                 .add(group.encode());
+        return new UnreadEvent(membership.id, null, membership, "", out);
+    }
+
+    /** One that nothing has caused, so it has no parameters. */
+    static UnreadEvent bare(NativeId id, CmEventType type, int status) {
+        return new UnreadEvent(id, null, null, "", header(id.userHandle, id.handle, type.code(), status));
+    }
+
+    static UnreadEvent bare(NativeId.Membership membership, CmEventType type, int status) {
+        Struct out = header(membership.userHandle, membership.handle, type.code(), status);
         return new UnreadEvent(membership.id, null, membership, "", out);
     }
 

@@ -23,6 +23,7 @@ import io.jrxe.uverbs.verbs.VerbsContext;
 import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.VerbsException;
 import java.io.IOException;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -43,6 +44,10 @@ final class Calls {
     private final Map<NativeDevice, EventRouter> routers = new HashMap<>();
     private final Map<Host, PortTable> ports = new HashMap<>();
     private final Map<Long, Caller> callers = new ConcurrentHashMap<>();
+    /** The process whose call is being carried out. */
+    @Nullable
+    Client serving;
+
     private long lastTicket;
     private boolean closed;
 
@@ -74,6 +79,14 @@ final class Calls {
 
     boolean hasClients() {
         return !callers.isEmpty();
+    }
+
+    Collection<Caller> callers() {
+        return callers.values();
+    }
+
+    EventRouter routerOf(NativeDevice device) {
+        return Objects.requireNonNull(routers.get(device));
     }
 
     Client clientOf(long pid, long ticket) {
@@ -110,6 +123,7 @@ final class Calls {
     }
 
     private Optional<Errno> attempt(Client client, Runnable call) {
+        serving = client;
         try {
             call.run();
             return Optional.empty();
@@ -122,6 +136,8 @@ final class Calls {
         } catch (RuntimeException e) {
             runs.fail(e);
             return Optional.of(Errno.EIO);
+        } finally {
+            serving = null;
         }
     }
 
@@ -178,7 +194,7 @@ final class Calls {
         if (index < 0 || index >= host.devices.size()) {
             throw new VerbsException(Errno.ENOENT, host.name + " has no uverbs" + Integer.toUnsignedString(index));
         }
-        return Objects.requireNonNull(routers.get(host.devices.get(index)));
+        return routerOf(host.devices.get(index));
     }
 
     private void refreshSysfs(Host host) {

@@ -24,8 +24,11 @@ import io.netty.channel.unix.PeerCredentials;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashSet;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 
 /** Serves a cluster's devices on a Unix socket, to this user and to the processes of its runs. */
 public final class Daemon implements AutoCloseable {
@@ -47,6 +50,7 @@ public final class Daemon implements AutoCloseable {
     private final DeferredTasks deferred = new DeferredTasks(loop::wakeup);
     private final Set<Channel> connections = new HashSet<>();
     private final int userId = Procfs.userId();
+    private final AtomicReference<Runnable> firstStart = new AtomicReference<>(() -> {});
     private volatile boolean stopped;
     private boolean polling;
     private long lastWork;
@@ -79,6 +83,11 @@ public final class Daemon implements AutoCloseable {
         }
     }
 
+    /** Runs once, under the fabric's lock, just before the program of the first run starts. */
+    public void onFirstStart(Runnable step) {
+        firstStart.set(step);
+    }
+
     /** Frees the objects of every process, as if all had exited. The device can then be closed. */
     public void releaseClients() {
         loop.submit(() -> exclusively(calls::closeAll)).syncUninterruptibly();
@@ -86,13 +95,7 @@ public final class Daemon implements AutoCloseable {
 
     /** For programs that read the files without the shim, which would ask for this. */
     public void refreshSysfs() {
-        loop.execute(() -> exclusively(() -> {
-            try {
-                sysfs.refresh();
-            } catch (IOException e) {
-                runs.note(Runs.EVERY_RUN, "cannot refresh the sysfs files: " + e.getMessage());
-            }
-        }));
+        loop.execute(() -> exclusively(this::refreshSysfsNow));
     }
 
     public boolean hasClients() {
@@ -119,6 +122,29 @@ public final class Daemon implements AutoCloseable {
         });
         polling = true;
         lastWork = System.nanoTime();
+    }
+
+    /** For other threads. Throws what the step throws. */
+    <T> T betweenCalls(Supplier<T> step) {
+        AtomicReference<T> result = new AtomicReference<>();
+        loop.submit(() -> {
+                    catchUp();
+                    exclusively(() -> result.set(step.get()));
+                })
+                .syncUninterruptibly();
+        return Objects.requireNonNull(result.get());
+    }
+
+    void beforeProgramStarts() {
+        exclusively(firstStart.getAndSet(() -> {}));
+    }
+
+    void refreshSysfsNow() {
+        try {
+            sysfs.refresh();
+        } catch (IOException e) {
+            runs.note(Runs.EVERY_RUN, "cannot refresh the sysfs files: " + e.getMessage());
+        }
     }
 
     /** Lets the work of earlier doorbells get done, as hardware would have in the time between two calls. */

@@ -128,6 +128,9 @@ final class DaemonSocket extends LengthFieldBasedFrameDecoder implements EventSi
             if (reply != null) {
                 send(reply.encode());
             }
+        } else if (run != null && request.kind() == ShimRequest.Kind.START_PROGRAM) {
+            daemon.beforeProgramStarts();
+            offerLine(Run.READY, true);
         } else if (run != null && request.kind() == ShimRequest.Kind.FINISH_RUN) {
             daemon.runs.finish(run);
         } else if (calling != null && channel.isWritable()) {

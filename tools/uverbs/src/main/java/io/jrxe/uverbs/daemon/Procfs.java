@@ -36,6 +36,16 @@ public final class Procfs {
         }
     }
 
+    /** Whether a signal or a debugger has stopped the process. */
+    public static boolean isStopped(long pid) {
+        try {
+            String status = Files.readString(Path.of("/proc", Long.toString(pid), "stat"), StandardCharsets.ISO_8859_1);
+            return Character.toUpperCase(status.charAt(status.lastIndexOf(')') + 2)) == 'T';
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
     /**
      * The other processes that have this library loaded, or are to preload it. One that forks or execs just then can slip
      * through a search, so an empty one is repeated.

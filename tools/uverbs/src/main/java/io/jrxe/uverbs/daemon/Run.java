@@ -14,6 +14,7 @@ public final class Run {
     // The daemon's lines to a run each begin with one of these words.
     public static final String JOINED = "joined ";
     public static final String REFUSED = "refused ";
+    public static final String READY = "ready ";
     public static final String NOTE = "note ";
     public static final String TRACE = "trace ";
     public static final String SUMMARY = "summary ";

@@ -11,18 +11,20 @@ import io.jrxe.verbs.Mtu;
 import io.jrxe.verbs.VerbsException;
 import java.net.Inet4Address;
 import java.net.InetAddress;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** An engine device with a GID table in Linux's order: the link-local address first. */
 public final class NativeDevice {
-    /** Linux has 1024, but each costs three files. */
-    public static final int GID_TABLE_LENGTH = 16;
+    public static final int GID_TABLE_LENGTH = GidTable.LENGTH;
 
+    private static final int MOST_ADDRESSES_EVER = 256;
     private static final long LINK_LOCAL_PREFIX = 0xFE80L << 48;
 
     /** As its host knows it, such as "rxe1". */
@@ -40,9 +42,10 @@ public final class NativeDevice {
     /** Whether calls are as lenient, and answers as odd, as those of Linux's rxe. */
     public final boolean followsLinux;
 
-    private final List<Gid> gids;
-    private final List<Gid> gidTable;
     private final int udpPort;
+    private final Set<Gid> addressesEver = new HashSet<>();
+    private List<Gid> gids;
+    private GidTable table;
 
     /** The only device of this machine. */
     public NativeDevice(RxeDevice verbs, Placement placement) {
@@ -79,9 +82,10 @@ public final class NativeDevice {
                 .limit(GID_TABLE_LENGTH)
                 .toList();
         boolean onLoopback = placement.address().isLoopbackAddress();
-        this.gidTable = gids.stream()
+        this.table = GidTable.of(gids.stream()
                 .filter(gid -> onLoopback || !gid.toInetAddress().isLoopbackAddress())
-                .toList();
+                .toList());
+        addressesEver.addAll(gids);
         provider.exclusively(() -> gids.forEach(provider::addAddress));
     }
 
@@ -92,7 +96,33 @@ public final class NativeDevice {
 
     /** What a program sees of them. As in Linux, a device on another interface does not list the loopback addresses. */
     public List<Gid> gidTable() {
-        return gidTable;
+        return table.present();
+    }
+
+    /** The same by index. Each change makes a new one. */
+    public GidTable gidsByIndex() {
+        return table;
+    }
+
+    /** Fills or empties an entry, and returns whether that changed it. Callers hold the fabric's lock. */
+    public boolean setGid(int index, Optional<Gid> gid) {
+        GidTable changed = table.with(index, gid);
+        Optional<Gid> old = table.at(index);
+        if (old.equals(gid)) {
+            return false;
+        }
+        gid.ifPresent(this::answerAt);
+        table = changed;
+        old.filter(gone -> !table.present().contains(gone)).ifPresent(gone -> {
+            provider.control().setWithdrawn(gone, true);
+            gids = gids.stream().filter(each -> !each.equals(gone)).toList();
+        });
+        return true;
+    }
+
+    /** As a socket takes it: an IPv4 address has no prefix. */
+    public static String asIpAddress(Gid gid) {
+        return ipVersion(gid) == 4 ? gid.toInetAddress().getHostAddress() : gid.toString();
     }
 
     public int udpPortOf(Gid peer) {
@@ -110,13 +140,10 @@ public final class NativeDevice {
                     "RoCE has no LIDs, so an address needs is_global and a GID; most programs have an option such as"
                             + " -g 1 or -x 1 for that");
         }
-        if (attributes.sourceGidIndex() >= gidTable.size()) {
-            throw new VerbsException(
-                    Errno.ENODATA,
-                    "sgid_index " + attributes.sourceGidIndex() + " is empty; the device has GIDs 0 to "
-                            + (gidTable.size() - 1));
-        }
-        return gidTable.get(attributes.sourceGidIndex());
+        return table.at(attributes.sourceGidIndex())
+                .orElseThrow(() -> new VerbsException(
+                        Errno.ENODATA,
+                        "sgid_index " + attributes.sourceGidIndex() + " is empty; the device has " + table.describe()));
     }
 
     /** Checks a program's address as the kernel does, which looks up no route to a multicast group. */
@@ -133,9 +160,9 @@ public final class NativeDevice {
     }
 
     public AhAttributes attributesFor(AddressVector peer) {
-        int index = gidTable.indexOf(provider.sourceFor(peer.gid()));
+        Optional<Integer> index = table.indexOf(provider.sourceFor(peer.gid()));
         return AhAttributes.to(
-                peer, index >= 0 ? index : sourceIndexFor(peer.gid()).orElse(0));
+                peer, index.orElseGet(() -> sourceIndexFor(peer.gid()).orElse(0)));
     }
 
     /** To follow the explanation of a peer that cannot be found. */
@@ -144,6 +171,27 @@ public final class NativeDevice {
                 ? ""
                 : ". If the peer is under another jrxe run, give both runs the same --share NAME, or each its own"
                         + " --bind ADDRESS";
+    }
+
+    private void answerAt(Gid gid) {
+        InetAddress address = gid.toInetAddress();
+        if (address.isMulticastAddress() || address.isAnyLocalAddress()) {
+            throw new IllegalArgumentException(asIpAddress(gid) + " cannot be a device's address");
+        }
+        if (!addressesEver.contains(gid)) {
+            if (labNic.isPresent() || placement.networked()) {
+                throw new IllegalArgumentException("the network knows " + label + " only as "
+                        + asIpAddress(Gid.of(placement.address())) + ", so its addresses can be moved and removed,"
+                        + " but it cannot get a new one");
+            }
+            if (addressesEver.size() == MOST_ADDRESSES_EVER) {
+                throw new IllegalArgumentException(label + " has had " + MOST_ADDRESSES_EVER + " addresses");
+            }
+            provider.addAddress(gid);
+            addressesEver.add(gid);
+        }
+        provider.control().setWithdrawn(gid, false);
+        gids = Stream.concat(gids.stream(), Stream.of(gid)).distinct().toList();
     }
 
     /** Linux would ask the link for the peer, and get no answer. Only a device without a socket knows all of its peers. */
@@ -160,10 +208,11 @@ public final class NativeDevice {
     }
 
     private String explainMixedVersions(int sourceIndex, Gid peer) {
-        Gid source = gidTable.get(sourceIndex);
+        Gid source = table.at(sourceIndex).orElseThrow();
         OptionalInt fitting = sourceIndexFor(peer);
         String cure = fitting.isPresent()
-                ? "Use sgid_index " + fitting.getAsInt() + " (" + gidTable.get(fitting.getAsInt())
+                ? "Use sgid_index " + fitting.getAsInt() + " ("
+                        + table.at(fitting.getAsInt()).orElseThrow()
                         + "); most programs have an option such as -g or -x for that"
                 : "The device has no IPv" + ipVersion(peer) + " GID, so give it such an address with --bind, or have"
                         + " the peer use another GID";
@@ -174,8 +223,10 @@ public final class NativeDevice {
 
     /** The first GID of the peer's IP version. Index 0 comes last, as it is link-local. */
     private OptionalInt sourceIndexFor(Gid peer) {
-        return IntStream.concat(IntStream.range(1, gidTable.size()), IntStream.of(0))
-                .filter(index -> ipVersion(gidTable.get(index)) == ipVersion(peer))
+        return IntStream.concat(IntStream.range(1, GID_TABLE_LENGTH), IntStream.of(0))
+                .filter(index -> table.at(index)
+                        .filter(gid -> ipVersion(gid) == ipVersion(peer))
+                        .isPresent())
                 .findFirst();
     }
 

@@ -2,7 +2,6 @@ package io.jrxe.uverbs.device;
 
 import io.jrxe.engine.model.Datasheet;
 import io.jrxe.verbs.Gid;
-import io.jrxe.verbs.PortAttributes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,6 +12,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -34,6 +34,7 @@ public final class Sysfs {
     private final Path root;
     private final Host host;
     private final Map<String, String> written = new HashMap<>();
+    private final Map<NativeDevice, GidTable> shownGids = new HashMap<>();
     private final Set<Path> folders = new HashSet<>();
 
     Sysfs(Path root, Host host) {
@@ -66,7 +67,10 @@ public final class Sysfs {
 
     private void refresh(NativeDevice device) throws IOException {
         String port = portOf(device);
-        boolean active = device.verbs.queryPort().state() == PortAttributes.State.ACTIVE;
+        boolean active = !device.provider.control().isPortDown();
+        if (shownGids.put(device, device.gidsByIndex()) != device.gidsByIndex()) {
+            showGids(device);
+        }
         replace(port + "state", active ? "4: ACTIVE\n" : "1: DOWN\n");
         replace(port + "phys_state", active ? "5: LinkUp\n" : "3: Disabled\n");
         for (Map.Entry<String, Long> counter : PortCounters.of(device).entrySet()) {
@@ -112,14 +116,19 @@ public final class Sysfs {
         put(port, Map.of("link_layer", "Ethernet", "rate", "2.5 Gb/sec (1X SDR)", "cap_mask", "0x00010000"));
         put(port, Map.of("lid", "0x0", "lid_mask_count", "0", "sm_lid", "0x0", "sm_sl", "0", "pkeys/0", "0xffff"));
         write(port + "hw_counters/lifespan", "0\n", WRITABLE);
-        List<Gid> table = device.gidTable();
-        for (int index = 0; index < NativeDevice.GID_TABLE_LENGTH; index++) {
-            boolean used = index < table.size();
-            Gid gid = used ? table.get(index) : new Gid(0, 0);
-            put(port, Map.of("gids/" + index, groups(gid.subnetPrefix()) + ":" + groups(gid.interfaceId())));
+    }
+
+    private void showGids(NativeDevice device) throws IOException {
+        String port = portOf(device);
+        for (int index = 0; index < GidTable.LENGTH; index++) {
+            Optional<Gid> entry = device.gidsByIndex().at(index);
+            Gid gid = entry.orElse(new Gid(0, 0));
             // The shim makes a read of the empty ones fail, as it does in Linux.
-            write(port + "gid_attrs/types/" + index, used ? "RoCE v2\n" : "", READ_ONLY);
-            write(port + "gid_attrs/ndevs/" + index, used ? device.placement.interfaceName() + "\n" : "", READ_ONLY);
+            replace(port + "gid_attrs/types/" + index, entry.isPresent() ? "RoCE v2\n" : "");
+            replace(
+                    port + "gid_attrs/ndevs/" + index,
+                    entry.isPresent() ? device.placement.interfaceName() + "\n" : "");
+            replace(port + "gids/" + index, groups(gid.subnetPrefix()) + ":" + groups(gid.interfaceId()) + "\n");
         }
     }
 

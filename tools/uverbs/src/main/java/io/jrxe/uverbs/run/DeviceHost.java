@@ -32,9 +32,10 @@ public final class DeviceHost {
     private final Runs runs;
     private final Cluster cluster;
     private final Daemon daemon;
+    private final LiveControl control;
 
     /** Runs may join once this returns. If it throws, it has closed the directory. */
-    public DeviceHost(RunDirectory directory, String deviceFlags, DeviceSource source) {
+    public DeviceHost(RunDirectory directory, String deviceFlags, DeviceSource source, LiveControl.Options options) {
         this.directory = directory;
         this.source = source;
         this.runs = new Runs(deviceFlags);
@@ -48,6 +49,7 @@ public final class DeviceHost {
             shim.await();
             this.daemon = new Daemon(cluster, sysfs, runs, RunDirectory.socketIn(directory.path()));
             directory.openToRuns();
+            this.control = new LiveControl(directory.path(), cluster, daemon, options);
             started = true;
         } catch (IOException | InterruptedException e) {
             throw new CannotRun("cannot set up the device in " + directory.path() + ": " + e.getMessage());
@@ -69,6 +71,7 @@ public final class DeviceHost {
             awaitIdle(outlastsRuns);
             daemon.releaseClients();
             linger();
+            control.close();
             counters = cluster.counters();
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();

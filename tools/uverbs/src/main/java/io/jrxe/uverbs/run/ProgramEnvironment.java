@@ -36,6 +36,7 @@ final class ProgramEnvironment {
                 "LD_PRELOAD",
                 Stream.concat(others, Stream.of(RunDirectory.shimIn(directory).toString()))
                         .collect(Collectors.joining(":")));
+        variables.computeIfPresent("PATH", (name, folders) -> CommandOnPath.folderIn(directory) + ":" + folders);
         variables.put("JRXE_RUN", Long.toString(runId));
         variables.putIfAbsent(
                 "JRXE_CORES", Integer.toString(Runtime.getRuntime().availableProcessors()));

@@ -105,6 +105,11 @@ public final class RunDirectory implements AutoCloseable {
         return directory.resolve("runs");
     }
 
+    /** {@code control.c} knows this place. */
+    static Path controlSocketIn(Path directory) {
+        return supervisorSocketsIn(directory).resolve("control");
+    }
+
     /** Whether some program sees the sysfs tree through a mount. The supervisor makes this folder for that. */
     boolean isMounted() {
         return Files.exists(path.resolve("view"));

@@ -37,6 +37,7 @@ public final class RunLink implements AutoCloseable {
     private final SocketChannel socket;
     private final long daemonPid;
     private final CompletableFuture<Optional<RunSummary>> summary = new CompletableFuture<>();
+    private final CompletableFuture<Boolean> ready = new CompletableFuture<>();
     private final CompletableFuture<String> failure = new CompletableFuture<>();
 
     private RunLink(Path directory, long id, SocketChannel socket, long daemonPid) {
@@ -99,6 +100,12 @@ public final class RunLink implements AutoCloseable {
         failure.thenRun(action);
     }
 
+    /** Lets the daemon start whatever counts its time from the program's start. */
+    void announceProgram() throws IOException {
+        socket.write(ShimRequest.encode(ShimRequest.Kind.START_PROGRAM, new byte[0]));
+        CompletableFuture.anyOf(ready, failure, summary).join();
+    }
+
     /** Tells the daemon that the program has ended. Empty if the daemon has died. */
     public Optional<RunSummary> finish() {
         try {
@@ -140,6 +147,8 @@ public final class RunLink implements AutoCloseable {
                     listener.onNote(text);
                 } else if (line.startsWith(Run.TRACE)) {
                     listener.onTrace(text);
+                } else if (line.startsWith(Run.READY)) {
+                    ready.complete(true);
                 } else if (line.startsWith(Runs.FAILED)) {
                     failure.complete(text);
                 } else if (line.startsWith(Run.SUMMARY)) {

@@ -30,7 +30,7 @@ public final class UserProgram {
     /** Throws {@link CannotRun} if there is no such program. */
     public UserProgram(List<String> command, boolean mountsSysfs, Consumer<String> notes) {
         this.command = command;
-        this.file = Executable.find(command.get(0));
+        this.file = command.get(0).equals(CommandOnPath.NAME) ? Optional.empty() : Executable.find(command.get(0));
         this.mountsSysfs = mountsSysfs;
         this.notes = notes;
         file.flatMap(Executable::obstacle).ifPresent(this::warn);
@@ -42,6 +42,7 @@ public final class UserProgram {
             List<String> environment = ProgramEnvironment.of(Supervisor.callersProcess(), link);
             List<String> arguments = CommandBytes.of(command);
             try (Supervisor supervisor = Supervisor.start(link.directory())) {
+                link.announceProgram();
                 supervisor.order(
                         CommandBytes.of(file.map(Path::toString).orElse("")), arguments, environment, mountsSysfs);
                 link.onFailure(() -> end(supervisor));

@@ -1,14 +1,12 @@
 package io.jrxe.uverbs.verbs;
 
 import io.jrxe.engine.provider.EventQueue;
-import io.jrxe.uverbs.abi.Codes;
 import io.jrxe.uverbs.abi.ShimReply;
 import io.jrxe.uverbs.abi.Struct;
 import io.jrxe.uverbs.client.Client;
 import io.jrxe.uverbs.client.EventSignal;
 import io.jrxe.uverbs.client.OpenFile;
 import io.jrxe.uverbs.client.RefusedCall;
-import io.jrxe.verbs.AsyncEvent;
 import io.jrxe.verbs.Errno;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +15,7 @@ final class AsyncEventFile implements OpenFile {
     /** Many programs never read it. */
     private static final int CAPACITY = 65_536;
 
-    private record Unread(AsyncEvent.Type type, @Nullable NativeQueue subject) {}
+    private record Unread(int code, @Nullable NativeQueue subject) {}
 
     final EventSignal signal;
 
@@ -28,11 +26,15 @@ final class AsyncEventFile implements OpenFile {
         signal.follow(() -> !events.isEmpty());
     }
 
-    void add(AsyncEvent.Type type, @Nullable NativeQueue subject) {
+    void add(int code, @Nullable NativeQueue subject) {
         if (events.size() < CAPACITY) {
-            events.add(subject, new Unread(type, subject));
+            events.add(subject, new Unread(code, subject));
             signal.raise();
         }
+    }
+
+    int unread() {
+        return events.size();
     }
 
     void withdraw(NativeQueue subject) {
@@ -45,15 +47,12 @@ final class AsyncEventFile implements OpenFile {
             throw RefusedCall.routine(signal.hasEvent() ? Errno.EINVAL : Errno.EAGAIN);
         }
         Unread event = events.removeOldest();
-        long element = event.type == AsyncEvent.Type.DEVICE_FATAL ? 0 : 1; // the port's number
+        long element = event.code == AsyncEventType.DEVICE_FATAL.code() ? 0 : 1; // the port's number
         if (event.subject != null) {
             element = event.subject.userHandle;
             event.subject.asyncEventsRead++;
         }
-        reply.store(
-                address,
-                room,
-                new Struct().u64(element).u32(Codes.of(event.type)).zeros(4));
+        reply.store(address, room, new Struct().u64(element).u32(event.code).zeros(4));
         reply.result(16);
     }
 

@@ -1,5 +1,7 @@
 package io.jrxe.uverbs.verbs;
 
+import io.jrxe.uverbs.abi.Codes;
+import io.jrxe.uverbs.client.Client;
 import io.jrxe.uverbs.client.DeferredTasks;
 import io.jrxe.uverbs.device.NativeDevice;
 import io.jrxe.verbs.AsyncEvent;
@@ -10,6 +12,7 @@ import java.util.LinkedHashSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import org.agrona.collections.Int2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Hands the device's asynchronous events to the contexts that they concern. */
@@ -30,6 +33,8 @@ public final class EventRouter {
     /** By the engine's object. */
     final IdentityHashMap<AutoCloseable, NativeQueue> queues = new IdentityHashMap<>();
 
+    final Int2ObjectHashMap<NativeQp> qpsByNumber = new Int2ObjectHashMap<>();
+
     final NativeDevice device;
     private BooleanSupplier hasEvent = () -> false;
 
@@ -37,6 +42,11 @@ public final class EventRouter {
         this.device = device;
         device.provider.exclusively(
                 () -> hasEvent = device.provider.watchAsyncEvents(() -> deferred.add(this, this::routeAll)));
+    }
+
+    /** Of several processes that have opened one XRC target, this is the last. */
+    public Optional<Client> ownerOf(int qpNumber) {
+        return Optional.ofNullable(qpsByNumber.get(qpNumber)).map(qp -> qp.context.client);
     }
 
     private void routeAll() {
@@ -60,7 +70,7 @@ public final class EventRouter {
             context.client.note("event " + event.type() + ": " + event.explanation());
         }
         if (!(device.followsLinux && UNKNOWN_TO_LINUX.contains(event.type()))) {
-            context.asyncEvents.add(event.type(), queue);
+            context.asyncEvents.add(Codes.of(event.type()), queue);
         }
     }
 }

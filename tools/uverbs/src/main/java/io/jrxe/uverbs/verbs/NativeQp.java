@@ -17,6 +17,7 @@ import java.util.function.BooleanSupplier;
 /** A QP with its two rings. The provider maps both even for a QP that has no use for them. */
 final class NativeQp extends NativeQueue implements ForeignSends {
     final QueuePair qp;
+    final int number;
     final SendRing sends;
     final ReceiveRing receives;
     /** What was asked for, with the queues as deep as their rings. */
@@ -33,6 +34,7 @@ final class NativeQp extends NativeQueue implements ForeignSends {
     NativeQp(VerbsContext context, long userHandle, QueuePair qp, QpCapabilities asked, boolean signalsAll) {
         super(context, userHandle);
         this.qp = qp;
+        this.number = qp.qpNumber();
         this.provider = context.device.provider;
         this.signalsAll = signalsAll;
         this.report = new QpReport(context.device, qp);
@@ -54,11 +56,24 @@ final class NativeQp extends NativeQueue implements ForeignSends {
             provider.attach(qp, receives);
         }
         resetDoorbell();
+        context.router.qpsByNumber.put(number, this);
     }
 
     /** Passes the new requests to the engine. Only a caller that waits can be refused. */
     void takeSends(boolean callerWaits) {
         resetDoorbell();
+        takeFreshSends(callerWaits);
+    }
+
+    /** Also takes the posts that have not waited, as nobody would hear that they were refused. */
+    void makePostsWait() {
+        if (qp.state() == QpState.RTS && !provider.mayRefuseSends()) {
+            context.shared.doorbells().reset(handle, true);
+            takeFreshSends(false);
+        }
+    }
+
+    private void takeFreshSends(boolean callerWaits) {
         int count = sends.fresh();
         if (count == 0 && !callerWaits) {
             return;
@@ -118,12 +133,13 @@ final class NativeQp extends NativeQueue implements ForeignSends {
     @Override
     void freeRings() {
         released = true;
+        context.router.qpsByNumber.remove(number, this);
         context.shared.doorbells().reset(handle, true);
         sends.ring().free();
         receives.ring().free();
     }
 
-    private void resetDoorbell() {
+    void resetDoorbell() {
         QpState state = qp.state();
         if (state == QpState.ERR) {
             context.shared.doorbells().markFailed(handle);

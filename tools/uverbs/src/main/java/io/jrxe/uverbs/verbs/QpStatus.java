@@ -1,0 +1,89 @@
+package io.jrxe.uverbs.verbs;
+
+import io.jrxe.engine.provider.DeviceControl.QpStanding;
+import io.jrxe.engine.provider.Provider;
+import io.jrxe.uverbs.device.NativeDevice;
+import io.jrxe.verbs.QpAttributes;
+import io.jrxe.verbs.QpState;
+import io.jrxe.verbs.QpType;
+import java.time.Duration;
+import java.util.Optional;
+
+/**
+ * A QP at one moment.
+ *
+ * @param sends the requests in its send queue
+ * @param receives those that are posted to it, or to its shared queue
+ */
+public record QpStatus(
+        String device,
+        int number,
+        QpType type,
+        QpState state,
+        Duration inState,
+        Optional<Peer> peer,
+        int sends,
+        int receives,
+        long retransmits,
+        Wait waiting) {
+    /** The other end of a connection. */
+    public record Peer(String address, int qpNumber) {}
+
+    /** What must happen next for a QP's work to go on. */
+    public enum Awaited {
+        /** The program must move it to another state. */
+        SETUP,
+        /** It has failed, and the program must reset or destroy it. */
+        RECOVERY,
+        /** Its oldest request must get through. */
+        SEND,
+        /** The peer's QP has failed, or has a request that must get through. */
+        PEER,
+        /** A message must come for one of its receives. */
+        MESSAGE,
+        NOTHING
+    }
+
+    /** The text is a sentence without its full stop. */
+    public record Wait(Awaited awaited, String text, Duration since) {}
+
+    static QpStatus of(NativeQp of) {
+        Provider provider = of.context.device.provider;
+        QpAttributes attributes = provider.attributesOf(of.qp);
+        QpStanding standing = provider.control().standingOf(of.qp);
+        return new QpStatus(
+                of.context.device.name,
+                of.qp.qpNumber(),
+                of.qp.type(),
+                attributes.state(),
+                standing.inState(),
+                attributes
+                        .addressVector()
+                        .map(path -> new Peer(NativeDevice.asIpAddress(path.gid()), attributes.destQpNumber())),
+                standing.sends(),
+                standing.receives(),
+                provider.progressOf(of.qp).retransmits(),
+                waitOf(attributes.state(), standing));
+    }
+
+    private static Wait waitOf(QpState state, QpStanding standing) {
+        if (standing.failure().isPresent()) {
+            return new Wait(
+                    Awaited.RECOVERY, "It failed because " + standing.failure().get(), standing.inState());
+        }
+        if (state == QpState.RESET || state == QpState.INIT) {
+            String text = "It can neither send nor receive until the program moves it on to RTR";
+            return new Wait(Awaited.SETUP, text, standing.inState());
+        }
+        if (standing.sendsWaitFor().isPresent()) {
+            return new Wait(Awaited.SEND, standing.sendsWaitFor().get(), standing.oldestSend());
+        }
+        if (standing.peerWaitsFor().isPresent()) {
+            return new Wait(
+                    Awaited.PEER, "The peer's " + standing.peerWaitsFor().get(), standing.quiet());
+        }
+        return standing.receives() > 0
+                ? new Wait(Awaited.MESSAGE, "It has nothing to send, and waits for a message", standing.quiet())
+                : new Wait(Awaited.NOTHING, "It has nothing to send, and no receive posted", standing.quiet());
+    }
+}
