@@ -16,7 +16,10 @@
 
 enum { NETLINK_RDMA_PROTOCOL = 20 };
 
-/* In sysfs not even root may make a file, or write to one whose mode does not allow it. This sets errno if so. */
+/*
+ * Nobody may make a file in sysfs. The few that Linux lets root write to are refused too, as they would then show what
+ * was written, and not the device. This sets errno if so.
+ */
 static bool is_forbidden(int at, const char *path, int flags, char buffer[PATH_BYTES])
 {
     struct stat status;
@@ -24,7 +27,7 @@ static bool is_forbidden(int at, const char *path, int flags, char buffer[PATH_B
         return false;
     bool exists = syscall(SYS_newfstatat, AT_FDCWD, buffer, &status, 0) == 0;
     errno = EACCES;
-    return exists ? S_ISREG(status.st_mode) && !(status.st_mode & S_IWUSR) && !(flags & O_EXCL) : flags & O_CREAT;
+    return exists ? S_ISREG(status.st_mode) && !(status.st_mode & S_IWOTH) && !(flags & O_EXCL) : flags & O_CREAT;
 }
 
 /* Only now is it certain which file was meant, however the path was spelt. */

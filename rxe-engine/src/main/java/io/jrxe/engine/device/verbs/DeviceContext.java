@@ -230,6 +230,9 @@ public abstract class DeviceContext implements Device {
     }
 
     private void onDeviceEvent(AsyncEvent.Type type, String explanation) {
+        if (closed) {
+            return; // its rules end with it, and nobody can read what that raises
+        }
         events.raise(type, null, explanation);
         if (type == AsyncEvent.Type.DEVICE_FATAL) {
             onRemoved(explanation);

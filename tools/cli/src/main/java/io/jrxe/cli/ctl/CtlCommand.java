@@ -28,13 +28,16 @@ import picocli.CommandLine.Option;
         footerHeading = "%nExamples:%n",
         footer = {
             "  jrxe ctl wait listener 7174",
-            "  rule=$(jrxe ctl fault add 'drop rate=5%%'); sleep 1; jrxe ctl fault heal $rule",
+            "  rule=$(jrxe ctl fault add 'drop rate=0.05'); sleep 1; jrxe ctl fault heal $rule",
             "  jrxe ctl link down h2/rxe0",
             "  jrxe ctl --share ci status"
         })
 public final class CtlCommand extends ControlCommand.Group {
     /** Every command below takes it too. */
-    @Option(names = "--share", paramLabel = "NAME", description = "Control the device of your runs with this --share name, from outside them.")
+    @Option(
+            names = "--share",
+            paramLabel = "NAME",
+            description = "Control the device of your runs with this --share name, from outside them.")
     @Nullable
     String share;
 }

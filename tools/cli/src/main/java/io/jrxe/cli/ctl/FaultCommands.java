@@ -26,7 +26,7 @@ final class FaultCommands extends ControlCommand.Group {
         @Parameters(
                 paramLabel = "[PLACE] RULE",
                 arity = "1..*",
-                description = "A rule such as 'drop rate=5%%', for one host or device, or else for all.")
+                description = "A rule such as 'drop rate=0.05', for one host or device, or else for all.")
         List<String> words = new ArrayList<>();
 
         @Mixin

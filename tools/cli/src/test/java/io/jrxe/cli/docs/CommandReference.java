@@ -72,7 +72,9 @@ final class CommandReference {
         if (!examples.isBlank()) {
             paragraphs.add("```text\n" + examples.replaceFirst("^\\n+", "").stripTrailing() + "\n```");
         }
-        command.getSubcommands().values().stream().flatMap(CommandReference::leaves).forEach(this::section);
+        command.getSubcommands().values().stream()
+                .flatMap(CommandReference::leaves)
+                .forEach(this::section);
     }
 
     private static Stream<CommandLine> leaves(CommandLine command) {

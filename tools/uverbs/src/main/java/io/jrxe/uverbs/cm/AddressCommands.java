@@ -179,8 +179,12 @@ final class AddressCommands {
     }
 
     private static Gid sourceFor(NativeDevice device, Gid peer) {
-        return device.gidTable()
-                .get(device.attributesFor(AddressVector.to(peer)).sourceGidIndex());
+        return device.gidsByIndex()
+                .at(device.attributesFor(AddressVector.to(peer)).sourceGidIndex())
+                .filter(own -> Family.of(own) == Family.of(peer)
+                        || peer.toInetAddress().isMulticastAddress())
+                .orElseThrow(() -> new VerbsException(
+                        Errno.ENETUNREACH, device.name + " has no GID left from which to reach " + peer));
     }
 
     /** Linux picks the first GID with the destination's subnet prefix, and then finds no route. */
