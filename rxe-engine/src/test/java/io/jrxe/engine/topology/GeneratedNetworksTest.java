@@ -3,6 +3,7 @@ package io.jrxe.engine.topology;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jrxe.engine.InProcessFabric;
+import io.jrxe.engine.congestion.Dcqcn;
 import io.jrxe.engine.topology.Testbed.Writer;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -16,7 +17,7 @@ import java.util.zip.CRC32;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Random networks with random traffic. {@code -Djrxe.networks=N} tries more of them. */
+/** Random networks with random traffic, half of them under DCQCN. {@code -Djrxe.networks=N} tries more of them. */
 class GeneratedNetworksTest {
     private static final int MESSAGES = 3;
     private static final int[] RATES = {1, 10, 25, 100, 400};
@@ -39,6 +40,9 @@ class GeneratedNetworksTest {
         Topology topology = tree(random, lossless, cables);
         CRC32 everything = new CRC32();
         try (Testbed bed = new Testbed(topology, InProcessFabric.virtualTime(seed))) {
+            if (seed % 4 >= 2) {
+                bed.options = bed.options.congestionControl(Dcqcn.defaults());
+            }
             cables.forEach((port, cable) -> bed.network.tap(port, rateCheck(port, cable, everything)));
             List<Writer> writers = new ArrayList<>();
             List<String> hosts = topology.hosts();

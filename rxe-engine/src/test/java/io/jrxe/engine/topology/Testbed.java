@@ -43,6 +43,9 @@ final class Testbed implements AutoCloseable {
     final InProcessFabric fabric;
     final SwitchedNetwork network;
 
+    /** Of the devices that are opened from now on. */
+    DeviceOptions options = DeviceOptions.defaults().ignore(Warning.Kind.values());
+
     private final Map<String, RxeDevice> devices = new HashMap<>();
 
     Testbed(Topology topology) {
@@ -55,8 +58,7 @@ final class Testbed implements AutoCloseable {
     }
 
     RxeDevice device(String nic) {
-        return devices.computeIfAbsent(
-                nic, name -> fabric.openNic(name, DeviceOptions.defaults().ignore(Warning.Kind.values())));
+        return devices.computeIfAbsent(nic, name -> fabric.openNic(name, options));
     }
 
     Writer connect(String from, String to) {

@@ -10,13 +10,29 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.jrxe.engine.topology.PortCounters;
 import io.jrxe.lab.simulation.Results;
-import org.junit.jupiter.api.Test;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 
-/** The scenarios of the DCQCN paper, and shares that follow from arithmetic. */
+/**
+ * The scenarios of the DCQCN paper, and shares that follow from arithmetic. With {@code -Djrxe.depth=N} they run for N seeds,
+ * and the incast for every count of senders.
+ */
 class DcqcnScenariosTest {
-    private static final long SEED = Long.getLong("jrxe.seed", 0);
+    private static final int DEPTH = Integer.getInteger("jrxe.depth", 1);
+
+    static LongStream seeds() {
+        long first = Long.getLong("jrxe.seed", 0);
+        return LongStream.range(first, first + DEPTH);
+    }
+
+    static Stream<Arguments> incasts() {
+        int[] counts = DEPTH == 1 ? new int[] {2, 16} : IntStream.rangeClosed(2, 16).toArray();
+        return seeds().boxed().flatMap(seed -> IntStream.of(counts).mapToObj(count -> Arguments.of(count, seed)));
+    }
 
     private static void assertSettled(Results results) {
         assertThat(results.gbitPerSecond()).isBetween(0.85 * 40, 1.001 * FULL_LINK);
@@ -29,18 +45,20 @@ class DcqcnScenariosTest {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {2, 3, 8, 16})
-    void incastSettlesFullFairAndWithoutPauses(int senders) {
-        assertSettled(run(Labs.incast(senders), SEED, 25, 75));
+    @MethodSource("incasts")
+    void incastSettlesFullFairAndWithoutPauses(int senders, long seed) {
+        assertSettled(run(Labs.incast(senders), seed, 25, 75));
     }
 
-    @Test
-    void soDoesAnIncastOfReadResponses() {
-        assertSettled(run(Labs.incast(4).replace("op: write", "op: read"), SEED, 25, 60));
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void soDoesAnIncastOfReadResponses(long seed) {
+        assertSettled(run(Labs.incast(4).replace("op: write", "op: read"), seed, 25, 60));
     }
 
-    @Test
-    void aSenderThatIsHeldBackElsewhereLeavesTheRestToBeSharedByConnection() {
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void aSenderThatIsHeldBackElsewhereLeavesTheRestToBeSharedByConnection(long seed) {
         Results results = run("""
                 switches: {s1: {pfc: true, ecn: true}}
                 hosts:
@@ -50,7 +68,7 @@ class DcqcnScenariosTest {
                   - {from: slow, to: h3}
                   - {from: h1, to: h3, qps: 2}
                   - {from: h2, to: h3, qps: 4}
-                """, SEED, 25, 85);
+                """, seed, 25, 85);
 
         double share = FULL_LINK * 39 / 40 / 6;
         assertThat(gbit(results, 0)).isCloseTo(FULL_LINK / 40, withinPercentage(10));
@@ -59,27 +77,29 @@ class DcqcnScenariosTest {
     }
 
     /** PFC shares a link between ports. So h4 gets a third to a half, as ECMP puts the others on two ports or on one. */
-    @Test
-    void pfcAloneIsUnfairAndDcqcnCuresThat() {
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void pfcAloneIsUnfairAndDcqcnCuresThat(long seed) {
         String lab = Labs.read("unfairness");
 
-        Results alone = run(withCongestion(lab, "none"), SEED, 10, 20);
+        Results alone = run(withCongestion(lab, "none"), seed, 10, 20);
 
         assertThat(gbit(alone, 3)).isBetween(0.99 * FULL_LINK / 3, 1.01 * FULL_LINK / 2);
         assertThat(alone.fairness()).isLessThan(0.91);
-        assertSettled(run(lab, SEED, 35, 65));
+        assertSettled(run(lab, seed, 35, 65));
     }
 
     /**
      * A flow has its max-min share only if some link on its path is full, and here that is an uplink of t1. With one seed in
      * sixteen, ECMP gives the flow an uplink to itself, and there is no victim.
      */
-    @Test
-    void pfcAloneMakesAVictimAndDcqcnCuresThat() {
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void pfcAloneMakesAVictimAndDcqcnCuresThat(long seed) {
         String lab = Labs.read("victim");
 
-        Results alone = run(withCongestion(lab, "none"), SEED, 10, 20);
-        Results cured = run(lab, SEED, 40, 60);
+        Results alone = run(withCongestion(lab, "none"), seed, 10, 20);
+        Results cured = run(lab, seed, 40, 60);
 
         assertThat(gbit(alone, 0)).isLessThan(FULL_LINK / 4);
         assertThat(fullerUplink(alone)).isLessThan(0.7);
