@@ -53,7 +53,6 @@
     <dependency>
       <groupId>net.java.dev.jna</groupId>
       <artifactId>jna</artifactId>
-      <version>5.19.1</version>
     </dependency>
     <!-- pcap4j logs through SLF4J, which complains on standard error unless it has a binding. -->
     <dependency>

@@ -1,8 +1,9 @@
 /** The device: InfiniBand transport behind the verbs, on in-process and UDP fabrics. */
-@SuppressWarnings({"requires-automatic", "module"}) // Agrona has only a module name, and Netty's end in digits
+@SuppressWarnings({"requires-automatic", "module"}) // Agrona and JNA have only names, and Netty's end in digits
 module io.jrxe.engine {
     requires transitive io.jrxe.verbs;
     requires transitive io.jrxe.wire;
+    requires com.sun.jna;
     requires io.netty.buffer;
     requires io.netty.common;
     requires io.netty.transport;

@@ -17,6 +17,7 @@ import io.netty.channel.socket.SocketProtocolFamily;
 import io.netty.channel.unix.IntegerUnixChannelOption;
 import io.netty.channel.unix.Socket;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.Inet4Address;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
@@ -54,6 +55,8 @@ final class EpollSocket implements UdpSocket {
     private int receiveOffset;
     private boolean receivedAny;
     private @Nullable RuntimeException receiverFailure;
+    private @Nullable TrafficClassPeek peek;
+    private int receivedTrafficClass;
     private int trafficClass;
     /** The length into which the kernel now cuts what is sent, or 0 if it cuts nothing. */
     private int segmentation;
@@ -98,16 +101,34 @@ final class EpollSocket implements UdpSocket {
 
     @Override
     public boolean receive(Receiver receiver, int limit) {
-        reads.maxMessagesPerRead(limit);
         this.receiver = receiver;
         receivedAny = false;
-        loop.poll();
+        if (peek == null) {
+            reads.maxMessagesPerRead(limit);
+            loop.poll();
+        } else {
+            readOneByOne(peek, limit);
+        }
         RuntimeException failure = receiverFailure;
         receiverFailure = null;
         if (failure != null) {
             throw failure;
         }
         return receivedAny;
+    }
+
+    @Override
+    public void watchTrafficClass() {
+        try {
+            peek = new TrafficClassPeek(socket, ipv4);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Override
+    public int receivedTrafficClass() {
+        return receivedTrafficClass;
     }
 
     @Override
@@ -156,6 +177,18 @@ final class EpollSocket implements UdpSocket {
     @Override
     public void shutDown() {
         sleeper.shutDown();
+    }
+
+    private void readOneByOne(TrafficClassPeek peek, int limit) {
+        reads.maxMessagesPerRead(1);
+        for (int read = 0; read < limit && channel.isOpen(); read++) {
+            int next = peek.next();
+            if (next == TrafficClassPeek.NOTHING_WAITS) {
+                return;
+            }
+            receivedTrafficClass = next;
+            loop.poll();
+        }
     }
 
     private void segmentInto(int length) throws IOException {

@@ -93,6 +93,9 @@ public final class UdpPort implements Port, Network {
     @Override
     public void attach(Adapter adapter, Link outbound, Link inbound, Consumer<String> notices) {
         device = new Attached(adapter, outbound, inbound, new Batcher(socket, backlog, offload, adapter, notices));
+        if (adapter.settings.congestion() != null) {
+            socket.watchTrafficClass();
+        }
         if (fallbackNotice != null) {
             notices.accept(fallbackNotice);
         }
@@ -244,7 +247,7 @@ public final class UdpPort implements Port, Network {
                     new Flow(source, sender.getPort(), address, localAddress().getPort());
         }
         incoming.wrap(offset, length);
-        incoming.trafficClass = 0; // the socket does not tell
+        incoming.trafficClass = socket.receivedTrafficClass();
         if (device != null) {
             device.inbound.send(incoming);
         }

@@ -25,6 +25,14 @@ interface UdpSocket {
     /** Passes on waiting datagrams, and returns whether there were any. It stops at the limit, or at the end of that batch. */
     boolean receive(Receiver receiver, int limit);
 
+    /** Makes {@link #receivedTrafficClass} work, if this kind of socket can. It costs a system call for each read. */
+    default void watchTrafficClass() {}
+
+    /** That of the datagram which a receiver is being given, or 0 if it is not known. */
+    default int receivedTrafficClass() {
+        return 0;
+    }
+
     boolean canSendBatches();
 
     /**

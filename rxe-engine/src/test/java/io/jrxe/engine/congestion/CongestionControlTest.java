@@ -37,6 +37,8 @@ import java.util.Random;
 import java.util.function.LongUnaryOperator;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -281,6 +283,30 @@ class CongestionControlTest {
 
         assertThat(a.device.counter(Counter.RP_CNP_HANDLED)).isPositive();
         assertThat(b.device.counter(Counter.RP_CNP_HANDLED)).isPositive();
+    }
+
+    /** The sender sets the mark itself, where a switch would. */
+    @Test
+    @EnabledOnOs(
+            value = OS.LINUX,
+            architectures = {"amd64", "aarch64"})
+    void aMarkThatComesThroughASocketDrawsACnp() {
+        InetSocketAddress loopback = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
+        try (UdpFabric here = UdpFabric.bind(loopback, DCQCN, UdpOptions.defaults());
+                UdpFabric there = UdpFabric.bind(loopback, DCQCN, UdpOptions.defaults())) {
+            End a = new End(here.device());
+            End b = a.connect(there.device());
+            a.write(b, SIZE);
+            a.succeed();
+            assertThat(b.device.counter(Counter.NP_ECN_MARKED_ROCE_PACKETS)).isZero();
+
+            a.device.inject(FaultRule.parse("ecn dir=out"));
+            a.write(b, 8);
+            a.succeed();
+
+            assertThat(b.device.counter(Counter.NP_ECN_MARKED_ROCE_PACKETS)).isPositive();
+            assertThat(a.device.counter(Counter.RP_CNP_HANDLED)).isPositive();
+        }
     }
 
     @Test

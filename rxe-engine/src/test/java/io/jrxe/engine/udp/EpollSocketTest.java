@@ -8,6 +8,7 @@ import java.io.File;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.NetworkInterface;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -19,6 +20,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each test holds something that we need of Netty and that it does not promise. A failure after an upgrade says which. */
 @EnabledOnOs(
@@ -82,6 +85,31 @@ class EpollSocketTest {
         ByteBuffer sent = send(2500, 1000);
 
         assertThat(receive(3)).containsExactly(sent.slice(0, 1000), sent.slice(1000, 1000), sent.slice(2000, 500));
+    }
+
+    /** Netty must read one batch for each peek, and still cut it up when a second control message comes with it. */
+    @ParameterizedTest
+    @ValueSource(strings = {"127.0.0.1", "::1"})
+    void eachDatagramComesWithItsOwnTrafficClass(String loopback) throws IOException {
+        InetSocketAddress address = new InetSocketAddress(loopback, 0);
+        assumeTrue(sender.canSendBatches() && NetworkInterface.getByInetAddress(address.getAddress()) != null);
+        sender = open(address);
+        receiver = open(address);
+        receiver.watchTrafficClass();
+        ByteBuffer bytes = ByteBuffer.allocateDirect(2500);
+        sender.send(receiver.localAddress(), 0xC3, bytes, 0, 100, 100);
+        sender.send(receiver.localAddress(), 0x6A, bytes, 0, 2500, 1000);
+        sender.send(receiver.localAddress(), 0, bytes, 0, 200, 200);
+
+        List<String> seen = new ArrayList<>();
+        while (seen.size() < 5) {
+            receiver.sleep(FOR_EVER);
+            receiver.receive(
+                    (from, offset, length) -> seen.add("%d %x".formatted(length, receiver.receivedTrafficClass())), 64);
+        }
+
+        assertThat(seen).containsExactly("100 c3", "1000 6a", "1000 6a", "500 6a", "200 0");
+        assertThat(poll()).isEmpty();
     }
 
     @Test
