@@ -69,7 +69,10 @@ final class ReactionPoint implements RateControl {
         }
     }
 
-    /** Figure 7. Fast recovery (equation 3) leaves the target alone, and the two later phases raise it (equation 4). */
+    /**
+     * Fast recovery (equation 3) leaves the target alone, and the two later phases raise it (equation 4). It has F steps, as the
+     * text says, where figure 7 would give it one fewer.
+     */
     private void increase() {
         if (Math.min(timerExpiries, byteCounterExpiries) > parameters.fastRecoverySteps) {
             targetRate = Math.min(lineRate, targetRate + parameters.hyperIncrease);
