@@ -21,6 +21,11 @@ import picocli.CommandLine.TypeConversionException;
 
 /** The flags of every command that owns a device. */
 public final class DeviceFlags {
+    enum Congestion {
+        NONE,
+        DCQCN
+    }
+
     @Option(
             names = "--bind",
             paramLabel = "ADDR[:PORT]",
@@ -94,21 +99,28 @@ public final class DeviceFlags {
     IcrcMode icrc = IcrcMode.CHECK;
 
     @Option(
-            names = "--no-offload",
+            names = "--congestion",
+            paramLabel = "none|dcqcn",
             order = 108,
+            description = "With dcqcn, answer ECN marks with CNPs, and slow down for CNPs. Default: none.")
+    Congestion congestion = Congestion.NONE;
+
+    @Option(
+            names = "--no-offload",
+            order = 109,
             description = "Send each packet by itself, so that tcpdump on loopback sees packets and not batches.")
     boolean noOffload;
 
     @Option(
             names = "--socket-buffer",
             paramLabel = "SIZE",
-            order = 109,
+            order = 110,
             converter = Syntax.Size.class,
             description = "The socket buffers to ask the system for (default: 4M).")
     @Nullable
     Long socketBuffer;
 
-    @Option(names = "--json", order = 110, description = "Print JSON Lines.")
+    @Option(names = "--json", order = 111, description = "Print JSON Lines.")
     boolean json;
 
     record Lowered(Limit limit, long value) {}

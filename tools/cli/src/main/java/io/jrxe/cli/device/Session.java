@@ -9,6 +9,7 @@ import io.jrxe.engine.Fabric;
 import io.jrxe.engine.RxeDevice;
 import io.jrxe.engine.UdpFabric;
 import io.jrxe.engine.UdpOptions;
+import io.jrxe.engine.congestion.Dcqcn;
 import io.jrxe.text.Words;
 import io.jrxe.verbs.Counter;
 import io.jrxe.verbs.Device;
@@ -56,6 +57,9 @@ public final class Session implements AutoCloseable {
         DeviceOptions options =
                 defaults.profile(flags.profile).icrc(flags.icrc).onWarning(warning -> note("warning: " + warning));
         options = flags.like != null ? options.like(flags.like) : options;
+        if (flags.congestion == DeviceFlags.Congestion.DCQCN) {
+            options = options.congestionControl(Dcqcn.defaults());
+        }
         for (DeviceFlags.Lowered lowered : flags.limits) {
             options = options.limit(lowered.limit(), lowered.value());
         }
