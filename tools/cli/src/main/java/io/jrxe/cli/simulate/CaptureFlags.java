@@ -41,7 +41,12 @@ final class CaptureFlags {
     private @Nullable Integer snapLength;
 
     @Mixin
-    private final OverwriteGuard guard = new OverwriteGuard();
+    final OverwriteGuard guard = new OverwriteGuard();
+
+    @Nullable
+    Path file() {
+        return pcap;
+    }
 
     /** Closing the result ends the capture. A write that fails ends the simulation. */
     Closeable start(SwitchedNetwork network, Path lab) {

@@ -7,6 +7,8 @@ import io.jrxe.engine.literal.Literals;
 import io.jrxe.lab.Lab;
 import io.jrxe.lab.file.LabFile;
 import io.jrxe.lab.file.LabFileException;
+import io.jrxe.lab.html.SimulationPage;
+import io.jrxe.lab.simulation.History;
 import io.jrxe.lab.simulation.Report;
 import io.jrxe.lab.simulation.Results;
 import io.jrxe.lab.simulation.Simulation;
@@ -19,6 +21,7 @@ import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -34,6 +37,8 @@ import picocli.CommandLine.Spec;
         sortOptions = false)
 public final class SimulateCommand implements Callable<Integer> {
     private static final Duration LONGEST = Duration.ofSeconds(60);
+
+    private record Outcome(Results results, @Nullable History history) {}
 
     @Parameters(paramLabel = "FILE", description = "The lab, in YAML; - is standard input.")
     private Path file = Path.of("-");
@@ -54,6 +59,12 @@ public final class SimulateCommand implements Callable<Integer> {
     @Option(names = "--json", description = "Print one JSON object, with every flow and port.")
     private boolean json;
 
+    @Option(
+            names = "--html",
+            paramLabel = "FILE",
+            description = "Also draw the topology, and the rates and queues over time, on a page that works offline.")
+    private @Nullable Path page;
+
     @Mixin
     private final CaptureFlags capture = new CaptureFlags();
 
@@ -70,20 +81,31 @@ public final class SimulateCommand implements Callable<Integer> {
             throw CommandException.usage(
                     "--skip " + Literals.format(skip) + " leaves nothing of --for " + Literals.format(time));
         }
-        Results results;
+        if (page != null) {
+            PageFile.check(page, file, capture.file());
+            capture.guard.check("--html", page);
+        }
+        Lab lab;
+        Outcome outcome;
         try {
-            results = simulate(readLab());
+            lab = readLab();
+            outcome = simulate(lab);
         } catch (VerbsException e) {
             throw CommandException.failure("the flows could not be set up: " + e.getMessage());
         } catch (OutOfMemoryError e) {
             throw CommandException.usage(file + ": the lab's buffers and flows need more than the JVM's "
                     + (Runtime.getRuntime().maxMemory() >> 20) + " MiB of heap");
         }
+        Results results = outcome.results;
         PrintWriter out = spec.commandLine().getOut();
         if (json) {
             new Json(out).line(Report.json(results));
         } else {
             Report.text(results).forEach(out::println);
+        }
+        if (page != null && outcome.history != null) {
+            String title = file.toString().equals("-") ? "jrxe simulate" : String.valueOf(file.getFileName());
+            PageFile.write(page, SimulationPage.render(title, lab.topology(), results, outcome.history));
         }
         return results.hasFailure() ? ExitStatus.FAILURE : ExitStatus.FINE;
     }
@@ -104,14 +126,18 @@ public final class SimulateCommand implements Callable<Integer> {
         }
     }
 
-    private Results simulate(Lab lab) throws IOException {
+    private Outcome simulate(Lab lab) throws IOException {
         try (Simulation simulation = new Simulation(lab, seed)) {
             Closeable recording = capture.start(simulation.network(), file);
             try (recording) {
+                if (page != null) {
+                    History history = History.record(simulation, time, skip);
+                    return new Outcome(simulation.results(), history);
+                }
                 simulation.runUntil(skip);
                 simulation.startMeasuring();
                 simulation.runUntil(time);
-                return simulation.results();
+                return new Outcome(simulation.results(), null);
             }
         }
     }
