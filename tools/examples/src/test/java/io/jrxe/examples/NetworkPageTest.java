@@ -35,7 +35,7 @@ class NetworkPageTest {
         }
     }
 
-    private static void writeOneMebibyte(Device from, Device to) {
+    static void writeOneMebibyte(Device from, Device to) {
         CompletionQueue sent = from.createCq(32);
         QueuePair sender = from.allocPd().createQp(QpInit.rc(sent));
         QueuePair receiver = to.allocPd().createQp(QpInit.rc(to.createCq(32)));
