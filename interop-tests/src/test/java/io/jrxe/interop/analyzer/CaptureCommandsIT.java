@@ -115,13 +115,13 @@ class CaptureCommandsIT {
     void badInputGetsOneLineThatNamesTheCause() throws IOException {
         byte[] absurd = Files.readAllBytes(LOSS);
         absurd[24 + 11] = 0x7F;
-        byte[] wireless = Files.readAllBytes(LOSS);
-        wireless[20] = 105;
+        byte[] bluetooth = Files.readAllBytes(LOSS);
+        bluetooth[20] = (byte) 187;
         Path copy = Files.copy(LOSS, folder.resolve("copy.pcap"));
 
         assertRefused("not a capture", "analyze", Files.writeString(folder.resolve("text.pcap"), "hello"));
         assertRefused("the limit is 1048576", "decode", Files.write(folder.resolve("absurd"), absurd));
-        assertRefused("unsupported link type 105", "analyze", Files.write(folder.resolve("wireless"), wireless));
+        assertRefused("unsupported link type 187", "analyze", Files.write(folder.resolve("bluetooth"), bluetooth));
         assertRefused("no such file", "decode", folder.resolve("absent"));
         assertRefused("--address takes an IP address", "decode", "--address", "example", LOSS);
         assertRefused("will not overwrite", "analyze", copy, "--extract", copy);
@@ -169,8 +169,7 @@ class CaptureCommandsIT {
 
         assertThat(result.err().strip()).isEqualTo(report.get("roce_frames") + " frames");
         assertThat(report.get("findings"))
-                .hasSize(4)
-                .allSatisfy(finding -> assertThat(finding.get("code").asText() + finding.get("count"))
-                        .isEqualTo("request-lost5"));
+                .map(finding -> finding.get("code").asText() + finding.get("count"))
+                .containsExactly("common-loss1", "request-lost5", "request-lost5", "request-lost5", "request-lost5");
     }
 }
