@@ -75,7 +75,7 @@ public final class TestFabric {
      * before it. Devices and hosts then have the names of the topology's NICs.
      */
     public SwitchedNetwork build(Topology topology) {
-        return build(topology, DeviceOptions.defaults().profile(settings.profile()));
+        return build(topology, options());
     }
 
     /** The same, with other options for every device. */
@@ -252,11 +252,11 @@ public final class TestFabric {
     private DeviceTable.Slot open(String name) {
         return devices.plan != null
                 ? devices.openNic(devices.plan, name)
-                : devices.open(options(name), LinkOptions.defaults());
+                : devices.open(options().name(name), LinkOptions.defaults());
     }
 
-    private DeviceOptions options(String name) {
-        DeviceOptions options = DeviceOptions.defaults().name(name).profile(settings.profile());
+    private DeviceOptions options() {
+        DeviceOptions options = DeviceOptions.defaults().profile(settings.profile());
         return settings.like().isEmpty() ? options : options.like(AdapterModel.of(settings.like()));
     }
 
