@@ -1,5 +1,8 @@
 package io.jrxe.lab.simulation;
 
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import io.jrxe.verbs.Limit;
 import io.jrxe.engine.provider.Provider;
 import io.jrxe.lab.Flow;
 import io.jrxe.verbs.AddressVector;
@@ -16,6 +19,8 @@ import java.util.function.BiConsumer;
 final class Connection {
     /** ECN-capable, as an adapter's packets are whether or not it slows down for marks. */
     private static final int ECT_0 = 2;
+
+    private static final int USUAL_READ_DEPTH = 16;
 
     /** Counts that only grow. */
     record Totals(long bytes, long retransmits, long cnps) {
@@ -86,8 +91,16 @@ final class Connection {
                 : answering.provider().progressOf(responder).expected();
     }
 
+    /** Unlike adapters must agree on it, as an application's two ends would. */
+    private int readDepth() {
+        return (int) Stream.of(asking, answering)
+                .flatMapToLong(end -> LongStream.of(
+                        end.provider().limit(Limit.MAX_QP_RD_ATOM), end.provider().limit(Limit.MAX_QP_INIT_RD_ATOM)))
+                .reduce(USUAL_READ_DEPTH, Math::min);
+    }
+
     private void connect(QueuePair qp, QueuePair peer) {
         AddressVector way = peer.endpoint().address().trafficClass(flow.priority() << 5 | ECT_0);
-        qp.connect(peer.endpoint(), QpChange.settings().addressVector(way).timeout(flow.timeout()));
+        qp.connect(peer.endpoint(), QpChange.settings().addressVector(way).timeout(flow.timeout()).maxRdAtomic(readDepth()));
     }
 }

@@ -1,5 +1,6 @@
 package io.jrxe.lab.simulation;
 
+import io.jrxe.verbs.Limit;
 import io.jrxe.engine.Fabric;
 import io.jrxe.lab.Flow;
 import io.jrxe.lab.simulation.Connection.Totals;
@@ -41,7 +42,8 @@ final class FlowDriver {
         this.onRoom = onRoom;
         this.bytesToPost = flow.bytes().orElse(Long.MAX_VALUE);
         int enough = Math.min(MOST_POSTED, BYTES_POSTED / flow.size());
-        int depth = flow.depth().orElse(Math.max(2, Math.min(deepest, enough)));
+        long allowed = Math.min(from.provider().limit(Limit.MAX_QP_WR), to.provider().limit(Limit.MAX_QP_WR));
+        int depth = flow.depth().orElse((int) Math.min(allowed, Math.max(2, Math.min(deepest, enough))));
         for (int i = 0; i < flow.qps(); i++) {
             connections.add(new Connection(flow, from, to, depth, this::onCompletion));
         }

@@ -4,6 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import org.junit.jupiter.api.io.TempDir;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import io.jrxe.engine.topology.PortCounters;
 import io.jrxe.lab.file.LabFile;
 import io.jrxe.lab.simulation.Results.FlowResult;
@@ -47,6 +51,22 @@ class SimulationTest {
 
     private static long total(Results results, ToLongFunction<PortCounters> counter) {
         return results.ports().stream().mapToLong(counter).sum();
+    }
+
+    @Test
+    void unlikeAdaptersAgreeOnTheirDepths(@TempDir Path folder) throws IOException {
+        Path small = Files.writeString(folder.resolve("small.txt"), "max_qp_wr: 16\nmax_qp_rd_atom: 2\n");
+
+        Results results = run("""
+                switches: {s1: {}}
+                hosts:
+                  a: {nics: [{to: s1, like: "%s"}]}
+                  b: {nics: [{to: s1, like: connectx}]}
+                flows: [{from: a, to: b, op: read, size: 4k}]
+                """.formatted(small), 1, 0);
+
+        assertThat(results.hasFailure()).isFalse();
+        assertThat(results.gbitPerSecond()).isPositive();
     }
 
     @ParameterizedTest
