@@ -1,11 +1,9 @@
 package io.jrxe.lab.simulation;
 
-import java.util.stream.LongStream;
-import java.util.stream.Stream;
-import io.jrxe.verbs.Limit;
 import io.jrxe.engine.provider.Provider;
 import io.jrxe.lab.Flow;
 import io.jrxe.verbs.AddressVector;
+import io.jrxe.verbs.Limit;
 import io.jrxe.verbs.QpChange;
 import io.jrxe.verbs.QpInit;
 import io.jrxe.verbs.QueuePair;
@@ -14,6 +12,8 @@ import io.jrxe.verbs.SendWr;
 import io.jrxe.verbs.Sge;
 import io.jrxe.verbs.WorkCompletion;
 import java.util.function.BiConsumer;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /** One pair of a flow's QPs. */
 final class Connection {
@@ -95,12 +95,15 @@ final class Connection {
     private int readDepth() {
         return (int) Stream.of(asking, answering)
                 .flatMapToLong(end -> LongStream.of(
-                        end.provider().limit(Limit.MAX_QP_RD_ATOM), end.provider().limit(Limit.MAX_QP_INIT_RD_ATOM)))
+                        end.provider().limit(Limit.MAX_QP_RD_ATOM),
+                        end.provider().limit(Limit.MAX_QP_INIT_RD_ATOM)))
                 .reduce(USUAL_READ_DEPTH, Math::min);
     }
 
     private void connect(QueuePair qp, QueuePair peer) {
         AddressVector way = peer.endpoint().address().trafficClass(flow.priority() << 5 | ECT_0);
-        qp.connect(peer.endpoint(), QpChange.settings().addressVector(way).timeout(flow.timeout()).maxRdAtomic(readDepth()));
+        qp.connect(
+                peer.endpoint(),
+                QpChange.settings().addressVector(way).timeout(flow.timeout()).maxRdAtomic(readDepth()));
     }
 }

@@ -1,9 +1,9 @@
 package io.jrxe.lab.simulation;
 
-import io.jrxe.verbs.Limit;
 import io.jrxe.engine.Fabric;
 import io.jrxe.lab.Flow;
 import io.jrxe.lab.simulation.Connection.Totals;
+import io.jrxe.verbs.Limit;
 import io.jrxe.verbs.VerbsException;
 import io.jrxe.verbs.WorkCompletion;
 import java.time.Duration;
@@ -42,7 +42,8 @@ final class FlowDriver {
         this.onRoom = onRoom;
         this.bytesToPost = flow.bytes().orElse(Long.MAX_VALUE);
         int enough = Math.min(MOST_POSTED, BYTES_POSTED / flow.size());
-        long allowed = Math.min(from.provider().limit(Limit.MAX_QP_WR), to.provider().limit(Limit.MAX_QP_WR));
+        long allowed =
+                Math.min(from.provider().limit(Limit.MAX_QP_WR), to.provider().limit(Limit.MAX_QP_WR));
         int depth = flow.depth().orElse((int) Math.min(allowed, Math.max(2, Math.min(deepest, enough))));
         for (int i = 0; i < flow.qps(); i++) {
             connections.add(new Connection(flow, from, to, depth, this::onCompletion));
