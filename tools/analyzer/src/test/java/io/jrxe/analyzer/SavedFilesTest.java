@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jrxe.analyzer.decode.Decoder;
+import io.jrxe.analyzer.decode.EventText;
 import io.jrxe.analyzer.decode.Packet;
 import io.jrxe.analyzer.decode.Selection;
 import io.jrxe.analyzer.input.FileSeries;
@@ -178,7 +179,9 @@ class SavedFilesTest extends AnalyzerTestBase {
 
     private static String firstName(Path file) throws IOException {
         try (Decoder decoder = new Decoder(FileSeries.of(file), Selection.ALL, tally -> {})) {
-            return ((Packet) decoder.next()).name();
+            Packet packet = (Packet) decoder.next();
+            assertThat(EventText.line(packet)).contains(" " + packet.name() + " qp=");
+            return packet.name();
         }
     }
 }

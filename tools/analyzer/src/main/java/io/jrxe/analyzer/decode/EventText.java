@@ -14,7 +14,7 @@ public final class EventText {
     public static String line(Packet packet) {
         Envelope envelope = packet.envelope();
         StringBuilder line = start(packet, envelope.sourceText(), envelope.destinationText());
-        line.append(packet.form() == Packet.Form.WHOLE_HEADERS ? PacketText.full(packet.view()) : bare(packet));
+        line.append(needsNoContext(packet) ? PacketText.full(packet.view()) : bare(packet));
         CmView cm = packet.cm();
         if (cm != null) {
             line.append(" CM ").append(cm.type()).append(details(cm));
@@ -48,9 +48,7 @@ public final class EventText {
         if (cm != null) {
             return "CM " + cm.type();
         }
-        return packet.form() == Packet.Form.WHOLE_HEADERS
-                ? PacketText.brief(packet.view())
-                : packet.name() + " psn=" + packet.psn();
+        return needsNoContext(packet) ? PacketText.brief(packet.view()) : packet.name() + " psn=" + packet.psn();
     }
 
     /** What a service id means to rdma_cm, which keeps a port in its low bits. */
@@ -72,13 +70,20 @@ public final class EventText {
                 .append(' ');
     }
 
+    /** Whether the transport's bytes alone describe a packet. Only its link tells that opcode 0x80 is a CNP. */
+    private static boolean needsNoContext(Packet packet) {
+        return packet.form() == Packet.Form.WHOLE_HEADERS
+                && packet.opcode() == packet.view().opcode();
+    }
+
     private static String bare(Packet packet) {
-        String problem = switch (packet.form()) {
-            case MALFORMED -> "malformed: " + packet.length() + " bytes do not fit this opcode";
-            case BATCH_CUT -> "first of a GSO batch of " + packet.length() + " bytes";
-            default -> "extension headers not captured";
+        String remark = switch (packet.form()) {
+            case MALFORMED -> " [malformed: " + packet.length() + " bytes do not fit this opcode]";
+            case BATCH_CUT -> " [first of a GSO batch of " + packet.length() + " bytes]";
+            case HEADERS_CUT -> " [extension headers not captured]";
+            case WHOLE_HEADERS -> "";
         };
-        return packet.name() + " qp=" + packet.destinationQp() + " psn=" + packet.psn() + " [" + problem + "]";
+        return packet.name() + " qp=" + packet.destinationQp() + " psn=" + packet.psn() + remark;
     }
 
     private static String details(CmView cm) {
