@@ -23,15 +23,13 @@ import java.io.OutputStream;
 import java.nio.ByteBuffer;
 
 /**
- * Writes a pcap of any size to standard output: four RC connections with WRITEs, READs and SENDs of 16 KiB, on which
+ * Writes a pcap of any size to standard output: RC connections with WRITEs, READs and SENDs, on which
  * one WRITE in 5,000 loses a packet. It runs as a source file; see docs/reference/performance.md.
  */
 public final class BigCapture {
-    private static final int CONNECTIONS = 4;
-    private static final int MESSAGE_LENGTH = 16 * 1024;
-
     private final CaptureWriter writer;
-    private final int mtu;
+    private final int messageLength;
+    private final int payload;
     private final int packets;
     private final ByteBuffer buffer = ByteBuffer.allocate(PacketView.MAX_LENGTH);
     private final PacketView view = new PacketView();
@@ -41,23 +39,25 @@ public final class BigCapture {
     private long frames;
     private long bytes;
 
-    private BigCapture(CaptureWriter writer, int mtu) {
+    private BigCapture(CaptureWriter writer, int mtu, int messageLength) {
         this.writer = writer;
-        this.mtu = mtu;
-        packets = MESSAGE_LENGTH / mtu;
+        this.messageLength = messageLength;
+        payload = Math.min(mtu, messageLength);
+        packets = messageLength / payload;
         for (int i = 0; i < buffer.capacity(); i++) {
             buffer.put(i, (byte) (i * 31));
         }
     }
 
-    /** The arguments are the size in megabytes and the path MTU. */
+    /** The arguments are the size in megabytes, the path MTU, the number of connections, and the bytes in a message, a power of two. */
     public static void main(String[] args) throws IOException {
         OutputStream stream = new BufferedOutputStream(new FileOutputStream(FileDescriptor.out), 1 << 16);
         try (CaptureWriter writer = new CaptureWriter(stream, CaptureFormat.PCAP, CaptureWriter.LINK_TYPE_ETHERNET)) {
-            BigCapture capture = new BigCapture(writer, Integer.parseInt(args[1]));
+            BigCapture capture = new BigCapture(writer, Integer.parseInt(args[1]), Integer.parseInt(args[3]));
+            int connections = Integer.parseInt(args[2]);
             long size = Long.parseLong(args[0]) * 1_000_000;
             for (int message = 0; capture.bytes < size; message++) {
-                for (int qp = 0; qp < CONNECTIONS; qp++) {
+                for (int qp = 0; qp < connections; qp++) {
                     capture.message(qp, message);
                 }
             }
@@ -66,7 +66,7 @@ public final class BigCapture {
     }
 
     private void message(int qp, int number) throws IOException {
-        int psn = Psn.add(qp * 4_000_000, number * packets);
+        int psn = Psn.add(qp * 4_000_001, number * packets);
         if (number % 3 == 1) {
             emit(Opcode.RC_RDMA_READ_REQUEST, qp, psn, 0, 0);
             data(Operation.RDMA_READ_RESPONSE, qp, psn, 0, number + 1);
@@ -74,7 +74,7 @@ public final class BigCapture {
         }
         Operation operation = number % 3 == 0 ? Operation.RDMA_WRITE : Operation.SEND;
         data(operation, qp, psn, 0, 0);
-        if (number % 15_000 == 300) {
+        if (number % 15_000 == 300 && packets > 1) {
             emit(Opcode.RC_ACKNOWLEDGE, qp, psn + 1, Syndrome.PSN_SEQUENCE_ERROR, number);
             data(operation, qp, psn, 1, 0);
         }
@@ -94,13 +94,13 @@ public final class BigCapture {
 
     private void emit(Opcode opcode, int qp, int psn, int syndrome, int msn) throws IOException {
         boolean response = opcode.operation().isResponse();
-        view.begin(buffer, 0, opcode, opcode.operation().carriesPayload() ? mtu : 0);
+        view.begin(buffer, 0, opcode, opcode.operation().carriesPayload() ? payload : 0);
         view.bth()
                 .destinationQp((response ? 100 : 200) + qp)
                 .psn(psn)
                 .ackRequest(!response && opcode.position().ends());
         if (opcode.has(Header.RETH)) {
-            view.reth().set(0x10000, 0x1234, MESSAGE_LENGTH);
+            view.reth().set(0x10000, 0x1234, messageLength);
         }
         if (opcode.has(Header.AETH)) {
             view.aeth().set(syndrome, msn);

@@ -14,6 +14,7 @@ import io.jrxe.analyzer.input.FileSeries;
 import io.jrxe.analyzer.stream.BothEnds;
 import io.jrxe.analyzer.stream.Clocks;
 import io.jrxe.analyzer.stream.Lookahead;
+import io.jrxe.analyzer.stream.ReadAhead;
 import io.jrxe.analyzer.summary.ConnectionSummary;
 import io.jrxe.analyzer.summary.Message;
 import io.jrxe.analyzer.summary.Report;
@@ -82,10 +83,12 @@ public record Analysis(
     private Pass pass(Observer observer, Distortions corrected) throws IOException {
         Clocks clocks = otherEnd == null ? null : Clocks.compare(capture, otherEnd, selection);
         try (Decoder decoder = new Decoder(capture, selection, progress);
+                ReadAhead ahead = new ReadAhead(decoder);
                 Decoder second = otherEnd == null || clocks == null
                         ? null
                         : new Decoder(otherEnd, selection.atAnyTime(), tally -> {})) {
-            Vantage vantage = new Vantage(decoder, corrected);
+            // Matching two ends asks each decoder how far it has come.
+            Vantage vantage = new Vantage(capture.isRepeatable() && second == null ? ahead : decoder, corrected);
             BothEnds merged =
                     second == null || clocks == null ? null : new BothEnds(decoder, vantage, second, clocks, selection);
             Lookahead events = new Lookahead(merged == null ? vantage : merged);
