@@ -85,6 +85,13 @@ class FabricTest extends AnalyzerTestBase {
     }
 
     @Test
+    void equalCnpsAreNoMirrorCopies() throws IOException {
+        Report report = analyze(rounds(1, 40, host -> exchange(MARKED) + "< CNP a=A id=0\n+50us\n< CNP a=A id=0\n"));
+        assertThat(report.copies()).isZero();
+        assertThat(report.verdict().sentences()).singleElement().asString().contains("312 CNPs");
+    }
+
+    @Test
     void marksThatDrawNoCnpAreNamed() throws IOException {
         Finding finding =
                 onlyCause(Code.ECN_UNANSWERED, rounds(1, 40, host -> exchange(host == 3 ? MARKED : PRIORITY_3)));

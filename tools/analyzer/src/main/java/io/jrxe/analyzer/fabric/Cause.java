@@ -8,6 +8,7 @@ import io.jrxe.analyzer.transport.explain.CongestionReports;
 import io.jrxe.text.Words;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BinaryOperator;
 
 /** A finding about the fabric, in the making, with the findings of single connections that it accounts for. */
 final class Cause {
@@ -44,12 +45,17 @@ final class Cause {
 
     void rankAbove(Cause consequence) {
         weight = Math.max(weight, consequence.weight + 1);
+        if (severity == Severity.WARNING && consequence.gravest() == Severity.ERROR) {
+            severity = Severity.ERROR;
+        }
+    }
+
+    private Severity gravest() {
+        return symptoms.stream().map(Finding::severity).reduce(severity, BinaryOperator.maxBy(Severity::compareTo));
     }
 
     Finding finding() {
-        Severity gravest = severity;
         for (Finding symptom : symptoms) {
-            gravest = symptom.severity().compareTo(gravest) > 0 ? symptom.severity() : gravest;
             symptom.frames().stream().limit(FRAMES_PER_SYMPTOM).forEach(evidence::addFrame);
             symptom.otherEndFrames().stream().limit(FRAMES_PER_SYMPTOM).forEach(frame -> evidence.addFrame(-frame));
         }
@@ -61,7 +67,7 @@ final class Cause {
         Flow only = flows.size() == 1 ? flows.get(0) : null;
         return new Finding(
                 code,
-                gravest,
+                gravest(),
                 only == null ? 0 : only.connection,
                 only == null ? 0 : only.direction,
                 -1,

@@ -52,8 +52,12 @@ final class Incasts {
     private static boolean dropsComeInRuns(List<Flow> flows) {
         long recoveries = Flow.sum(flows, flow -> flow.timeline.recoveries());
         long further = Flow.sum(flows, flow -> flow.timeline.missing()) - recoveries;
-        return further >= LEAST_FURTHER_DROPS
-                && 6 * further >= Flow.sum(flows, flow -> flow.timeline.repeats()) - recoveries;
+        long repeats = Flow.sum(flows, flow -> flow.timeline.repeats());
+        // A packet goes missing only once, so after many rounds the fairer measure is the packets that there are.
+        long distinct = Flow.sum(flows, flow -> flow.data.traffic().packets()) - repeats + further;
+        return recoveries > 0
+                && further >= LEAST_FURTHER_DROPS
+                && 6 * further >= Math.min(repeats - recoveries, distinct);
     }
 
     /** Those that were under way at the same time as another. */
@@ -105,9 +109,11 @@ final class Incasts {
         cause.lostNanos =
                 Flow.sum(flows, flow -> (overflows ? flow.time.recovery() : 0) + (throttled ? flow.time.pause() : 0));
         // Each would have needed only its share of the time, had it been alone.
-        cause.weight = Math.max(
-                cause.lostNanos,
-                Flow.sum(flows, flow -> flow.time.total() - flow.time.idle()) / senders * (senders - 1));
+        cause.weight = cause.severity == Severity.NOTE
+                ? 0
+                : Math.max(
+                        cause.lostNanos,
+                        Flow.sum(flows, flow -> flow.time.total() - flow.time.idle()) / senders * (senders - 1));
         flows.forEach(flow -> flow.data.marking().frames().forEach(cause.evidence::addFrame));
         if (marks + cnps == 0 && !overflows) {
             flows.forEach(flow -> flow.timeline.frames().forEach(cause.evidence::addFrame));
@@ -122,7 +128,9 @@ final class Incasts {
         cause.advice = "Stagger or limit the senders, or give " + host + " a faster link. "
                 + (overflows || throttled
                         ? CongestionReports.ecnAdvice(surroundings)
-                        : "The marks cost no packets by themselves.")
+                        : cnps > 0
+                                ? "The CNPs tell the senders to slow down, so their low rates may be congestion control at work."
+                                : "The marks cost no packets by themselves.")
                 + (overflows ? " PFC on this priority prevents the drops." : "");
         return cause;
     }

@@ -5,6 +5,7 @@ import io.jrxe.analyzer.decode.Event;
 import io.jrxe.analyzer.decode.Events;
 import io.jrxe.analyzer.decode.Packet;
 import io.jrxe.wire.Operation;
+import io.jrxe.wire.Syndrome;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
@@ -58,6 +59,7 @@ public final class MirrorFilter implements Events {
         int responses;
         int identification = -1;
         boolean numbered;
+        boolean drewNak;
         long resendingUntil = Long.MIN_VALUE;
         long originals;
         long doubled;
@@ -127,7 +129,7 @@ public final class MirrorFilter implements Events {
         if (slot < 0) {
             slot = (bucket % PAGE_BUCKETS * WAYS + (nextWay[bucket]++ & (WAYS - 1))) * SIGHTING;
             table[slot + ORDINAL] = habits.originals;
-            habits.originals += packet.is(Operation.ACKNOWLEDGE) ? 0 : 1;
+            habits.originals += recurs(packet) ? 0 : 1;
             habits.numbered = habits.identification > 0
                     && envelope.identification() != habits.identification
                     && packet.segment() == 0;
@@ -138,6 +140,7 @@ public final class MirrorFilter implements Events {
         table[slot + CIRCUMSTANCES] = (long) envelope.vantage() << 32 | prompts;
         if (packet.isResponse()) {
             habits.responses++;
+            habits.reverse.drewNak |= Syndrome.kind(packet.syndrome()) != Syndrome.Kind.ACK;
         } else {
             habits.requests++;
         }
@@ -151,28 +154,36 @@ public final class MirrorFilter implements Events {
             return age < ELSEWHERE_NANOS;
         }
         boolean firstRepeat = (circumstances & COPIED) == 0;
-        boolean acknowledge = packet.is(Operation.ACKNOWLEDGE);
+        boolean recurs = recurs(packet);
         long ordinal = table[slot + ORDINAL];
         boolean resending = packet.nanos() < habits.resendingUntil;
         // With segmentation offload a low identification may well recur.
         boolean numbered =
                 habits.numbered && packet.envelope().identification() >= Packet.MAX_SEGMENTS && age < SAME_PLACE_NANOS;
-        // Equal ACKs do come in runs, so they are copies only where other packets have copies too.
+        // Packets that recur are copies only where other packets have copies too.
         boolean habitual = firstRepeat
                 && age < DOUBLED_NANOS
                 && (habits.isDoubled(ordinal)
-                        || (packet.isResponse() && habits.reverse.isDoubled(Math.max(2, habits.reverse.originals))));
-        boolean unprompted = !acknowledge
+                        || ((recurs || packet.isResponse())
+                                && habits.reverse.isDoubled(Math.max(2, habits.reverse.originals))));
+        // Near the responder, a NAK passes before the packets whose resends it prompts.
+        boolean early = ordinal < EARLY_PACKETS && !packet.isResponse() && !habits.drewNak;
+        boolean unprompted = !recurs
                 && !resending
                 && age < AT_ONCE_NANOS
                 && ((int) circumstances & Integer.MAX_VALUE) == prompts
-                && (ordinal + 1 == habits.originals || (ordinal < EARLY_PACKETS && !packet.isResponse()));
+                && (ordinal + 1 == habits.originals || early);
         boolean copy = numbered || habitual || unprompted;
         if (copy && firstRepeat) {
             table[slot + CIRCUMSTANCES] |= COPIED;
-            habits.doubled += acknowledge ? 0 : 1;
+            habits.doubled += recurs ? 0 : 1;
         }
         return copy;
+    }
+
+    /** Equal ACKs come in runs, and a connection's CNPs are all alike. */
+    private static boolean recurs(Packet packet) {
+        return packet.is(Operation.ACKNOWLEDGE) || packet.is(Operation.CONGESTION_NOTIFICATION);
     }
 
     private static int find(long[] table, int bucket, long identity, long mask) {

@@ -6,12 +6,14 @@ import io.jrxe.wire.Operation;
 import io.jrxe.wire.Service;
 import io.jrxe.wire.Syndrome;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +27,9 @@ final class CopySurvey {
 
     /** More than one QP has outstanding, so they were not all asked for again at once. */
     private static final int MANY_READS = 32;
+
+    private static final int LEAST_FOR_A_PACE = 4;
+    private static final long LEAST_PACED_NANOS = 200_000;
 
     private static final long MIRROR_NANOS = 1_000_000;
 
@@ -103,12 +108,14 @@ final class CopySurvey {
         }
         List<Seen> stretch =
                 all.subList(all.indexOf(repeated.get(0)), all.indexOf(repeated.get(repeated.size() - 1)) + 1);
-        boolean whole = isMostlyRepeated(all);
-        boolean impossibleAsResends = isImpossibleAsResends(repeated);
+        boolean whole = isRepeated(all, 90);
+        boolean paced = keepsThePaceOfReads(repeated);
+        boolean impossibleAsResends = paced || isImpossibleAsResends(repeated);
+        // What only a later clock saw falls into the stretch too.
         if (!whole
                 && !(impossibleAsResends
                         && repeated.size() >= Math.max(LEAST_FOR_A_STRETCH, all.size() / 8)
-                        && isMostlyRepeated(stretch))) {
+                        && isRepeated(stretch, paced ? 66 : 80))) {
             return null;
         }
         int count = repeated.stream().map(seen -> seen.count).sorted().toList().get(repeated.size() / 2);
@@ -123,9 +130,13 @@ final class CopySurvey {
                 : 4 * (nanosOf(stretch, stretch.size() - 1) - nanosOf(stretch, 0)) / stretch.size();
         long from = nanosOf(stretch, 0) - slack;
         long to = nanosOf(stretch, stretch.size() - 1) + slack;
-        if (5 * lags.size() < 4 * repeated.size()) {
-            return impossibleAsResends && lag < MIRROR_NANOS
-                    ? new Copies(Copies.VARYING, lag, MIRROR_NANOS, from, to, true)
+        // Where one of several captures had not begun or had ended, a packet has fewer sightings.
+        long irregular = repeated.stream()
+                .filter(seen -> seen.count > count || (seen.count < count && !impossibleAsResends))
+                .count();
+        if (5 * irregular > repeated.size()) {
+            return impossibleAsResends
+                    ? new Copies(Copies.VARYING, lag, MIRROR_NANOS, from, to, lag < MIRROR_NANOS)
                     : null;
         }
         boolean answered = repeated.stream()
@@ -150,9 +161,9 @@ final class CopySurvey {
     }
 
     /** Go-back-N may well repeat most requests, so the ACKs must be repeated too. */
-    private static boolean isMostlyRepeated(List<Seen> seen) {
+    private static boolean isRepeated(List<Seen> seen, int percent) {
         return Stream.of(seen, seen.stream().filter(Seen::isAck).toList())
-                .allMatch(some -> 10 * some.stream().filter(Seen::isRepeated).count() >= 9L * some.size());
+                .allMatch(some -> 100 * some.stream().filter(Seen::isRepeated).count() >= (long) percent * some.size());
     }
 
     private static boolean isImpossibleAsResends(List<Seen> repeated) {
@@ -172,6 +183,28 @@ final class CopySurvey {
             }
         }
         return false;
+    }
+
+    /** READs draw no ACKs to go by. But a requester that goes back asks for them all at once, and not at their first pace. */
+    private static boolean keepsThePaceOfReads(List<Seen> repeated) {
+        List<Seen> requests = repeated.stream()
+                .filter(seen -> !seen.first.isResponse())
+                .sorted(Comparator.comparingLong(seen -> seen.lagNanos))
+                .toList();
+        if (requests.size() < LEAST_FOR_A_PACE || !requests.stream().allMatch(seen -> seen.first.needsResource())) {
+            return false;
+        }
+        List<Seen> middle = requests.subList(requests.size() / 4, requests.size() - requests.size() / 4);
+        long spread = middle.get(middle.size() - 1).lagNanos - middle.get(0).lagNanos;
+        // Timers that resend one READ of each QP keep the pace too, so it is one QP's that counts.
+        return middle.stream()
+                .collect(Collectors.groupingBy(
+                        seen -> List.of(seen.first.envelope().destination(), seen.first.destinationQp()),
+                        Collectors.summarizingLong(seen -> seen.first.nanos())))
+                .values()
+                .stream()
+                .anyMatch(times -> times.getCount() > 2
+                        && times.getMax() - times.getMin() > Math.max(LEAST_PACED_NANOS, 16 * spread));
     }
 
     /** Whether it would take several losses that each had everything sent exactly as often, or a timer quicker than any in use. */

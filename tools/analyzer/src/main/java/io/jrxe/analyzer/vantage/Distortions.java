@@ -37,6 +37,9 @@ public final class Distortions {
     private static final Set<Code> NEEDS_EXACT_ORDER = EnumSet.of(
             Code.IRD_EXCEEDED, Code.PROTOCOL_VIOLATION, Code.RPC_CREDITS_EXHAUSTED, Code.RPC_CREDITS_EXCEEDED);
 
+    /** Sightings closer than this are as good as by one clock. */
+    private static final long SAME_CLOCK_NANOS = 100_000;
+
     final Map<Route, Copies> copies;
     final Map<Route, Long> leads;
 
@@ -58,9 +61,9 @@ public final class Distortions {
         return copies.isEmpty() && leads.isEmpty();
     }
 
-    /** Whether latencies mean nothing. */
+    /** Whether times mislead. Captures seldom stop together, so the packets that only a later clock saw come after a false silence. */
     public boolean skewsTime() {
-        return !leads.isEmpty();
+        return !leads.isEmpty() || copies.values().stream().anyMatch(each -> each.lagNanos() >= SAME_CLOCK_NANOS);
     }
 
     /** Makes notes of the findings that these distortions, left as they are or after their correction, could have caused. */

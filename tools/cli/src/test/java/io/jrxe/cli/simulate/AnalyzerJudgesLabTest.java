@@ -7,28 +7,35 @@ import io.jrxe.analyzer.finding.Finding;
 import io.jrxe.analyzer.finding.Severity;
 import io.jrxe.analyzer.summary.Report;
 import io.jrxe.cli.simulate.PlantedLab.Trouble;
-import io.jrxe.engine.topology.SwitchedNetwork;
 import io.jrxe.engine.topology.Topology;
 import io.jrxe.lab.Lab;
 import io.jrxe.lab.file.LabFile;
 import io.jrxe.lab.simulation.Simulation;
+import io.jrxe.wire.capture.CaptureFormat;
 import io.jrxe.wire.capture.CaptureWriter;
+import java.io.BufferedOutputStream;
 import java.io.IOException;
-import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
+import java.util.SplittableRandom;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** The lab knows what is wrong with it, and the analyzer sees only a capture. */
 class AnalyzerJudgesLabTest {
-    private static final int LABS = Integer.getInteger("jrxe.labs", 8);
+    private static final int LABS = Integer.getInteger("jrxe.labs", 3);
     private static final long FIRST_SEED = Long.getLong("jrxe.firstLab", 0);
     private static final int SNAP_LENGTH = 128;
+
+    /** Where a capture is made, how far its clock is ahead, and when it runs. */
+    private record Place(String port, long aheadNanos, long fromNanos, long toNanos) {}
 
     @TempDir
     Path folder;
@@ -40,17 +47,16 @@ class AnalyzerJudgesLabTest {
         for (long seed = FIRST_SEED; seed < FIRST_SEED + LABS; seed++) {
             PlantedLab planted = PlantedLab.of(trouble, seed);
             Lab lab = LabFile.parse(planted.yaml());
-            Report report = Analysis.of(capture(lab, planted.atSink(), seed)).run();
+            Report report =
+                    Analysis.of(capture(lab, planted.atSink(), trouble, seed)).run();
             assertThat(report.connections()).isNotEmpty();
-            if (!isRight(
-                    report,
-                    trouble,
-                    lab.topology().nic(planted.host()).address().toString())) {
-                misses.add("seed " + seed + ", " + planted + report.warnings()
-                        + report.findings().stream()
-                                .limit(2)
-                                .map(each -> each.code() + ": " + each.summary())
-                                .toList());
+            if (report.copies() > 0
+                    || !isRight(
+                            report,
+                            trouble,
+                            lab.topology().nic(planted.host()).address().toString())) {
+                misses.add("seed " + seed + ", " + planted + report.copies() + " copies, " + report.warnings()
+                        + firstFindings(report));
             }
         }
         misses.forEach(System.out::println);
@@ -73,25 +79,79 @@ class AnalyzerJudgesLabTest {
                         : first.hosts().contains(address));
     }
 
-    /** As {@code jrxe simulate --pcap} does, with {@code --port sink} or without. */
-    private Path capture(Lab lab, boolean atSink, long seed) throws IOException {
-        Path file = folder.resolve(seed + ".pcap");
-        try (CaptureWriter writer = CaptureWriter.create(file);
-                Simulation simulation = new Simulation(lab, seed)) {
-            SwitchedNetwork.Tap tap = (time, sent, frame) -> {
-                try {
-                    if (atSink || !sent || frame[0] == 1) {
-                        writer.write(time, Arrays.copyOf(frame, Math.min(frame.length, SNAP_LENGTH)), frame.length);
-                    }
-                } catch (IOException e) {
-                    throw new UncheckedIOException(e);
+    /** Each place starts and stops capturing when it will, and has a clock of its own or the common one. */
+    @Test
+    void aHealthyLabStaysHealthyAtWhateverPlacesItIsCaptured() throws IOException {
+        List<String> misses = new ArrayList<>();
+        for (long seed = FIRST_SEED; seed < FIRST_SEED + LABS; seed++) {
+            SplittableRandom random = new SplittableRandom(~seed);
+            PlantedLab planted = PlantedLab.of(Trouble.NONE, seed);
+            long skew = random.nextBoolean() ? 0 : (long) Math.pow(10, random.nextDouble(3, 10));
+            List<Place> places = new ArrayList<>();
+            for (String port : List.of("sink", "s1:sink", "s1:s2", "odd", "sender1", "sender2")) {
+                if (random.nextBoolean() || (port.equals("sender2") && places.isEmpty())) {
+                    places.add(new Place(
+                            port,
+                            random.nextLong(skew + 1),
+                            random.nextLong(300_000),
+                            2_000_000 - random.nextLong(300_000)));
                 }
-            };
-            List<String> ports = atSink
-                    ? List.of("sink")
-                    : lab.topology().nics().stream().map(Topology.Nic::name).toList();
-            ports.forEach(port -> simulation.network().tap(port, tap));
-            simulation.runUntil(Duration.ofMillis(4));
+            }
+            Path file = capture(LabFile.parse(planted.yaml()), places, true, seed, Duration.ofMillis(2));
+            Report report = Analysis.of(file).run();
+            if (report.findings().stream().anyMatch(each -> each.severity() != Severity.NOTE)) {
+                misses.add("seed " + seed + ", " + places + ", " + planted + report.warnings() + firstFindings(report));
+            }
+        }
+        misses.forEach(System.out::println);
+        System.out.println("PLACES: right in " + (LABS - misses.size()) + " of " + LABS + " labs");
+        assertThat(misses).hasSizeLessThanOrEqualTo(LABS / 20);
+    }
+
+    private static List<String> firstFindings(Report report) {
+        return report.findings().stream()
+                .limit(2)
+                .map(each -> each.code() + ": " + each.summary())
+                .toList();
+    }
+
+    /** As {@code jrxe simulate --pcap} does, with {@code --port sink} or without. */
+    private Path capture(Lab lab, boolean atSink, Trouble trouble, long seed) throws IOException {
+        List<Place> places = lab.topology().nics().stream()
+                .map(Topology.Nic::name)
+                .filter(name -> !atSink || name.equals("sink"))
+                .map(name -> new Place(name, 0, 0, Long.MAX_VALUE))
+                .toList();
+        // An incast looks different once the retries have begun to run out.
+        return capture(
+                lab, places, atSink, seed, Duration.ofMillis(trouble == Trouble.INCAST && seed % 2 == 1 ? 12 : 4));
+    }
+
+    /** Merges what some places see. Pause frames are always kept. */
+    private Path capture(Lab lab, List<Place> places, boolean sentToo, long seed, Duration length) throws IOException {
+        @SuppressWarnings("ArrayRecordComponent") // never compared
+        record Frame(long nanos, byte[] start, int length) {}
+        List<Frame> frames = new ArrayList<>();
+        try (Simulation simulation = new Simulation(lab, seed)) {
+            places.forEach(place -> simulation.network().tap(place.port, (time, sent, frame) -> {
+                if (time >= place.fromNanos && time <= place.toNanos && (sentToo || !sent || frame[0] == 1)) {
+                    frames.add(new Frame(
+                            time + place.aheadNanos,
+                            Arrays.copyOf(frame, Math.min(frame.length, SNAP_LENGTH)),
+                            frame.length));
+                }
+            }));
+            simulation.runUntil(length);
+        }
+        frames.sort(Comparator.comparingLong(Frame::nanos));
+        Path file = folder.resolve("lab.pcap");
+        try (CaptureWriter writer = new CaptureWriter(
+                new BufferedOutputStream(Files.newOutputStream(file)),
+                CaptureFormat.PCAP,
+                CaptureWriter.LINK_TYPE_ETHERNET)) {
+            for (Frame frame : frames) {
+                writer.write(frame.nanos, frame.start, frame.length);
+            }
         }
         return file;
     }

@@ -27,32 +27,37 @@ record PlantedLab(String yaml, String host, boolean atSink) {
         }
     }
 
-    /** Senders at 10 Gbit/s, of which one is called "odd", send to a sink that can take them all unless an incast is planted. */
+    /**
+     * Senders at 10 or 25 Gbit/s, of which one is called "odd", send to a sink that can take them all unless an incast is
+     * planted. They are on the sink's switch or one hop away, with or without PFC, ECN and DCQCN.
+     */
     static PlantedLab of(Trouble trouble, long seed) {
         SplittableRandom random = new SplittableRandom(seed);
-        int others = random.nextInt(2, 8);
         boolean pfc = trouble == Trouble.PAUSE_STORM || random.nextBoolean();
-        boolean ecn = random.nextBoolean();
-        boolean oddLoses = random.nextBoolean();
-        String drop = "faults: [\"drop dir=%s rate=" + random.nextInt(1, 4) + "%%\"]";
-        String sink = "gbit: " + (trouble == Trouble.INCAST ? 10 : 100)
-                + (trouble == Trouble.LOSSY_LINK && !oddLoses ? ", " + drop.formatted("in") : "");
-        boolean far = random.nextBoolean();
-        String odd = switch (trouble) {
-            case SLOW_HOST ->
-                far ? "gbit: 10, delay: " + random.nextInt(150, 300) + "us" : "gbit: " + random.nextDouble(1.5, 2.5);
-            case LOSSY_LINK -> "gbit: 10" + (oddLoses ? ", " + drop.formatted("out") : "");
-            default -> "gbit: 10, delay: " + random.nextInt(1, 6) + "us";
-        };
-        boolean shallow = trouble == Trouble.SLOW_HOST && far;
+        boolean dcqcn = random.nextBoolean();
+        boolean ecn = dcqcn || random.nextBoolean();
+        int gbit = random.nextInt(3) == 0 ? 25 : 10;
+        boolean oddLoses = trouble == Trouble.LOSSY_LINK && random.nextBoolean();
+        boolean far = trouble == Trouble.SLOW_HOST && random.nextBoolean();
+        String drop = ", faults: [\"drop dir=%s rate=" + random.nextInt(1, 4) + "%%\"]";
+        String nic = "congestion: " + (dcqcn ? "dcqcn" : "none") + ", mtu: " + (random.nextInt(4) == 0 ? 1500 : 9000);
+        String sender = nic + ", to: " + (random.nextBoolean() ? "s1" : "s2");
+        String sink = nic + ", to: s1, gbit: " + (trouble == Trouble.INCAST ? gbit : 10 * gbit)
+                + (trouble == Trouble.LOSSY_LINK && !oddLoses ? drop.formatted("in") : "");
+        String odd = sender
+                + ", gbit: " + (trouble == Trouble.SLOW_HOST && !far ? random.nextDouble(1.5, 2.5) : gbit)
+                + ", delay: " + (far ? random.nextInt(150, 300) : random.nextInt(1, 6)) + "us"
+                + (oddLoses ? drop.formatted("out") : "");
         String yaml = """
                 version: 1
                 switches:
-                  s1: {buffer: %s, pfc: %s, ecn: %s}
+                  s1: &switch {buffer: %s, pfc: %s, ecn: %s}
+                  s2: *switch
+                links: [{between: [s1, s2], gbit: 400}]
                 hosts:
-                  sink: {nics: [{to: s1, %s}]}
-                  odd: {nics: [{to: s1, %s}]}
-                  sender: {count: %d, nics: [{to: s1, gbit: 10}]}
+                  sink: {nics: [{%s}]}
+                  odd: {nics: [{%s}]}
+                  sender: {count: %d, nics: [{%s, gbit: %d}]}
                 flows:
                   - {from: [odd, sender], to: sink, op: %s, size: %dk, qps: %d, priority: 3, timeout: 8%s}
                 """.formatted(
@@ -61,18 +66,20 @@ record PlantedLab(String yaml, String host, boolean atSink) {
                         ecn,
                         sink,
                         odd,
-                        others,
+                        random.nextInt(2, 8),
+                        sender,
+                        gbit,
                         new String[] {"write", "send", "read"}[random.nextInt(3)],
-                        (shallow ? 4 : 8) << random.nextInt(shallow ? 2 : 4),
+                        (far ? 4 : 8) << random.nextInt(far ? 2 : 4),
                         random.nextInt(1, 3),
-                        shallow ? ", depth: 4" : "");
+                        far ? ", depth: 4" : "");
         if (trouble == Trouble.PAUSE_STORM) {
             yaml += "events: [{at: %dus, pause-storm: sink, for: %dus}]\n"
                     .formatted(random.nextInt(300, 2000), random.nextInt(500, 4000));
         }
-        boolean atOdd = trouble == Trouble.SLOW_HOST || (trouble == Trouble.LOSSY_LINK && oddLoses);
         // An incast that PFC absorbs without marks leaves no sign on the sink's link.
         boolean hidden = trouble == Trouble.INCAST && pfc && !ecn;
-        return new PlantedLab(yaml, atOdd ? "odd" : "sink", !hidden && random.nextBoolean());
+        return new PlantedLab(
+                yaml, trouble == Trouble.SLOW_HOST || oddLoses ? "odd" : "sink", !hidden && random.nextBoolean());
     }
 }
