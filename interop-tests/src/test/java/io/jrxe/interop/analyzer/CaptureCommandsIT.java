@@ -37,7 +37,7 @@ class CaptureCommandsIT {
         Path source =
                 Locations.projectRoot().resolve("interop-tests/src/test/java/io/jrxe/interop/analyzer/BigCapture.java");
         return "'" + Tools.java().words().get(0) + "' -cp '" + Locations.jar() + "' '" + source + "' " + megabytes
-                + " 4096";
+                + " 4096 4 16384";
     }
 
     @Test

@@ -230,7 +230,9 @@ class ReportPageIT {
                         System.getProperty("java.class.path"),
                         BigCapture.class.getName(),
                         345,
-                        256)
+                        256,
+                        4,
+                        16_384)
                 .output();
         Path page = open(big);
         all(".finding summary").get(0).click();
