@@ -78,7 +78,21 @@ class SyntaxTest {
             expect qp b ~ 3:1: this checks nothing
             expect qp b RTSS ~ 3:13: 'RTSS' is not a known state; did you mean 'RTS'?
             node b ~ 3:6: 'b' is already declared
-            node c ~ 3:1: a script declares two nodes, or a node and a peer
+            node c ~ 1:1: with more than two sides, to= must connect the QP 'a' to another
+            node c to=b; node d to=b ~ 4:11: 'b' is already connected to 'c'; declare another QP, as in 'qp b2 on=b'
+            peer c to=a ~ 3:11: a connection needs a node at one end
+            qp b2 on=b to=b ~ 3:15: a connection goes from one side to another
+            switch s; switch t ~ 1:1: with more than one switch, this statement needs switch=
+            switch s buffer=1k ~ 3:1: a switch's buffer must be 8192 bytes to 1 GiB
+            switch s xoff=1k ~ 3:1: xoff= and headroom= go with pfc
+            switch s ecn_min=2k ecn_max=1k ~ 3:1: ECN's min of 2048 is above its max of 1024
+            switch s; link s s ~ 4:1: a link cannot join 's' to itself
+            switch s; link s b ~ 4:8: 'b' is not a switch
+            switch s; fail a b ~ 4:8: no cable joins 'a' and 'b'
+            switch s; expect port s b ~ 4:1: this checks nothing
+            switch s; storm b ~ 4:1: 's' has no pfc
+            fail b ~ 3:1: this needs a network
+            fault b drop peer=c ~ 3:9: 'c' is not a node or a switch
             qp b2 on=b ~ 3:1: QPs are paired in the order of their declarations
             region r ~ 3:1: this statement needs on=
             skip; region r on=b ~ 4:1: declarations come before all other statements

@@ -29,18 +29,18 @@ final class QpCards {
     }
 
     /** Of many QPs, only those that changed. Each stands on the side where the ladder has its node. */
-    static Html render(Step step, Snapshot earlier, String leftSide) {
+    static Html render(Step step, Snapshot earlier, List<String> leftSides) {
         List<Snapshot.Qp> all = step.snapshot().qps();
         Html html = new Html().add("<div class=\"qps\">");
         all.stream()
                 .filter(qp -> all.size() <= MOST_QPS || !earlier.qps().contains(qp))
                 .limit(MOST_QPS)
                 .forEach(qp -> new QpCards(html, step, qp, earlier.qp(qp.name()).orElse(qp))
-                        .card(qp.node().equals(leftSide)));
+                        .card(leftSides.contains(qp.node())));
         step.snapshot().srqs().stream()
                 .limit(MOST_QPS)
                 .forEach(srq -> html.add(
-                        card(srq, !earlier.srqs().contains(srq), srq.node().equals(leftSide))));
+                        card(srq, !earlier.srqs().contains(srq), leftSides.contains(srq.node()))));
         return html.add("</div>");
     }
 

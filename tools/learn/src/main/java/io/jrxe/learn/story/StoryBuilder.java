@@ -77,7 +77,7 @@ final class StoryBuilder {
         List<Moment.Deed> deeds = new ArrayList<>();
         for (Step step : steps) {
             rows.addAll(prose(step.statement()));
-            rows.add(note(step, sideOf(step.statement()), Wording.declaration(step.statement()), Row.Tone.CALL));
+            rows.add(rowFor(step, Wording.declaration(step.statement()), Row.Tone.CALL));
         }
         for (TraceEvent event : steps.get(0).events()) {
             if (event instanceof Notice) {
@@ -85,7 +85,7 @@ final class StoryBuilder {
                 deeds.add(wording.deed(steps.get(0), event));
             }
         }
-        moments.add(new Moment(steps.get(steps.size() - 1), "The two ends are set up", rows, deeds, -1));
+        moments.add(new Moment(steps.get(steps.size() - 1), recording.sides().size() == 2 ? "The two ends are set up" : "The nodes are set up", rows, deeds, -1));
     }
 
     /** Finds the step that a statement is about. */
@@ -148,7 +148,13 @@ final class StoryBuilder {
                     case FAILED -> ": NO, " + check.actual();
                     case UNSEEN -> ": cannot be seen";
                 };
-        return note(step, sideOf(statement), statement.text() + outcome, tone);
+        return rowFor(step, statement.text() + outcome, tone);
+    }
+
+    /** A switch has no rail, so what concerns it goes across the ladder. */
+    private Row rowFor(Step step, String text, Row.Tone tone) {
+        String side = sideOf(step.statement());
+        return recording.sides().contains(side) ? note(step, side, text, tone) : new Row.Remark(text);
     }
 
     private void addRow(List<Row> rows, int index, TraceEvent event) {
@@ -156,11 +162,16 @@ final class StoryBuilder {
         if (event instanceof TraceEvent.PacketSent sent) {
             int number = packets++;
             int from = hostOf(sent.device());
+            Optional<String> receiver = recording.receiverOf(sent);
+            if (receiver.isEmpty()) {
+                rows.add(note(step, sent.device(), wording.label(step, sent) + " to itself", Row.Tone.INNER));
+                return;
+            }
             Statement line = packetLines.get(index);
             rows.add(new Row.Arrow(
                     "packet-" + number,
                     from,
-                    1 - from,
+                    hostOf(receiver.get()),
                     wording.label(step, sent)
                             + (narrated && line != null ? ArrowLabels.named(line, sent.datagram()) : ""),
                     margin(step),

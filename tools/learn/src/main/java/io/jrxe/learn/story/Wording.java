@@ -127,6 +127,12 @@ final class Wording {
         if (event instanceof TraceEvent.PacketDropped dropped && !PacketFates.isLoss(step, dropped)) {
             return line(drop(dropped), Row.Tone.TROUBLE);
         }
+        if (event instanceof TraceEvent.LostInNetwork lost) {
+            return line(which(lost.datagram()) + " " + lost.describe(), Row.Tone.TROUBLE);
+        }
+        if (event instanceof TraceEvent.PauseChanged) {
+            return line(event.describe(), Row.Tone.INNER);
+        }
         if (event instanceof TraceEvent.FaultInjected fault && !fault.rule().matches("(drop|partition).*")) {
             return line("fault: " + fault.rule(), Row.Tone.TROUBLE);
         }
@@ -222,10 +228,12 @@ final class Wording {
     }
 
     private static String drop(TraceEvent.PacketDropped dropped) {
-        Datagram datagram = dropped.datagram();
-        return "drops "
-                + (datagram.isWellFormed() ? "psn=" + datagram.view().bth().psn() : "a packet") + ": "
+        return "drops " + which(dropped.datagram()) + ": "
                 + plain(dropped.reason().name().replaceFirst("^DROP_", ""));
+    }
+
+    private static String which(Datagram datagram) {
+        return datagram.isWellFormed() ? "psn=" + datagram.view().bth().psn() : "a packet";
     }
 
     private static String withoutQp(TraceEvent event) {

@@ -14,6 +14,7 @@ import java.util.List;
 final class StoryText {
     private static final int MARGIN = 14;
     private static final int LANE = Screen.WIDTH - MARGIN - 3;
+    private static final int NARROWEST_LANE = 28;
     private static final int MOST_MOMENTS = 400;
 
     private final Screen screen;
@@ -22,7 +23,7 @@ final class StoryText {
 
     private StoryText(Screen screen, Story story) {
         this.screen = screen;
-        this.ladder = new TextLadder(story.hosts(), MARGIN, 1, LANE, Screen::wrap);
+        this.ladder = new TextLadder(story.hosts(), MARGIN, 1, Math.max(NARROWEST_LANE, (LANE + 1) / (story.hosts().size() - 1) - 1), Screen::wrap);
     }
 
     /** With {@code why}, each moment is followed by what the state machines did in it. */

@@ -1,5 +1,7 @@
 package io.jrxe.script.recording;
 
+import io.jrxe.wire.IpAddress;
+import java.util.Map;
 import io.jrxe.engine.trace.Ladder;
 import io.jrxe.engine.trace.TraceEvent;
 import io.jrxe.script.syntax.ParsedScript;
@@ -12,13 +14,15 @@ import java.util.stream.Stream;
 /**
  * A whole run.
  *
- * @param sides the two nodes, or the node and the peer, in the order of their declarations
+ * @param sides the nodes and peers, in the order of their declarations
+ * @param addresses those of the sides, in that order
  * @param cutShort whether it ended at a bound on its steps, time or memory; the last check says which
  */
 public record Recording(
         String source,
         ParsedScript program,
         List<String> sides,
+        Map<String, IpAddress> addresses,
         List<Step> steps,
         List<Check> checks,
         boolean cutShort) {
@@ -49,9 +53,17 @@ public record Recording(
                 .toList();
     }
 
+    /** The side that a packet is for. Unless there are just two, a packet to its own sender or to nobody has none. */
+    public Optional<String> receiverOf(TraceEvent.PacketSent packet) {
+        return sides.stream()
+                .filter(side -> !side.equals(packet.device()))
+                .filter(side -> sides.size() == 2 || packet.datagram().flow().destination().equals(addresses.get(side)))
+                .findFirst();
+    }
+
     /** The last rows of the run's ladder. */
     public String ladder(int rows) {
-        Ladder ladder = new Ladder(sides.get(0), sides.get(1), rows);
+        Ladder ladder = sides.size() == 2 ? new Ladder(sides.get(0), sides.get(1), rows) : new Ladder(addresses, rows);
         events().forEach(ladder::onEvent);
         return ladder.toString();
     }

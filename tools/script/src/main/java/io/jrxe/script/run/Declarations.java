@@ -1,5 +1,9 @@
 package io.jrxe.script.run;
 
+import org.jspecify.annotations.Nullable;
+import io.jrxe.engine.topology.SwitchedNetwork;
+import java.util.Set;
+import io.jrxe.script.syntax.NetworkLayout;
 import io.jrxe.script.syntax.Bounds;
 import io.jrxe.script.syntax.Field;
 import io.jrxe.script.syntax.Form;
@@ -25,17 +29,25 @@ final class Declarations {
     private static final int PEER_KEY = 0x1234;
 
     final ParsedScript program;
+    final NetworkLayout layout;
+    final Set<String> usersOfCm;
     final Map<String, Side> sides = new LinkedHashMap<>();
     final Map<String, DeclaredQp> endpoints = new LinkedHashMap<>();
     final Map<String, NamedMemory> areas = new HashMap<>();
     final Map<String, DeclaredSrq> sharedQueues = new LinkedHashMap<>();
 
+    /** Once it is built, in a script that has switches. */
+    @Nullable
+    SwitchedNetwork network;
+
     private long allocated;
 
     Declarations(ParsedScript program) {
         this.program = program;
+        this.layout = new NetworkLayout(program);
+        this.usersOfCm = program.usersOfCm();
         for (Statement host : program.all(Form.NODE, Form.PEER)) {
-            Side side = new Side(host, address(host, sides.size()));
+            Side side = new Side(host, Objects.requireNonNull(layout.addresses().get(host.subject())));
             sides.put(side.name, side);
             areas.put(side.name, new NamedMemory(PEER_ADDRESS, PEER_KEY));
             add(side, host);
@@ -56,11 +68,17 @@ final class Declarations {
         return Objects.requireNonNull(sides.get(name), name);
     }
 
+    /** The side of its first QP's partner. */
     Side other(Side side) {
-        return sides.values().stream()
-                .filter(other -> !other.name.equals(side.name))
-                .findFirst()
-                .orElseThrow();
+        return side.first().partner.side;
+    }
+
+    boolean isPeerAt(IpAddress address) {
+        return sides.values().stream().anyMatch(side -> side.isPeer() && side.address.equals(address));
+    }
+
+    SwitchedNetwork network() {
+        return Objects.requireNonNull(network);
     }
 
     DeclaredQp endpoint(String name) {
@@ -128,13 +146,5 @@ final class Declarations {
         DeclaredQp endpoint = new DeclaredQp(side, declaration, program);
         side.endpoints.add(endpoint);
         endpoints.put(endpoint.name, endpoint);
-    }
-
-    private static IpAddress address(Statement host, int index) {
-        try {
-            return IpAddress.of(InetAddress.getAllByName(host.word("ip", "10.0.0." + (index + 1)))[0]);
-        } catch (UnknownHostException e) {
-            throw new AssertionError("only literal addresses are let through", e);
-        }
     }
 }

@@ -85,6 +85,10 @@ final class DeclaredQp {
         return declaration.integer("mtu", partner.declaration.integer("mtu", DEFAULT_MTU));
     }
 
+    int trafficClass() {
+        return declaration.integer("tclass", partner.declaration.integer("tclass", 0));
+    }
+
     int qkey() {
         return declaration.integer("qkey", DEFAULT_QKEY);
     }
@@ -117,7 +121,7 @@ final class DeclaredQp {
             progress.start(firstPsn, now.pathMtu().bytes());
         }
         ResponderResources ring = qp().responderResources();
-        latest = new Snapshot.Qp(
+        Snapshot.Qp fresh = new Snapshot.Qp(
                 name,
                 side.name,
                 number,
@@ -130,6 +134,8 @@ final class DeclaredQp {
                 now.maxRdAtomic(),
                 progress.timers(),
                 latest != null && latest.ring().equals(ring) ? latest.ring() : ring);
+        // Most steps change one QP of many, and every step keeps its snapshot.
+        latest = latest != null && latest.equals(fresh) ? latest : fresh;
         return latest;
     }
 }

@@ -1,5 +1,6 @@
 package io.jrxe.script.run;
 
+import io.jrxe.script.syntax.NetworkLayout;
 import io.jrxe.engine.InProcessFabric;
 import io.jrxe.engine.fault.InjectedFault;
 import io.jrxe.engine.trace.TraceEvent;
@@ -63,6 +64,7 @@ public final class Runner {
                     source,
                     program,
                     List.copyOf(runner.declared.sides.keySet()),
+                    runner.declared.layout.addresses(),
                     List.copyOf(runner.recorder.steps),
                     List.copyOf(runner.checks),
                     runner.cutShort);
@@ -76,6 +78,7 @@ public final class Runner {
             return true;
         }
         simulation.fabric().addListener(recorder);
+        declared.layout.topology().ifPresent(topology -> declared.network = simulation.fabric().build(topology));
         for (Consumer<Statement> pass : new Setup(declared, simulation.fabric(), recorder, posting).passes()) {
             for (Statement declaration : declared.program.statements()) {
                 if (declaration.form().isDeclaration() && !attempt(declaration, () -> pass.accept(declaration))) {
@@ -220,20 +223,31 @@ public final class Runner {
             case DEREGISTER -> declared.area(statement.subject()).region().close();
             case LISTEN, CONNECT, ACCEPT, REJECT, DISCONNECT -> connecting.run(statement);
             case FAULT, RELEASE, HEAL -> fault(statement, declared.side(statement.subject()));
+            case FAIL -> declared.network().fail(NetworkLayout.partOf(statement));
+            case RESTORE -> declared.network().restore(NetworkLayout.partOf(statement));
+            case STORM -> storm(declared.side(statement.subject()), true);
             case SKIP -> declared.endpoints.values().forEach(endpoint -> endpoint.packets.clear());
             default -> {} // a declaration has done its work already
         }
     }
 
-    private static void fault(Statement statement, Side side) {
+    private void storm(Side side, boolean raging) {
+        if (side.storming != raging) {
+            side.storming = raging;
+            declared.network().pauseStorm(side.name, raging);
+        }
+    }
+
+    private void fault(Statement statement, Side side) {
         if (statement.form() == Form.FAULT) {
-            if (side.faults.size() == Bounds.NAMES) {
-                throw Mismatch.bound(Bounds.NAMES + " fault rules on a node at once", "this is one more");
+            if (side.faults.size() == Bounds.FAULTS) {
+                throw Mismatch.bound(Bounds.FAULTS + " fault rules on a node at once", "this is one more");
             }
             side.faults.add(side.verbs().device.inject(statement.word("rule")));
         } else if (statement.form() == Form.HEAL) {
             side.faults.forEach(InjectedFault::close);
             side.faults.clear();
+            storm(side, false);
         } else if (!statement.has("count")) {
             side.faults.forEach(InjectedFault::releaseAll);
         } else {

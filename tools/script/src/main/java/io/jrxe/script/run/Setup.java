@@ -1,10 +1,12 @@
 package io.jrxe.script.run;
 
 import io.jrxe.engine.AdapterModel;
+import io.jrxe.engine.congestion.Dcqcn;
 import io.jrxe.engine.DeviceOptions;
 import io.jrxe.engine.InProcessFabric;
 import io.jrxe.engine.LinkOptions;
 import io.jrxe.engine.Profile;
+import io.jrxe.engine.RxeDevice;
 import io.jrxe.engine.Warning;
 import io.jrxe.engine.fault.FaultRule;
 import io.jrxe.script.syntax.Bounds;
@@ -77,7 +79,7 @@ final class Setup {
             return;
         }
         Side side = declared.side(node.subject());
-        if (side.address.equals(declared.other(side).address)) {
+        if (declared.sides.values().stream().filter(other -> other.address.equals(side.address)).count() > 1) {
             throw new Mismatch("an address for each side", "both have " + side.address);
         }
         // The script polls for its application, and sizes the queues.
@@ -89,10 +91,8 @@ final class Setup {
         options = node.has("like") ? options.like(AdapterModel.named(node.word("like"))) : options;
         options = node.has("qpn") ? options.firstQpNumber(node.integer("qpn", 0)) : options;
         options = node.has("rkey") ? options.firstKey(node.integer("rkey", 0)) : options;
-        LinkOptions link = LinkOptions.defaults().address(side.vector().gid().toInetAddress());
-        link = node.has("delay") ? link.delay(Duration.ofNanos(node.number("delay", 0))) : link;
-        link = node.has("gbit") ? link.bitsPerSecond(node.number("gbit", 0) * 1_000_000_000) : link;
-        side.attach(new NodeDevice(fabric.openDevice(options, link), node));
+        options = node.flag("dcqcn") ? options.congestionControl(Dcqcn.defaults()) : options;
+        side.attach(new NodeDevice(open(side, options), node));
 
         ByteBuffer bytes = declared.allocate(node.integer("size", DEFAULT_REGION_SIZE));
         ProtectionDomain pd = side.verbs().pd(false);
@@ -112,13 +112,21 @@ final class Setup {
             return;
         }
         Side side = declared.side(peer.subject());
-        if (declared.other(side).declaration.word("profile", "").equals(Profile.CONNECTX.name())) {
+        if (side.endpoints.stream().anyMatch(qp -> qp.partner.side.declaration.word("profile", "").equals(Profile.CONNECTX.name()))) {
             DeviceOptions options = DeviceOptions.defaults().name(side.name).ignore(Warning.Kind.RULE_NEVER_MATCHED);
-            fabric.openDevice(
-                            options,
-                            LinkOptions.defaults().address(side.vector().gid().toInetAddress()))
-                    .inject(FaultRule.partition());
+            open(side, options).inject(FaultRule.partition());
         }
+    }
+
+    private RxeDevice open(Side side, DeviceOptions options) {
+        return declared.network != null ? fabric.openNic(side.name, options) : fabric.openDevice(options, link(side));
+    }
+
+    private static LinkOptions link(Side side) {
+        Statement node = side.declaration;
+        LinkOptions link = LinkOptions.defaults().address(side.vector().gid().toInetAddress());
+        link = node.has("delay") ? link.delay(Duration.ofNanos(node.number("delay", 0))) : link;
+        return node.has("gbit") ? link.bitsPerSecond(node.number("gbit", 0) * 1_000_000_000) : link;
     }
 
     private void makeMemoryAndSrq(Statement declaration) {
@@ -187,7 +195,7 @@ final class Setup {
 
     private Optional<DeclaredQp> connectedByHand(Statement declaration) {
         boolean byHand =
-                declaration.form() == Form.QP || (declaration.form() == Form.NODE && !declared.program.usesCm());
+                declaration.form() == Form.QP || (declaration.form() == Form.NODE && !declared.usersOfCm.contains(declaration.subject()));
         return byHand
                 ? Optional.of(declared.endpoint(declaration.subject())).filter(endpoint -> endpoint.side.hasDevice())
                 : Optional.empty();

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** A node, or the peer. Only a node on the engine has a device. */
+/** A node, or a peer. Only a node on the engine has a device. */
 final class Side {
     final String name;
     final Statement declaration;
@@ -21,6 +21,7 @@ final class Side {
 
     IpAddress address;
     int udpPort = Flow.ROCE_PORT;
+    boolean storming;
 
     private @Nullable NodeDevice verbs;
 

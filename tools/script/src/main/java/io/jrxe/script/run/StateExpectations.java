@@ -1,5 +1,7 @@
 package io.jrxe.script.run;
 
+import io.jrxe.engine.topology.PortCounters;
+import io.jrxe.script.syntax.NetworkLayout;
 import io.jrxe.script.syntax.Statement;
 import io.jrxe.script.syntax.Value;
 import io.jrxe.verbs.Access;
@@ -33,6 +35,11 @@ final class StateExpectations {
             }
             case EXPECT_RING -> ring(line, comparison);
             case EXPECT_QP -> qp(line, comparison);
+            case EXPECT_PORT -> {
+                PortCounters port = declared.network().port(NetworkLayout.partOf(line));
+                comparison.number("frames", port.frames()).number("drops", port.drops()).number("marks", port.marks())
+                        .number("pauses", port.pauses()).number("queue", port.queueBytes()).number("max_queue", port.maxQueueBytes());
+            }
             case EXPECT_SRQ ->
                 comparison.number(
                         "limit", declared.sharedQueue(line.subject()).srq().limit());

@@ -1,5 +1,6 @@
 package io.jrxe.script.run;
 
+import io.jrxe.wire.Opcode;
 import io.jrxe.engine.Warning;
 import io.jrxe.engine.trace.TraceEvent;
 import io.jrxe.engine.trace.TraceListener;
@@ -34,6 +35,9 @@ final class StepRecorder implements TraceListener {
     private final List<TraceEvent> pending = new ArrayList<>();
     private final List<Warning> warnings = new ArrayList<>();
 
+    /** The fabric has no device for a peer, and reports its packets as dropped. But the script has seen them. */
+    private boolean reachedPeer;
+
     StepRecorder(Declarations declared, CmConnection connecting) {
         this.declared = declared;
         this.connecting = connecting;
@@ -41,17 +45,25 @@ final class StepRecorder implements TraceListener {
 
     @Override
     public void onEvent(TraceEvent event) {
+        if (event instanceof TraceEvent.NetworkChanged) {
+            pending.add(event);
+            return;
+        }
         Side side = declared.side(event.device());
         if (event instanceof TraceEvent.PacketSent sent) {
             DeclaredQp endpoint = side.endpoint(sent.qpNumber());
             endpoint.packets.add(seen(new DeclaredQp.Sent(sent.datagram(), false), event.timeNanos()));
-            if (side.hasDevice() && sent.qpNumber() == endpoint.number) {
+            if (side.hasDevice() && sent.qpNumber() == endpoint.number && sent.datagram().view().opcode() != Opcode.CNP) {
                 endpoint.progress.onSent(sent.datagram().view());
             }
+        } else if (event instanceof TraceEvent.LostInNetwork lost) {
+            reachedPeer = !lost.place().equals(side.name) && declared.sides.containsKey(lost.place());
+            if (reachedPeer) {
+                return;
+            }
         } else if (event instanceof TraceEvent.PacketDropped dropped) {
-            // The fabric has no device for the peer, but the script has seen the packet.
-            if (dropped.reason() == Counter.DROP_NO_ROUTE
-                    && declared.other(side).isPeer()) {
+            if (reachedPeer || (dropped.reason() == Counter.DROP_NO_ROUTE && declared.isPeerAt(dropped.datagram().flow().destination()))) {
+                reachedPeer = false;
                 return;
             }
             markLost(side, dropped);

@@ -46,7 +46,7 @@ final class Transitions {
             return datagram ? change.qkey(endpoint.qkey()) : change.access(Setup.access(qp, REMOTE_RIGHTS));
         }
         if (state == QpState.RTR && !datagram) {
-            change = change.addressVector(endpoint.partner.side.vector())
+            change = change.addressVector(endpoint.partner.side.vector().trafficClass(endpoint.trafficClass()))
                     .destQpNumber(endpoint.partner.number)
                     .pathMtu(Mtu.of(endpoint.mtu()))
                     .rqPsn(qp.integer("rq_psn", endpoint.partner.firstPsn));

@@ -1,5 +1,6 @@
 package io.jrxe.script.run;
 
+import io.jrxe.wire.IpAddress;
 import io.jrxe.script.syntax.Form;
 import io.jrxe.script.syntax.HeaderField;
 import io.jrxe.script.syntax.PacketKind;
@@ -162,7 +163,10 @@ final class WireExpectations {
                 comparison.number(name, OptionalInt.empty());
             }
         });
+        // With two sides there is no other place to go, and a foreign responder's packets have addresses of their own.
+        IpAddress receiver = seen.what().datagram().flow().destination();
         return comparison
+                .require(declared.sides.size() == 2 || receiver.equals(to.side.address), "a packet to " + to.side.name, "one to " + receiver)
                 .number("payload", packet.payloadLength())
                 .number("lost", seen.what().lost() ? 1 : 0)
                 .timing(seen.timeNanos() - clock.mark);

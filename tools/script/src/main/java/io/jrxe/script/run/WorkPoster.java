@@ -154,7 +154,7 @@ final class WorkPoster {
                 || post.has("to")
                 || post.has("qkey")) {
             DeclaredQp to = declared.endpoint(post.word("to", endpoint.partner.name));
-            AddressHandle way = endpoint.qp().pd().createAh(to.side.vector());
+            AddressHandle way = endpoint.qp().pd().createAh(to.side.vector().trafficClass(endpoint.trafficClass()));
             addressed = addressed.to(new UdDestination(way, to.number, post.integer("qkey", to.qkey())));
         }
         if (endpoint.service() == Service.XRC || post.has("srq")) {

@@ -24,8 +24,11 @@ public final class Bounds {
     /** An injected packet may be longer than any MTU, but must fit the link. */
     public static final int PAYLOAD_BYTES = 8192;
 
-    /** Declarations, and fault rules at one time. */
-    public static final int NAMES = 32;
+    /** Declared names, and also links. */
+    public static final int NAMES = 128;
+
+    /** Fault rules on one node at one time. */
+    public static final int FAULTS = 32;
 
     private Bounds() {}
 }

@@ -8,6 +8,8 @@ public enum Form {
     SRQ("srq"),
     REGION("region"),
     WINDOW("window"),
+    SWITCH("switch"),
+    LINK("link"),
 
     POST("post"),
     MODIFY("modify"),
@@ -21,6 +23,9 @@ public enum Form {
     FAULT("fault"),
     RELEASE("release"),
     HEAL("heal"),
+    FAIL("fail"),
+    RESTORE("restore"),
+    STORM("storm"),
     WAIT("wait"),
     SKIP("skip"),
 
@@ -38,6 +43,7 @@ public enum Form {
     EXPECT_RING("expect ring"),
     EXPECT_QP("expect qp"),
     EXPECT_SRQ("expect srq"),
+    EXPECT_PORT("expect port"),
     EXPECT_COUNTER("expect counter");
 
     final String keywords;
@@ -47,7 +53,7 @@ public enum Form {
     }
 
     public boolean isDeclaration() {
-        return compareTo(WINDOW) <= 0;
+        return compareTo(LINK) <= 0;
     }
 
     public boolean isExpectation() {

@@ -74,6 +74,10 @@ final class Grammar {
     private static final Field OTHER_PD = flag("other_pd");
     private static final Field PORT = number("port", 0xFFFF);
     private static final Field PLACE = Field.reference(SUBJECT, BITS_64, Role.REGION, Role.FAST_REGION, Role.WINDOW);
+    private static final Field TO = name("to", Role.QP, Role.PEER_QP);
+    private static final Field OTHER_END = name("neighbour", Role.SWITCH, Role.NODE, Role.PEER);
+    private static final List<Field> CABLE = List.of(time("delay"), number("gbit", 10_000));
+    private static final List<Field> PLUG = join(CABLE, name("switch", Role.SWITCH));
     private static final List<Field> TIMING = List.of(time("after"), time("within"));
     private static final List<Field> RECEIVES =
             List.of(number("recv", Bounds.QUEUE_DEPTH), number("recv_size", Bounds.MEMORY_BYTES));
@@ -81,7 +85,7 @@ final class Grammar {
             TIMEOUT, RETRY_COUNT, number("rnr_retry", 7), MTU, IRD, ORD, number("min_rnr_timer", 31), QKEY, ACCESS);
     private static final List<Field> ATTRIBUTES = join(SETTINGS, SQ_PSN, number("rq_psn", BITS_24));
     private static final List<Field> QP =
-            join(concat(ATTRIBUTES, RECEIVES), word("type", namesOf(QpType.values())), STATE, name("srq", Role.SRQ));
+            join(concat(ATTRIBUTES, RECEIVES), word("type", namesOf(QpType.values())), STATE, name("srq", Role.SRQ), TO, number("tclass", 255));
 
     private Grammar() {}
 
@@ -91,19 +95,22 @@ final class Grammar {
         Field qp = name(SUBJECT, Role.QP);
         Field queue = name(SUBJECT, Role.QP, Role.SRQ);
         Field anyQp = name(SUBJECT, Role.QP, Role.PEER_QP);
-        Field receiver = name("to", Role.QP, Role.PEER_QP);
+        Field part = name(SUBJECT, Role.SWITCH, Role.NODE, Role.PEER);
         Field packet = Field.of("packet", Field.Type.PACKET, 0);
         return switch (form) {
-            case NODE, PEER, QP, SRQ, REGION, WINDOW -> List.of(name(SUBJECT, Role.values()));
+            case NODE, PEER, QP, SRQ, REGION, WINDOW, SWITCH -> List.of(name(SUBJECT, Role.values()));
+            case LINK -> List.of(name(SUBJECT, Role.SWITCH), name("neighbour", Role.SWITCH));
+            case FAIL, RESTORE -> List.of(part);
+            case EXPECT_PORT -> List.of(part, OTHER_END);
             case POST -> List.of(queue, word("operation", OPERATIONS));
             case MODIFY -> List.of(queue);
             case STORE, EXPECT_MEMORY -> List.of(PLACE);
             case DEREGISTER -> List.of(name(SUBJECT, Role.REGION));
-            case LISTEN, CONNECT, ACCEPT, REJECT, DISCONNECT, FAULT, RELEASE, HEAL, EXPECT_COUNTER -> List.of(node);
+            case LISTEN, CONNECT, ACCEPT, REJECT, DISCONNECT, FAULT, RELEASE, HEAL, STORM, EXPECT_COUNTER -> List.of(node);
             case WAIT -> List.of(time("time"));
             case SKIP -> List.of();
             case INJECT -> List.of(anyQp, name("to", Role.QP), packet);
-            case EXPECT_PACKET -> List.of(qp, receiver, packet.asChecked());
+            case EXPECT_PACKET -> List.of(qp, TO, packet.asChecked());
             case EXPECT_SILENCE, EXPECT_NO_COMPLETION, EXPECT_RING, EXPECT_QP -> List.of(qp);
             case EXPECT_COMPLETION -> List.of(qp, word("operation", OPERATIONS).asChecked());
             case EXPECT_EVENT -> List.of(queue, word("event", eventNames()).asChecked());
@@ -116,6 +123,7 @@ final class Grammar {
     static @Nullable Field optionalWord(Form form) {
         return switch (form) {
             case MODIFY -> STATE;
+            case FAIL, RESTORE -> OTHER_END;
             case EXPECT_QP -> STATE.asChecked();
             case EXPECT_COMPLETION -> word("status", namesOf(WcStatus.values())).asChecked();
             default -> null;
@@ -131,7 +139,7 @@ final class Grammar {
         return switch (words.form()) {
             case NODE ->
                 join(
-                        QP,
+                        concat(QP, PLUG),
                         word("profile", namesOf(Profile.values())),
                         word("like", AdapterModel.names()),
                         SIZE,
@@ -140,9 +148,11 @@ final class Grammar {
                         QPN,
                         IP,
                         number("cq", Bounds.QUEUE_DEPTH),
-                        time("delay"),
-                        number("gbit", 10_000));
-            case PEER -> List.of(SQ_PSN, QPN, IP);
+                        flag("dcqcn"));
+            case PEER -> join(PLUG, SQ_PSN, QPN, IP, TO);
+            case SWITCH -> List.of(number("buffer", BITS_32), flag("pfc"), number("xoff", BITS_32), number("headroom", BITS_32), number("ecn_min", BITS_32), number("ecn_max", BITS_32), number("ecn_percent", 100));
+            case LINK -> CABLE;
+            case EXPECT_PORT -> checked(Stream.of("frames", "drops", "marks", "pauses", "queue", "max_queue").map(counter -> number(counter, BITS_64)).toList());
             case QP -> join(QP, name("on", Role.NODE, Role.PEER));
             case SRQ -> join(RECEIVES, ON, LIMIT, OTHER_PD, flag("xrc"), flag("other_xrcd"));
             case REGION -> List.of(ON, SIZE, ACCESS, OTHER_PD, flag("fast"));
@@ -159,7 +169,7 @@ final class Grammar {
             case REJECT -> List.of(DATA, REFUSED);
             case DEREGISTER, DISCONNECT -> List.of(REFUSED);
             case RELEASE -> List.of(COUNT);
-            case FAULT, HEAL, WAIT, SKIP -> List.of();
+            case FAULT, HEAL, FAIL, RESTORE, STORM, WAIT, SKIP -> List.of();
             case INJECT -> injected(words.word("packet"));
             case EXPECT_PACKET -> expected(words.value("packet").words());
             case EXPECT_SILENCE, EXPECT_NO_COMPLETION, EXPECT_NO_EVENT -> List.of(time("for"));
@@ -213,7 +223,7 @@ final class Grammar {
                 join(
                         concat(message, send),
                         memory("invalidate", BITS_32),
-                        name("to", Role.QP, Role.PEER_QP),
+TO,
                         QKEY,
                         srq);
             case "WRITE" -> concat(message, remote);

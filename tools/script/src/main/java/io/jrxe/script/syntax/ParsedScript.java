@@ -1,5 +1,7 @@
 package io.jrxe.script.syntax;
 
+import java.util.stream.Collectors;
+import java.util.Set;
 import io.jrxe.verbs.QpType;
 import io.jrxe.wire.Service;
 import java.util.List;
@@ -33,42 +35,32 @@ public record ParsedScript(
                 .toList();
     }
 
-    /** The declaration of the QP that this one is connected to: the one with the same place on the other side. */
+    /** The declaration of the QP that this one is connected to. For a UD QP that has no partner, that is its own. */
     public Statement partnerOf(String qp) {
-        List<List<Statement>> sides = all(Form.NODE, Form.PEER).stream()
-                .map(host -> Stream.concat(
-                                Stream.of(host),
-                                all(Form.QP).stream()
-                                        .filter(more -> more.word("on").equals(host.subject())))
-                        .toList())
-                .toList();
-        for (int side = 0; side < 2; side++) {
-            int place =
-                    sides.get(side).stream().map(Statement::subject).toList().indexOf(qp);
-            if (place >= 0) {
-                return sides.get(1 - side).get(place);
-            }
-        }
-        throw new IllegalArgumentException(qp + " is not a QP");
+        return new Pairing(this).partnerOf(qp);
     }
 
     /** Unless it is declared, a QP's type is the one that suits its partner's. */
     public QpType typeOf(String qp) {
-        Statement partner = partnerOf(qp);
+        Pairing pairing = new Pairing(this);
+        Statement partner = pairing.partnerOf(qp);
         String suited = switch (partner.word("type", "RC")) {
             case "XRC_SEND" -> "XRC_RECV";
             case "XRC_RECV" -> "XRC_SEND";
             default -> partner.word("type", "RC");
         };
-        return QpType.valueOf(partnerOf(partner.subject()).word("type", suited));
+        return QpType.valueOf(pairing.declarationOf(qp).word("type", suited));
     }
 
     public Service serviceOf(String qp) {
         return Service.valueOf(typeOf(qp).name().split("_", -1)[0]);
     }
 
-    /** Whether the connection manager connects the first QPs of the nodes. */
-    public boolean usesCm() {
-        return !all(Form.LISTEN, Form.CONNECT).isEmpty();
+    /** The nodes whose first QP the connection manager connects: those that listen or connect, and their partners. */
+    public Set<String> usersOfCm() {
+        Pairing pairing = new Pairing(this);
+        return all(Form.LISTEN, Form.CONNECT).stream()
+                .flatMap(call -> Stream.of(call.subject(), pairing.partnerOf(call.subject()).subject()))
+                .collect(Collectors.toSet());
     }
 }

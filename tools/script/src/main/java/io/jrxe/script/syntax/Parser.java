@@ -17,7 +17,8 @@ final class Parser {
             "qp", Set.of(Role.QP),
             "srq", Set.of(Role.SRQ),
             "region", Set.of(Role.REGION),
-            "window", Set.of(Role.WINDOW));
+            "window", Set.of(Role.WINDOW),
+ "switch", Set.of(Role.SWITCH));
 
     private final String source;
     private final Map<String, Set<Role>> names = new LinkedHashMap<>();
@@ -137,7 +138,7 @@ final class Parser {
             Statement statement = statements.get(i);
             boolean meant = name == null
                     ? statement.form() == Form.NODE || (statement.form() == Form.QP && reader.takes(statement, field))
-                    : statement.form().isDeclaration() && statement.subject().equals(name);
+                    : statement.form().isDeclaration() && statement.form() != Form.LINK && statement.subject().equals(name);
             if (meant) {
                 statements.set(i, statement.with(reader.fields(statement, List.of(field))));
             }

@@ -9,7 +9,8 @@ public enum Role {
     SRQ("an SRQ"),
     REGION("a region"),
     FAST_REGION("a fast region"),
-    WINDOW("a window");
+    WINDOW("a window"),
+    SWITCH("a switch");
 
     final String phrase;
 

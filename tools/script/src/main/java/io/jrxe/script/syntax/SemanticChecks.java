@@ -1,5 +1,7 @@
 package io.jrxe.script.syntax;
 
+import io.jrxe.wire.Service;
+import io.jrxe.engine.fault.FaultRule;
 import io.jrxe.wire.Header;
 import io.jrxe.wire.Opcode;
 import io.jrxe.wire.Operation;
@@ -13,47 +15,41 @@ import java.util.Set;
 /** The rules that the grammar cannot hold. Above all, no word of a script may be silently ignored. */
 final class SemanticChecks {
     private final ParsedScript program;
-    private final boolean usesCm;
+    private final Pairing pairing;
+    private final NetworkLayout network;
+    private final Set<String> usersOfCm;
     private final Map<String, Statement> declarations = new HashMap<>();
+    private final Map<String, Service> services = new HashMap<>();
 
     private SemanticChecks(ParsedScript program) {
         this.program = program;
-        this.usesCm = program.usesCm();
+        this.pairing = new Pairing(program);
+        this.network = new NetworkLayout(program);
+        this.usersOfCm = program.usersOfCm();
+        program.statements().stream()
+                .filter(statement -> statement.form().isDeclaration() && statement.form() != Form.LINK)
+                .forEach(statement -> declarations.put(statement.subject(), statement));
     }
 
     static void check(ParsedScript program, Token whole) {
-        SemanticChecks checks = new SemanticChecks(program);
         boolean begun = false;
         for (Statement statement : program.statements()) {
-            if (statement.form().isDeclaration()) {
-                require(!begun, statement, "declarations come before all other statements");
-                checks.declarations.put(statement.subject(), statement);
-            }
+            require(!begun || !statement.form().isDeclaration(), statement, "declarations come before all other statements");
             begun |= !statement.form().isDeclaration();
         }
         List<Statement> hosts = program.all(Form.NODE, Form.PEER);
-        if (hosts.size() != 2 || program.all(Form.NODE).isEmpty()) {
+        if (hosts.size() < 2 || program.all(Form.NODE).isEmpty()) {
             throw (hosts.isEmpty() ? whole : hosts.get(hosts.size() - 1).start())
-                    .error("a script declares two nodes, or a node and a peer, such as 'node a' and 'node b'");
+                    .error("a script declares two nodes or more, or a node and a peer, such as 'node a' and 'node b'");
         }
         program.all(Form.QP, Form.SRQ, Form.REGION, Form.WINDOW).forEach(declaration -> needs(declaration, "on"));
-        long[] qps = hosts.stream()
-                .mapToLong(host -> program.all(Form.QP).stream()
-                        .filter(qp -> qp.word("on").equals(host.subject()))
-                        .count())
-                .toArray();
-        for (Statement qp : program.all(Form.QP)) {
+        for (Statement host : hosts) {
             require(
-                    qps[0] == qps[1],
-                    qp,
-                    "QPs are paired in the order of their declarations, so both sides need equally many");
+                    hosts.get(0).word("ip", "").contains(":") == host.word("ip", "").contains(":"),
+                    host,
+                    "all sides need addresses of one IP version");
         }
-        require(
-                hosts.get(0).word("ip", "").contains(":")
-                        == hosts.get(1).word("ip", "").contains(":"),
-                hosts.get(1),
-                "the two sides need addresses of one IP version");
-        program.statements().forEach(checks::check);
+        program.statements().forEach(new SemanticChecks(program)::check);
     }
 
     private void check(Statement statement) {
@@ -90,8 +86,19 @@ final class SemanticChecks {
                 require(statement.length("length", 1) > 0, statement, "length is at least 1");
             }
             case LISTEN, CONNECT, ACCEPT, REJECT, DISCONNECT -> {
-                require(program.all(Form.PEER).isEmpty(), statement, "the connection manager needs two nodes");
-                require(usesCm, statement, "this script neither listens nor connects");
+                require(pairing.partnerOf(statement.subject()).form() == Form.NODE, statement, "the connection manager needs two nodes, whose first QPs are each other's partners");
+                require(usersOfCm.contains(statement.subject()), statement, "neither this node nor its partner listens or connects");
+            }
+            case FAULT -> checkNamesIn(statement.value("rule"));
+            case FAIL, RESTORE -> network.checkPart(statement);
+            case STORM -> {
+                network.checkPart(statement);
+                String edge = declarationOf(statement.subject()).word("switch", program.all(Form.SWITCH).get(0).subject());
+                require(declarationOf(edge).flag("pfc"), statement, "'" + edge + "' has no pfc, so it would ignore the pauses");
+            }
+            case EXPECT_PORT -> {
+                network.checkPart(statement);
+                require(statement.values().size() > 2, statement, "this checks nothing; name a field");
             }
             case INJECT -> checkInjection(statement);
             case EXPECT_PACKET -> checkPacket(statement);
@@ -114,14 +121,23 @@ final class SemanticChecks {
                                         + room.number())));
     }
 
+    private void checkNamesIn(Value rule) {
+        for (String name : FaultRule.parse(rule.word()).deviceNames()) {
+            boolean hasNics = !program.all(Form.SWITCH).isEmpty();
+            boolean known = declarations.containsKey(name)
+                    && (is(name, Form.NODE) || is(name, Form.SWITCH) || (hasNics && is(name, Form.PEER)));
+            require(known, rule, "'" + name + "' is not a node or a switch; name a peer by its address");
+        }
+    }
+
     private void checkQp(Statement qp) {
         if (qp.form() == Form.QP) {
             require(
                     !is(qp.word("on"), Form.PEER)
-                            || Set.of(Statement.SUBJECT, "on", "sq_psn")
+                            || Set.of(Statement.SUBJECT, "on", "sq_psn", "to")
                                     .containsAll(qp.values().keySet()),
                     qp,
-                    "a QP of the peer takes only on= and sq_psn=");
+                    "a QP of the peer takes only on=, to= and sq_psn=");
         }
         qp.find("state")
                 .ifPresent(state -> require(
@@ -133,8 +149,8 @@ final class SemanticChecks {
                 !qp.has("srq") || !qp.has("recv"),
                 qp,
                 "a QP with an SRQ has no receives of its own; give recv= to the SRQ");
-        if (qp.form() == Form.NODE && usesCm) {
-            for (String field : List.of("state", "type", "sq_psn", "rq_psn", "access", "qkey")) {
+        if (qp.form() == Form.NODE && usersOfCm.contains(qp.subject())) {
+            for (String field : List.of("state", "type", "sq_psn", "rq_psn", "access", "qkey", "tclass")) {
                 qp.find(field).ifPresent(value -> require(false, value, "the connection manager decides " + field));
             }
         }
@@ -143,6 +159,10 @@ final class SemanticChecks {
     private void checkPost(Statement post) {
         String operation = post.word("operation");
         require(operation.equals("RECV") || !is(post.subject(), Form.SRQ), post, "an SRQ takes only RECV");
+        require(
+                !operation.equals("SEND") || post.has("to") || !pairing.partnerOf(post.subject()).subject().equals(post.subject()),
+                post,
+                "'" + post.subject() + "' has no partner, so this statement needs to=");
         switch (operation) {
             case "BIND" -> needs(post, "window");
             case "REG_MR" -> needs(post, "region");
@@ -161,7 +181,7 @@ final class SemanticChecks {
 
     private void checkInjection(Statement packet) {
         checkPacket(packet);
-        PacketKind kind = PacketKind.of(packet.word("packet"), program.serviceOf(packet.subject()));
+        PacketKind kind = PacketKind.of(packet.word("packet"), services.computeIfAbsent(packet.subject(), program::serviceOf));
         List<String> present =
                 HeaderField.of(kind.opcode()).stream().map(HeaderField::name).toList();
         for (String field : List.of("srq", "qkey", "src_qp")) {
@@ -219,11 +239,15 @@ final class SemanticChecks {
     }
 
     private String nodeOf(String name) {
-        return Objects.requireNonNull(declarations.get(name)).word("on", name);
+        return declarationOf(name).word("on", name);
     }
 
     private boolean is(String name, Form form) {
-        return Objects.requireNonNull(declarations.get(name)).form() == form;
+        return declarationOf(name).form() == form;
+    }
+
+    private Statement declarationOf(String name) {
+        return Objects.requireNonNull(declarations.get(name));
     }
 
     private static void needs(Statement statement, String field) {
