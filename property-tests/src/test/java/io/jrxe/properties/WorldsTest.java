@@ -1,5 +1,6 @@
 package io.jrxe.properties;
 
+import io.jrxe.properties.world.NetworkWorlds;
 import static io.jrxe.properties.monitor.Sighting.*;
 import static io.jrxe.properties.monitor.Sighting.FAST_REGION_USED;
 import static io.jrxe.properties.monitor.Sighting.FAST_REGION_WITH_GAPS_USED;
@@ -136,6 +137,24 @@ class WorldsTest {
                 SLOT_TAKEN_IN_RTR);
     }
 
+    @Property(tries = 400, edgeCases = NONE)
+    void anyWorldKeepsEveryPromiseAcrossSwitches(@ForAll("onSwitches") World world) {
+        Run run = Run.check(world);
+
+        cover(run, 5, DROPPED_BY_A_FULL_SWITCH, PAUSED, MARKED_BY_A_SWITCH, CNP_SENT, RESEND, READ_REPLAY);
+        cover(run, 1, LOST_ON_A_FAILED_LINK, OVERTAKEN_AFTER_AN_OUTAGE, ATOMIC_REPLAY, RETRY_EXCEEDED);
+    }
+
+    @Property(tries = 150, edgeCases = NONE)
+    void everythingSucceedsInASoundWorldOnLosslessSwitches(@ForAll("soundOnSwitches") World world) {
+        cover(succeeding(world), 5, PAUSED, MARKED_BY_A_SWITCH, CNP_SENT);
+    }
+
+    @Property(tries = 30, edgeCases = NONE)
+    void oneSeedGivesOneCaptureAcrossSwitches(@ForAll("onSwitches") World world) throws IOException {
+        oneSeedGivesOneCapture(world);
+    }
+
     @Property(tries = 150, edgeCases = NONE)
     void oneSeedGivesOneCapture(@ForAll("any") World world) throws IOException {
         byte[] first = captureOf(world);
@@ -161,6 +180,16 @@ class WorldsTest {
 
         assertThat(with).isEqualTo(without);
         cover(run, 10, CNP_HANDLED);
+    }
+
+    @Provide
+    Arbitrary<World> onSwitches() {
+        return NetworkWorlds.any();
+    }
+
+    @Provide
+    Arbitrary<World> soundOnSwitches() {
+        return NetworkWorlds.sound();
     }
 
     @Provide

@@ -52,6 +52,14 @@ public enum Sighting {
     XRC_RNR_NAK,
     XRC_RECEIVE_FLUSHED,
 
+    // On switches.
+    DROPPED_BY_A_FULL_SWITCH,
+    LOST_ON_A_FAILED_LINK,
+    OVERTAKEN_AFTER_AN_OUTAGE,
+    PAUSED,
+    MARKED_BY_A_SWITCH,
+    CNP_SENT,
+
     // In delivery worlds.
     LONG_UC_MESSAGE_DELIVERED,
     UC_MESSAGE_BROKEN_OFF,

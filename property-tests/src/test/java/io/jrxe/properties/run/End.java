@@ -254,7 +254,7 @@ final class End {
                 .filter(right -> !settings.withheld().equals(Optional.of(right)))
                 .toArray(Access[]::new)));
         qp.modify(QpChange.to(QpState.RTR)
-                .addressVector(peer.qp.endpoint().address())
+                .addressVector(peer.qp.endpoint().address().trafficClass(world.trafficClass()))
                 .pathMtu(Mtu.of(inbound.direction.mtu))
                 .destQpNumber(peer.qp.qpNumber())
                 .rqPsn(peer.party.settings.psn())

@@ -34,6 +34,9 @@ final class Observer implements TraceListener {
     private final Map<Long, Request> requests = new HashMap<>();
     private final Map<String, Harm> harms = new HashMap<>();
 
+    /** The part of the faults' cost that switches have caused. */
+    long networkCost;
+
     Observer(Set<Sighting> sightings, Consumer<Runnable> inspections) {
         this.sightings = sightings;
         this.inspections = inspections;
@@ -101,6 +104,13 @@ final class Observer implements TraceListener {
             } else {
                 laneOf(frame).responses.onRequestReceived(frame);
             }
+        });
+    }
+
+    void chargeToTheNetwork(Datagram datagram) {
+        decode(datagram).ifPresent(frame -> {
+            laneOf(frame).direction.faultCost++;
+            networkCost++;
         });
     }
 

@@ -1,5 +1,6 @@
 package io.jrxe.properties.run;
 
+import java.util.Optional;
 import static io.jrxe.properties.model.Promise.PACKETS_FOLLOW_THE_RULES;
 
 import io.jrxe.engine.DeviceOptions;
@@ -32,9 +33,11 @@ public final class Rig implements AutoCloseable {
 
     public final InProcessFabric fabric;
     private final Map<Side, RxeDevice> devices = new EnumMap<>(Side.class);
+    private final Optional<Switches> switches;
 
     public Rig(World world) {
         fabric = InProcessFabric.virtualTime(world.seed());
+        switches = world.network().map(network -> new Switches(fabric, world, network));
         for (Side side : Side.values()) {
             Host host = world.host(side);
             // Worlds make mistakes on purpose, so warnings are no news.
@@ -46,7 +49,7 @@ public final class Rig implements AutoCloseable {
                     .bitsPerSecond(host.gigabits() * 1_000_000_000L)
                     .delay(Duration.ofNanos(host.delayMicros() * 1000L));
             Gid ipv6 = new Gid(0x2001_0DB8_0000_0000L, side == Side.A ? 1 : 2);
-            devices.put(side, fabric.openDevice(options, world.ipv6() ? link.address(ipv6.toInetAddress()) : link));
+            devices.put(side, switches.map(network -> network.open(side, options)).orElseGet(() -> fabric.openDevice(options, world.ipv6() ? link.address(ipv6.toInetAddress()) : link)));
         }
     }
 
@@ -78,6 +81,12 @@ public final class Rig implements AutoCloseable {
             device(stall.side()).inject("stall for=" + stall.micros() + "us");
         } else if (step instanceof Step.PortDown down) {
             device(down.side()).inject(FaultRule.portDown().lasting(Duration.ofNanos(down.micros() * 1000L)));
+        } else if (step instanceof Step.Burst burst) {
+            switches.orElseThrow().take(burst);
+        } else if (step instanceof Step.Outage outage) {
+            switches.orElseThrow().take(outage);
+        } else if (step instanceof Step.Storm storm) {
+            switches.orElseThrow().take(storm);
         } else {
             throw new IllegalArgumentException("no way to take the step: " + step);
         }
@@ -99,8 +108,9 @@ public final class Rig implements AutoCloseable {
                         .set(Field.DESTINATION_QP, qp.qpNumber()));
         Map<Counter, Long> after = device(side).counters();
         long handled = after.get(Counter.RP_CNP_HANDLED) - before.get(Counter.RP_CNP_HANDLED);
+        long ignored = after.get(Counter.RP_CNP_IGNORED) - before.get(Counter.RP_CNP_IGNORED);
         long lost = after.get(Counter.DROP_PORT_DOWN) - before.get(Counter.DROP_PORT_DOWN);
-        PACKETS_FOLLOW_THE_RULES.require(handled == 1 || lost > 0, "a CNP for %s was counted %d times", qp, handled);
+        PACKETS_FOLLOW_THE_RULES.require(handled == 1 || lost > 0 || (ignored == 1 && switches.isPresent()), "a CNP for %s was counted %d times", qp, handled);
         return handled == 1;
     }
 

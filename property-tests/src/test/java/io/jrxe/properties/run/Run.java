@@ -1,5 +1,7 @@
 package io.jrxe.properties.run;
 
+import io.jrxe.properties.world.Harm;
+import io.jrxe.engine.trace.TraceListener;
 import io.jrxe.engine.fault.FaultRule;
 import io.jrxe.properties.model.Direction;
 import io.jrxe.properties.model.Model;
@@ -39,6 +41,8 @@ public final class Run {
     /** Longer than any fault keeps a packet. */
     private static final Duration TIME_WAIT = Duration.ofMillis(90);
 
+    private static final int LONGEST_HARMLESS_PAUSE_MICROS = 2000;
+
     private final World world;
     private final Rig rig;
     private final Set<Sighting> sightings = EnumSet.noneOf(Sighting.class);
@@ -51,7 +55,7 @@ public final class Run {
         this.world = world;
         this.rig = rig;
         observer = new Observer(sightings, inspections);
-        rig.fabric.addListener(observer);
+        rig.fabric.addListener(world.network().<TraceListener>map(network -> new NetworkObserver(network, rig, observer, sightings)).orElse(observer));
         int count = world.connections().size();
         for (Side side : Side.values()) {
             ProtectionDomain domain = rig.device(side).allocPd();
@@ -132,6 +136,12 @@ public final class Run {
         } else if (step instanceof Step.Fault fault) {
             observer.add(FaultRule.parse(fault.rule()), fault.harm());
             rig.take(step);
+        } else if (step instanceof Step.Storm storm) {
+            // Like a delay past the timeout, it costs a retry and leaves stale duplicates. A short one must cost nothing.
+            if (storm.micros() > LONGEST_HARMLESS_PAUSE_MICROS) {
+                ends.values().forEach(end -> end.outbound.direction.faultCost += Harm.DELAY_PAST_TIMEOUT.retries());
+            }
+            rig.take(step);
         } else if (step instanceof Step.Drain drain) {
             ends.get(drain.qp()).callDrainHelpers();
         } else if (step instanceof Step.ResizeCompletionQueues) {
@@ -207,11 +217,11 @@ public final class Run {
         }
     }
 
-    /** Rises with every acknowledged PSN and every fault, and there are only so many of both. */
+    /** Rises with every acknowledged PSN and every fault, and there are only so many of both. A switch may drop for ever. */
     private long progress() {
         return ends.values().stream()
                 .mapToLong(end -> end.outbound.requests.acknowledgedPsns() + end.outbound.direction.faultCost)
-                .sum();
+                .sum() - observer.networkCost;
     }
 
     private void judge(End a, End b) {

@@ -69,6 +69,15 @@ public interface Step {
         }
     }
 
+    /** A bystander sends to no QP of a device, and so takes up the way there. */
+    record Burst(int bystander, Side target, int priority, int kibibytes) implements Step {}
+
+    /** A cable or a switch fails and returns. {@code part} counts through them, round and round. */
+    record Outage(int part, int micros) implements Step {}
+
+    /** A device pauses its switch. */
+    record Storm(Side side, int micros) implements Step {}
+
     /** To SQD, ERR or RESET. A QP stays in SQD until it is resized or the script ends. */
     record Move(QpName qp, QpState state) implements Step {
         @Override
