@@ -1,6 +1,5 @@
 package io.jrxe.properties;
 
-import io.jrxe.properties.world.NetworkWorlds;
 import static io.jrxe.properties.monitor.Sighting.*;
 import static io.jrxe.properties.monitor.Sighting.FAST_REGION_USED;
 import static io.jrxe.properties.monitor.Sighting.FAST_REGION_WITH_GAPS_USED;
@@ -19,6 +18,7 @@ import io.jrxe.properties.model.Outcome;
 import io.jrxe.properties.monitor.Sighting;
 import io.jrxe.properties.run.Rig;
 import io.jrxe.properties.run.Run;
+import io.jrxe.properties.world.NetworkWorlds;
 import io.jrxe.properties.world.Side;
 import io.jrxe.properties.world.Soundness;
 import io.jrxe.properties.world.Step;

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jrxe.engine.trace.TraceEvent;
 import io.jrxe.engine.trace.TraceListener;
-import io.jrxe.properties.monitor.Datagrams;
 import io.jrxe.properties.monitor.Frame;
 import io.jrxe.properties.monitor.Sighting;
 import io.jrxe.properties.world.Network;

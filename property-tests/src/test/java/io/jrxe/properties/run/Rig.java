@@ -1,6 +1,5 @@
 package io.jrxe.properties.run;
 
-import java.util.Optional;
 import static io.jrxe.properties.model.Promise.PACKETS_FOLLOW_THE_RULES;
 
 import io.jrxe.engine.DeviceOptions;
@@ -25,6 +24,7 @@ import io.jrxe.wire.IpAddress;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 
 /** A world's two devices, on a fabric in virtual time. */
@@ -49,7 +49,11 @@ public final class Rig implements AutoCloseable {
                     .bitsPerSecond(host.gigabits() * 1_000_000_000L)
                     .delay(Duration.ofNanos(host.delayMicros() * 1000L));
             Gid ipv6 = new Gid(0x2001_0DB8_0000_0000L, side == Side.A ? 1 : 2);
-            devices.put(side, switches.map(network -> network.open(side, options)).orElseGet(() -> fabric.openDevice(options, world.ipv6() ? link.address(ipv6.toInetAddress()) : link)));
+            devices.put(
+                    side,
+                    switches.map(network -> network.open(side, options))
+                            .orElseGet(() -> fabric.openDevice(
+                                    options, world.ipv6() ? link.address(ipv6.toInetAddress()) : link)));
         }
     }
 
@@ -110,7 +114,11 @@ public final class Rig implements AutoCloseable {
         long handled = after.get(Counter.RP_CNP_HANDLED) - before.get(Counter.RP_CNP_HANDLED);
         long ignored = after.get(Counter.RP_CNP_IGNORED) - before.get(Counter.RP_CNP_IGNORED);
         long lost = after.get(Counter.DROP_PORT_DOWN) - before.get(Counter.DROP_PORT_DOWN);
-        PACKETS_FOLLOW_THE_RULES.require(handled == 1 || lost > 0 || (ignored == 1 && switches.isPresent()), "a CNP for %s was counted %d times", qp, handled);
+        PACKETS_FOLLOW_THE_RULES.require(
+                handled == 1 || lost > 0 || (ignored == 1 && switches.isPresent()),
+                "a CNP for %s was counted %d times",
+                qp,
+                handled);
         return handled == 1;
     }
 

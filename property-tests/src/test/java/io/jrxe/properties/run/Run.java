@@ -1,8 +1,7 @@
 package io.jrxe.properties.run;
 
-import io.jrxe.properties.world.Harm;
-import io.jrxe.engine.trace.TraceListener;
 import io.jrxe.engine.fault.FaultRule;
+import io.jrxe.engine.trace.TraceListener;
 import io.jrxe.properties.model.Direction;
 import io.jrxe.properties.model.Model;
 import io.jrxe.properties.model.Party;
@@ -11,6 +10,7 @@ import io.jrxe.properties.model.Request;
 import io.jrxe.properties.monitor.Sighting;
 import io.jrxe.properties.world.Depths;
 import io.jrxe.properties.world.Flaw;
+import io.jrxe.properties.world.Harm;
 import io.jrxe.properties.world.QpName;
 import io.jrxe.properties.world.Side;
 import io.jrxe.properties.world.Step;
@@ -55,7 +55,9 @@ public final class Run {
         this.world = world;
         this.rig = rig;
         observer = new Observer(sightings, inspections);
-        rig.fabric.addListener(world.network().<TraceListener>map(network -> new NetworkObserver(network, rig, observer, sightings)).orElse(observer));
+        rig.fabric.addListener(world.network()
+                .<TraceListener>map(network -> new NetworkObserver(network, rig, observer, sightings))
+                .orElse(observer));
         int count = world.connections().size();
         for (Side side : Side.values()) {
             ProtectionDomain domain = rig.device(side).allocPd();
@@ -137,7 +139,8 @@ public final class Run {
             observer.add(FaultRule.parse(fault.rule()), fault.harm());
             rig.take(step);
         } else if (step instanceof Step.Storm storm) {
-            // Like a delay past the timeout, it costs a retry and leaves stale duplicates. A short one must cost nothing.
+            // Like a delay past the timeout, it costs a retry and leaves stale duplicates. A short one must cost
+            // nothing.
             if (storm.micros() > LONGEST_HARMLESS_PAUSE_MICROS) {
                 ends.values().forEach(end -> end.outbound.direction.faultCost += Harm.DELAY_PAST_TIMEOUT.retries());
             }
@@ -220,8 +223,9 @@ public final class Run {
     /** Rises with every acknowledged PSN and every fault, and there are only so many of both. A switch may drop for ever. */
     private long progress() {
         return ends.values().stream()
-                .mapToLong(end -> end.outbound.requests.acknowledgedPsns() + end.outbound.direction.faultCost)
-                .sum() - observer.networkCost;
+                        .mapToLong(end -> end.outbound.requests.acknowledgedPsns() + end.outbound.direction.faultCost)
+                        .sum()
+                - observer.networkCost;
     }
 
     private void judge(End a, End b) {

@@ -14,13 +14,13 @@ import io.jrxe.properties.world.Side;
 import io.jrxe.properties.world.Step;
 import io.jrxe.properties.world.World;
 import io.jrxe.verbs.AddressVector;
+import io.jrxe.verbs.CompletionQueue;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.Mtu;
 import io.jrxe.verbs.QpEndpoint;
 import io.jrxe.verbs.QpInit;
 import io.jrxe.verbs.QpType;
 import io.jrxe.verbs.QueuePair;
-import io.jrxe.verbs.CompletionQueue;
 import io.jrxe.verbs.RemoteAddress;
 import io.jrxe.verbs.SendWr;
 import io.jrxe.wire.IpAddress;
@@ -72,12 +72,16 @@ final class Switches {
                 burst.bystander(),
                 number -> fabric.openNic("C" + number, DeviceOptions.defaults().onWarning(warning -> {})));
         IpAddress target = network.topology().nic(burst.target().name()).address();
-        AddressVector way = AddressVector.to(new Gid(target.high(), target.low())).trafficClass(Network.trafficClass(burst.priority()));
+        AddressVector way = AddressVector.to(new Gid(target.high(), target.low()))
+                .trafficClass(Network.trafficClass(burst.priority()));
         CompletionQueue cq = device.createCq(1);
         QueuePair qp = device.allocPd().createQp(QpInit.of(QpType.UC, cq, cq));
         qp.connect(new QpEndpoint(way, NO_SUCH_QP, 0, Mtu.MTU_4096));
         int length = burst.kibibytes() << 10;
-        qp.postSend(SendWr.write(0, new RemoteAddress(0, 0), qp.pd().regMr(ByteBuffer.allocate(length)).sge(0, length)));
+        qp.postSend(SendWr.write(
+                0,
+                new RemoteAddress(0, 0),
+                qp.pd().regMr(ByteBuffer.allocate(length)).sge(0, length)));
     }
 
     private Topology topology(World world) {
@@ -102,7 +106,7 @@ final class Switches {
                     side.name(),
                     "rack" + (side == Side.A ? 0 : plan.racks() - 1),
                     Cable.gbit(host.gigabits()).delay(Duration.ofNanos(host.delayMicros() * 1000L)),
-                    address(world, side.ordinal() + 1));
+                    address(world, side == Side.A ? 1 : 2));
         }
         for (int i = 0; i < Network.BYSTANDERS; i++) {
             builder.addNic("C" + i, "rack" + i % plan.racks(), Cable.gbit(100), address(world, 10 + i));

@@ -18,7 +18,10 @@ public final class NetworkWorlds {
     public static Arbitrary<World> any() {
         Arbitrary<Step> troubles = Arbitraries.frequencyOf(
                 Tuple.of(6, bursts()),
-                Tuple.of(3, combine(integers().between(0, 30), Arbitraries.of(1, 5, 30, 300, 40_000)).as(Step.Outage::new)),
+                Tuple.of(
+                        3,
+                        combine(integers().between(0, 30), Arbitraries.of(1, 5, 30, 300, 40_000))
+                                .as(Step.Outage::new)),
                 Tuple.of(2, storms(Arbitraries.of(5, 100, 2000, 40_000))));
         return on(
                 Arbitraries.oneOf(Worlds.any(), Worlds.any(), Worlds.crowdedRings(), Worlds.windows(), XrcWorlds.any()),
@@ -28,7 +31,10 @@ public final class NetworkWorlds {
 
     /** Sound worlds on lossless switches, which are congested and paused but never for long, and never fail. */
     public static Arbitrary<World> sound() {
-        return on(Worlds.sound(), Arbitraries.just(Network.Pfc.ALL), Arbitraries.oneOf(bursts(), storms(Arbitraries.of(5, 100, 1000))));
+        return on(
+                Worlds.sound(),
+                Arbitraries.just(Network.Pfc.ALL),
+                Arbitraries.oneOf(bursts(), storms(Arbitraries.of(5, 100, 1000))));
     }
 
     private static Arbitrary<World> on(Arbitrary<World> worlds, Arbitrary<Network.Pfc> pfc, Arbitrary<Step> troubles) {
@@ -41,8 +47,10 @@ public final class NetworkWorlds {
                         Arbitraries.of(Network.Congestion.class),
                         Arbitraries.of(0, 3))
                 .as(Network::new);
-        Arbitrary<List<Insertion>> insertions =
-                combine(integers().between(0, 100), troubles).as(Insertion::new).list().ofMaxSize(6);
+        Arbitrary<List<Insertion>> insertions = combine(integers().between(0, 100), troubles)
+                .as(Insertion::new)
+                .list()
+                .ofMaxSize(6);
         return combine(worlds, networks, insertions).as((world, network, inserted) -> {
             List<Step> steps = new ArrayList<>(world.steps());
             inserted.forEach(each -> steps.add(steps.size() * each.percent / 100, each.step));

@@ -1,11 +1,18 @@
 package io.jrxe.properties.world;
 
-import java.util.Optional;
 import io.jrxe.verbs.QpType;
 import java.util.List;
+import java.util.Optional;
 
 /** Two devices, their connections, and a script of all that happens to them. It prints as that script. */
-public record World(long seed, boolean ipv6, Host a, Host b, List<Connection> connections, List<Step> steps, Optional<Network> network) {
+public record World(
+        long seed,
+        boolean ipv6,
+        Host a,
+        Host b,
+        List<Connection> connections,
+        List<Step> steps,
+        Optional<Network> network) {
     public World {
         int count = connections.size();
         steps = steps.stream().map(step -> step.within(count)).toList();
@@ -20,7 +27,8 @@ public record World(long seed, boolean ipv6, Host a, Host b, List<Connection> co
     }
 
     public int trafficClass() {
-        return network.map(switches -> Network.trafficClass(switches.priority())).orElse(0);
+        return network.map(switches -> Network.trafficClass(switches.priority()))
+                .orElse(0);
     }
 
     public World with(List<Step> script) {

@@ -62,7 +62,10 @@ final class Player {
                             moment.rows().size(),
                             moment.arrival() < 0 ? "" : "packet-" + moment.arrival(),
                             Words.time(moment.step().timeNanos()))
-                    .add(QpCards.render(moment.step(), before, story.hosts().subList(0, story.hosts().size() / 2)))
+                    .add(QpCards.render(
+                            moment.step(),
+                            before,
+                            story.hosts().subList(0, story.hosts().size() / 2)))
                     .add(explanation(moment))
                     .add(first ? GUIDE : "")
                     .add("</template>\n");

@@ -39,8 +39,7 @@ final class QpCards {
                         .card(leftSides.contains(qp.node())));
         step.snapshot().srqs().stream()
                 .limit(MOST_QPS)
-                .forEach(srq -> html.add(
-                        card(srq, !earlier.srqs().contains(srq), leftSides.contains(srq.node()))));
+                .forEach(srq -> html.add(card(srq, !earlier.srqs().contains(srq), leftSides.contains(srq.node()))));
         return html.add("</div>");
     }
 

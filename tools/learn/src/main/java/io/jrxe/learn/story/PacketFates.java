@@ -53,7 +53,9 @@ final class PacketFates {
 
     /** Whether the packet never reached the other device, which might else have looked at it and thrown it away. */
     static boolean isLoss(Step step, TraceEvent.PacketDropped dropped) {
-        return dropped.reason() == Counter.DROP_BY_RULE || dropped.reason() == Counter.DROP_IN_NETWORK || step.kind() == Step.Kind.SENT;
+        return dropped.reason() == Counter.DROP_BY_RULE
+                || dropped.reason() == Counter.DROP_IN_NETWORK
+                || step.kind() == Step.Kind.SENT;
     }
 
     boolean isLost(int packet) {

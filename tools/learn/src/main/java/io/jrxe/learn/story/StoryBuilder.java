@@ -85,7 +85,12 @@ final class StoryBuilder {
                 deeds.add(wording.deed(steps.get(0), event));
             }
         }
-        moments.add(new Moment(steps.get(steps.size() - 1), recording.sides().size() == 2 ? "The two ends are set up" : "The nodes are set up", rows, deeds, -1));
+        moments.add(new Moment(
+                steps.get(steps.size() - 1),
+                recording.sides().size() == 2 ? "The two ends are set up" : "The nodes are set up",
+                rows,
+                deeds,
+                -1));
     }
 
     /** Finds the step that a statement is about. */

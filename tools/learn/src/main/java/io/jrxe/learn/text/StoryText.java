@@ -23,7 +23,12 @@ final class StoryText {
 
     private StoryText(Screen screen, Story story) {
         this.screen = screen;
-        this.ladder = new TextLadder(story.hosts(), MARGIN, 1, Math.max(NARROWEST_LANE, (LANE + 1) / (story.hosts().size() - 1) - 1), Screen::wrap);
+        this.ladder = new TextLadder(
+                story.hosts(),
+                MARGIN,
+                1,
+                Math.max(NARROWEST_LANE, (LANE + 1) / (story.hosts().size() - 1) - 1),
+                Screen::wrap);
     }
 
     /** With {@code why}, each moment is followed by what the state machines did in it. */

@@ -1,12 +1,12 @@
 package io.jrxe.script.recording;
 
-import io.jrxe.wire.IpAddress;
-import java.util.Map;
 import io.jrxe.engine.trace.Ladder;
 import io.jrxe.engine.trace.TraceEvent;
 import io.jrxe.script.syntax.ParsedScript;
 import io.jrxe.text.Words;
+import io.jrxe.wire.IpAddress;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -57,7 +57,8 @@ public record Recording(
     public Optional<String> receiverOf(TraceEvent.PacketSent packet) {
         return sides.stream()
                 .filter(side -> !side.equals(packet.device()))
-                .filter(side -> sides.size() == 2 || packet.datagram().flow().destination().equals(addresses.get(side)))
+                .filter(side -> sides.size() == 2
+                        || packet.datagram().flow().destination().equals(addresses.get(side)))
                 .findFirst();
     }
 

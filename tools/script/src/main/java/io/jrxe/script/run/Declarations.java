@@ -1,19 +1,15 @@
 package io.jrxe.script.run;
 
-import org.jspecify.annotations.Nullable;
 import io.jrxe.engine.topology.SwitchedNetwork;
-import java.util.Set;
-import io.jrxe.script.syntax.NetworkLayout;
 import io.jrxe.script.syntax.Bounds;
 import io.jrxe.script.syntax.Field;
 import io.jrxe.script.syntax.Form;
+import io.jrxe.script.syntax.NetworkLayout;
 import io.jrxe.script.syntax.ParsedScript;
 import io.jrxe.script.syntax.Statement;
 import io.jrxe.script.syntax.Value;
 import io.jrxe.verbs.RemoteAddress;
 import io.jrxe.wire.IpAddress;
-import java.net.InetAddress;
-import java.net.UnknownHostException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.HashMap;
@@ -21,6 +17,8 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Everything that a script has declared, by name. */
 final class Declarations {

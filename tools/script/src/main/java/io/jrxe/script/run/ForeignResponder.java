@@ -27,7 +27,8 @@ public record ForeignResponder(
     /** Why a script cannot run against one, if it cannot. */
     public static Optional<String> objection(ParsedScript program) {
         if (program.all(Form.PEER).isEmpty()) {
-            return Optional.of("it has " + (program.all(Form.NODE).size() == 2 ? "two" : "several") + " nodes and no peer");
+            return Optional.of(
+                    "it has " + (program.all(Form.NODE).size() == 2 ? "two" : "several") + " nodes and no peer");
         }
         if (program.all(Form.NODE, Form.PEER).size() > 2) {
             return Optional.of("it has more than two sides");

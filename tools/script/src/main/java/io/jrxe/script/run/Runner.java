@@ -1,6 +1,5 @@
 package io.jrxe.script.run;
 
-import io.jrxe.script.syntax.NetworkLayout;
 import io.jrxe.engine.InProcessFabric;
 import io.jrxe.engine.fault.InjectedFault;
 import io.jrxe.engine.trace.TraceEvent;
@@ -8,6 +7,7 @@ import io.jrxe.script.recording.Check;
 import io.jrxe.script.recording.Recording;
 import io.jrxe.script.syntax.Bounds;
 import io.jrxe.script.syntax.Form;
+import io.jrxe.script.syntax.NetworkLayout;
 import io.jrxe.script.syntax.ParsedScript;
 import io.jrxe.script.syntax.Statement;
 import io.jrxe.text.Words;
@@ -78,7 +78,9 @@ public final class Runner {
             return true;
         }
         simulation.fabric().addListener(recorder);
-        declared.layout.topology().ifPresent(topology -> declared.network = simulation.fabric().build(topology));
+        declared.layout
+                .topology()
+                .ifPresent(topology -> declared.network = simulation.fabric().build(topology));
         for (Consumer<Statement> pass : new Setup(declared, simulation.fabric(), recorder, posting).passes()) {
             for (Statement declaration : declared.program.statements()) {
                 if (declaration.form().isDeclaration() && !attempt(declaration, () -> pass.accept(declaration))) {

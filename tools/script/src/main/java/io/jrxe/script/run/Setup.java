@@ -1,13 +1,13 @@
 package io.jrxe.script.run;
 
 import io.jrxe.engine.AdapterModel;
-import io.jrxe.engine.congestion.Dcqcn;
 import io.jrxe.engine.DeviceOptions;
 import io.jrxe.engine.InProcessFabric;
 import io.jrxe.engine.LinkOptions;
 import io.jrxe.engine.Profile;
 import io.jrxe.engine.RxeDevice;
 import io.jrxe.engine.Warning;
+import io.jrxe.engine.congestion.Dcqcn;
 import io.jrxe.engine.fault.FaultRule;
 import io.jrxe.script.syntax.Bounds;
 import io.jrxe.script.syntax.Form;
@@ -79,7 +79,10 @@ final class Setup {
             return;
         }
         Side side = declared.side(node.subject());
-        if (declared.sides.values().stream().filter(other -> other.address.equals(side.address)).count() > 1) {
+        if (declared.sides.values().stream()
+                        .filter(other -> other.address.equals(side.address))
+                        .count()
+                > 1) {
             throw new Mismatch("an address for each side", "both have " + side.address);
         }
         // The script polls for its application, and sizes the queues.
@@ -112,7 +115,8 @@ final class Setup {
             return;
         }
         Side side = declared.side(peer.subject());
-        if (side.endpoints.stream().anyMatch(qp -> qp.partner.side.declaration.word("profile", "").equals(Profile.CONNECTX.name()))) {
+        if (side.endpoints.stream()
+                .anyMatch(qp -> qp.partner.side.declaration.word("profile", "").equals(Profile.CONNECTX.name()))) {
             DeviceOptions options = DeviceOptions.defaults().name(side.name).ignore(Warning.Kind.RULE_NEVER_MATCHED);
             open(side, options).inject(FaultRule.partition());
         }
@@ -194,8 +198,8 @@ final class Setup {
     }
 
     private Optional<DeclaredQp> connectedByHand(Statement declaration) {
-        boolean byHand =
-                declaration.form() == Form.QP || (declaration.form() == Form.NODE && !declared.usersOfCm.contains(declaration.subject()));
+        boolean byHand = declaration.form() == Form.QP
+                || (declaration.form() == Form.NODE && !declared.usersOfCm.contains(declaration.subject()));
         return byHand
                 ? Optional.of(declared.endpoint(declaration.subject())).filter(endpoint -> endpoint.side.hasDevice())
                 : Optional.empty();

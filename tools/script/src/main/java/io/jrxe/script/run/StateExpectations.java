@@ -37,8 +37,13 @@ final class StateExpectations {
             case EXPECT_QP -> qp(line, comparison);
             case EXPECT_PORT -> {
                 PortCounters port = declared.network().port(NetworkLayout.partOf(line));
-                comparison.number("frames", port.frames()).number("drops", port.drops()).number("marks", port.marks())
-                        .number("pauses", port.pauses()).number("queue", port.queueBytes()).number("max_queue", port.maxQueueBytes());
+                comparison
+                        .number("frames", port.frames())
+                        .number("drops", port.drops())
+                        .number("marks", port.marks())
+                        .number("pauses", port.pauses())
+                        .number("queue", port.queueBytes())
+                        .number("max_queue", port.maxQueueBytes());
             }
             case EXPECT_SRQ ->
                 comparison.number(

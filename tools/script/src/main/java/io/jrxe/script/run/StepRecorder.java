@@ -1,6 +1,5 @@
 package io.jrxe.script.run;
 
-import io.jrxe.wire.Opcode;
 import io.jrxe.engine.Warning;
 import io.jrxe.engine.trace.TraceEvent;
 import io.jrxe.engine.trace.TraceListener;
@@ -16,6 +15,7 @@ import io.jrxe.verbs.WcOpcode;
 import io.jrxe.verbs.WorkCompletion;
 import io.jrxe.verbs.cm.CmEvent;
 import io.jrxe.wire.Datagram;
+import io.jrxe.wire.Opcode;
 import io.jrxe.wire.Service;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -53,7 +53,9 @@ final class StepRecorder implements TraceListener {
         if (event instanceof TraceEvent.PacketSent sent) {
             DeclaredQp endpoint = side.endpoint(sent.qpNumber());
             endpoint.packets.add(seen(new DeclaredQp.Sent(sent.datagram(), false), event.timeNanos()));
-            if (side.hasDevice() && sent.qpNumber() == endpoint.number && sent.datagram().view().opcode() != Opcode.CNP) {
+            if (side.hasDevice()
+                    && sent.qpNumber() == endpoint.number
+                    && sent.datagram().view().opcode() != Opcode.CNP) {
                 endpoint.progress.onSent(sent.datagram().view());
             }
         } else if (event instanceof TraceEvent.LostInNetwork lost) {
@@ -62,7 +64,9 @@ final class StepRecorder implements TraceListener {
                 return;
             }
         } else if (event instanceof TraceEvent.PacketDropped dropped) {
-            if (reachedPeer || (dropped.reason() == Counter.DROP_NO_ROUTE && declared.isPeerAt(dropped.datagram().flow().destination()))) {
+            if (reachedPeer
+                    || (dropped.reason() == Counter.DROP_NO_ROUTE
+                            && declared.isPeerAt(dropped.datagram().flow().destination()))) {
                 reachedPeer = false;
                 return;
             }

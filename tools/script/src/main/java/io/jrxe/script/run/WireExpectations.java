@@ -1,6 +1,5 @@
 package io.jrxe.script.run;
 
-import io.jrxe.wire.IpAddress;
 import io.jrxe.script.syntax.Form;
 import io.jrxe.script.syntax.HeaderField;
 import io.jrxe.script.syntax.PacketKind;
@@ -8,6 +7,7 @@ import io.jrxe.script.syntax.Statement;
 import io.jrxe.text.Words;
 import io.jrxe.wire.Datagram;
 import io.jrxe.wire.Icrc;
+import io.jrxe.wire.IpAddress;
 import io.jrxe.wire.Opcode;
 import io.jrxe.wire.PacketView;
 import io.jrxe.wire.Psn;
@@ -166,7 +166,10 @@ final class WireExpectations {
         // With two sides there is no other place to go, and a foreign responder's packets have addresses of their own.
         IpAddress receiver = seen.what().datagram().flow().destination();
         return comparison
-                .require(declared.sides.size() == 2 || receiver.equals(to.side.address), "a packet to " + to.side.name, "one to " + receiver)
+                .require(
+                        declared.sides.size() == 2 || receiver.equals(to.side.address),
+                        "a packet to " + to.side.name,
+                        "one to " + receiver)
                 .number("payload", packet.payloadLength())
                 .number("lost", seen.what().lost() ? 1 : 0)
                 .timing(seen.timeNanos() - clock.mark);

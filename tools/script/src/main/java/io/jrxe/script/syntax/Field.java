@@ -38,7 +38,20 @@ public record Field(String name, Type type, long most, List<String> words, Set<R
     static final long BITS_32 = 0xFFFF_FFFFL;
     static final long BITS_64 = -1;
 
-    private static final Set<String> BYTE_COUNTS = Set.of("length", "size", "recv_size", "mtu", "payload", "cut", "buffer", "xoff", "headroom", "ecn_min", "ecn_max", "queue", "max_queue");
+    private static final Set<String> BYTE_COUNTS = Set.of(
+            "length",
+            "size",
+            "recv_size",
+            "mtu",
+            "payload",
+            "cut",
+            "buffer",
+            "xoff",
+            "headroom",
+            "ecn_min",
+            "ecn_max",
+            "queue",
+            "max_queue");
 
     static Field of(String name, Type type, long most) {
         return new Field(name, type, most, List.of(), Set.of(), false);

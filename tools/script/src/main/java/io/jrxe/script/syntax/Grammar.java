@@ -84,8 +84,13 @@ final class Grammar {
     private static final List<Field> SETTINGS = List.of(
             TIMEOUT, RETRY_COUNT, number("rnr_retry", 7), MTU, IRD, ORD, number("min_rnr_timer", 31), QKEY, ACCESS);
     private static final List<Field> ATTRIBUTES = join(SETTINGS, SQ_PSN, number("rq_psn", BITS_24));
-    private static final List<Field> QP =
-            join(concat(ATTRIBUTES, RECEIVES), word("type", namesOf(QpType.values())), STATE, name("srq", Role.SRQ), TO, number("tclass", 255));
+    private static final List<Field> QP = join(
+            concat(ATTRIBUTES, RECEIVES),
+            word("type", namesOf(QpType.values())),
+            STATE,
+            name("srq", Role.SRQ),
+            TO,
+            number("tclass", 255));
 
     private Grammar() {}
 
@@ -106,7 +111,8 @@ final class Grammar {
             case MODIFY -> List.of(queue);
             case STORE, EXPECT_MEMORY -> List.of(PLACE);
             case DEREGISTER -> List.of(name(SUBJECT, Role.REGION));
-            case LISTEN, CONNECT, ACCEPT, REJECT, DISCONNECT, FAULT, RELEASE, HEAL, STORM, EXPECT_COUNTER -> List.of(node);
+            case LISTEN, CONNECT, ACCEPT, REJECT, DISCONNECT, FAULT, RELEASE, HEAL, STORM, EXPECT_COUNTER ->
+                List.of(node);
             case WAIT -> List.of(time("time"));
             case SKIP -> List.of();
             case INJECT -> List.of(anyQp, name("to", Role.QP), packet);
@@ -150,9 +156,20 @@ final class Grammar {
                         number("cq", Bounds.QUEUE_DEPTH),
                         flag("dcqcn"));
             case PEER -> join(PLUG, SQ_PSN, QPN, IP, TO);
-            case SWITCH -> List.of(number("buffer", BITS_32), flag("pfc"), number("xoff", BITS_32), number("headroom", BITS_32), number("ecn_min", BITS_32), number("ecn_max", BITS_32), number("ecn_percent", 100));
+            case SWITCH ->
+                List.of(
+                        number("buffer", BITS_32),
+                        flag("pfc"),
+                        number("xoff", BITS_32),
+                        number("headroom", BITS_32),
+                        number("ecn_min", BITS_32),
+                        number("ecn_max", BITS_32),
+                        number("ecn_percent", 100));
             case LINK -> CABLE;
-            case EXPECT_PORT -> checked(Stream.of("frames", "drops", "marks", "pauses", "queue", "max_queue").map(counter -> number(counter, BITS_64)).toList());
+            case EXPECT_PORT ->
+                checked(Stream.of("frames", "drops", "marks", "pauses", "queue", "max_queue")
+                        .map(counter -> number(counter, BITS_64))
+                        .toList());
             case QP -> join(QP, name("on", Role.NODE, Role.PEER));
             case SRQ -> join(RECEIVES, ON, LIMIT, OTHER_PD, flag("xrc"), flag("other_xrcd"));
             case REGION -> List.of(ON, SIZE, ACCESS, OTHER_PD, flag("fast"));
@@ -219,13 +236,7 @@ final class Grammar {
         List<Field> message = join(buffer, LENGTH, DATA, number("imm", BITS_32), flag("solicited"), flag("inline"));
         return switch (operation) {
             case "RECV" -> join(buffer, LENGTH);
-            case "SEND" ->
-                join(
-                        concat(message, send),
-                        memory("invalidate", BITS_32),
-TO,
-                        QKEY,
-                        srq);
+            case "SEND" -> join(concat(message, send), memory("invalidate", BITS_32), TO, QKEY, srq);
             case "WRITE" -> concat(message, remote);
             case "READ" -> join(concat(buffer, remote), LENGTH);
             case "FETCH_ADD" -> join(concat(buffer, remote), number("add", BITS_64));

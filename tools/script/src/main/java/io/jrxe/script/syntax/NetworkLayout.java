@@ -49,7 +49,10 @@ public final class NetworkLayout {
             throw statement.start().error("this needs a network; declare a switch, as in 'switch s1'");
         }
         if (statement.has("neighbour") && !ports.contains(partOf(statement))) {
-            throw statement.value("neighbour").token().error("no cable joins '" + statement.subject() + "' and '" + statement.word("neighbour") + "'");
+            throw statement
+                    .value("neighbour")
+                    .token()
+                    .error("no cable joins '" + statement.subject() + "' and '" + statement.word("neighbour") + "'");
         }
     }
 
@@ -103,7 +106,8 @@ public final class NetworkLayout {
         options = declaration.has("headroom") ? options.headroom(declaration.number("headroom", 0)) : options;
         long least = declaration.number("ecn_min", 0);
         return declaration.has("ecn_min")
-                ? options.ecn(least, declaration.number("ecn_max", least), declaration.integer("ecn_percent", 100) / 100.0)
+                ? options.ecn(
+                        least, declaration.number("ecn_max", least), declaration.integer("ecn_percent", 100) / 100.0)
                 : options;
     }
 

@@ -21,7 +21,8 @@ final class Pairing {
         }
         for (Statement qp : qps.values()) {
             if (!partners.containsKey(qp.subject()) && !qp.word("type", "RC").equals("UD")) {
-                throw qp.start().error("with more than two sides, to= must connect the QP '" + qp.subject() + "' to another");
+                throw qp.start()
+                        .error("with more than two sides, to= must connect the QP '" + qp.subject() + "' to another");
             }
         }
     }
@@ -46,8 +47,9 @@ final class Pairing {
         for (Statement end : List.of(qp, partner)) {
             Statement earlier = partners.get(end.subject());
             if (earlier != null && !List.of(qp.subject(), partner.subject()).contains(earlier.subject())) {
-                throw to.token().error("'" + end.subject() + "' is already connected to '" + earlier.subject()
-                        + "'; declare another QP, as in 'qp " + end.subject() + "2 on=" + sideOf(end) + "'");
+                throw to.token()
+                        .error("'" + end.subject() + "' is already connected to '" + earlier.subject()
+                                + "'; declare another QP, as in 'qp " + end.subject() + "2 on=" + sideOf(end) + "'");
             }
         }
         join(qp, partner);

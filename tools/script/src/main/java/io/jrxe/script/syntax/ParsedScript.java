@@ -1,10 +1,10 @@
 package io.jrxe.script.syntax;
 
-import java.util.stream.Collectors;
-import java.util.Set;
 import io.jrxe.verbs.QpType;
 import io.jrxe.wire.Service;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -60,7 +60,8 @@ public record ParsedScript(
     public Set<String> usersOfCm() {
         Pairing pairing = new Pairing(this);
         return all(Form.LISTEN, Form.CONNECT).stream()
-                .flatMap(call -> Stream.of(call.subject(), pairing.partnerOf(call.subject()).subject()))
+                .flatMap(call -> Stream.of(
+                        call.subject(), pairing.partnerOf(call.subject()).subject()))
                 .collect(Collectors.toSet());
     }
 }

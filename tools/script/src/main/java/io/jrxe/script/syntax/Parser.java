@@ -12,13 +12,20 @@ import java.util.stream.Stream;
 /** Reads a whole script: its comments, its declared names, its statements, and last what overrides them. */
 final class Parser {
     private static final Map<String, Set<Role>> DECLARED_ROLES = Map.of(
-            "node", Set.of(Role.NODE, Role.QP, Role.REGION),
-            "peer", Set.of(Role.PEER, Role.PEER_QP),
-            "qp", Set.of(Role.QP),
-            "srq", Set.of(Role.SRQ),
-            "region", Set.of(Role.REGION),
-            "window", Set.of(Role.WINDOW),
- "switch", Set.of(Role.SWITCH));
+            "node",
+            Set.of(Role.NODE, Role.QP, Role.REGION),
+            "peer",
+            Set.of(Role.PEER, Role.PEER_QP),
+            "qp",
+            Set.of(Role.QP),
+            "srq",
+            Set.of(Role.SRQ),
+            "region",
+            Set.of(Role.REGION),
+            "window",
+            Set.of(Role.WINDOW),
+            "switch",
+            Set.of(Role.SWITCH));
 
     private final String source;
     private final Map<String, Set<Role>> names = new LinkedHashMap<>();
@@ -138,7 +145,9 @@ final class Parser {
             Statement statement = statements.get(i);
             boolean meant = name == null
                     ? statement.form() == Form.NODE || (statement.form() == Form.QP && reader.takes(statement, field))
-                    : statement.form().isDeclaration() && statement.form() != Form.LINK && statement.subject().equals(name);
+                    : statement.form().isDeclaration()
+                            && statement.form() != Form.LINK
+                            && statement.subject().equals(name);
             if (meant) {
                 statements.set(i, statement.with(reader.fields(statement, List.of(field))));
             }

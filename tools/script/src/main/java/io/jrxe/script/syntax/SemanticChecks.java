@@ -1,11 +1,11 @@
 package io.jrxe.script.syntax;
 
-import io.jrxe.wire.Service;
 import io.jrxe.engine.fault.FaultRule;
 import io.jrxe.wire.Header;
 import io.jrxe.wire.Opcode;
 import io.jrxe.wire.Operation;
 import io.jrxe.wire.Position;
+import io.jrxe.wire.Service;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,7 +34,10 @@ final class SemanticChecks {
     static void check(ParsedScript program, Token whole) {
         boolean begun = false;
         for (Statement statement : program.statements()) {
-            require(!begun || !statement.form().isDeclaration(), statement, "declarations come before all other statements");
+            require(
+                    !begun || !statement.form().isDeclaration(),
+                    statement,
+                    "declarations come before all other statements");
             begun |= !statement.form().isDeclaration();
         }
         List<Statement> hosts = program.all(Form.NODE, Form.PEER);
@@ -45,7 +48,8 @@ final class SemanticChecks {
         program.all(Form.QP, Form.SRQ, Form.REGION, Form.WINDOW).forEach(declaration -> needs(declaration, "on"));
         for (Statement host : hosts) {
             require(
-                    hosts.get(0).word("ip", "").contains(":") == host.word("ip", "").contains(":"),
+                    hosts.get(0).word("ip", "").contains(":")
+                            == host.word("ip", "").contains(":"),
                     host,
                     "all sides need addresses of one IP version");
         }
@@ -86,15 +90,25 @@ final class SemanticChecks {
                 require(statement.length("length", 1) > 0, statement, "length is at least 1");
             }
             case LISTEN, CONNECT, ACCEPT, REJECT, DISCONNECT -> {
-                require(pairing.partnerOf(statement.subject()).form() == Form.NODE, statement, "the connection manager needs two nodes, whose first QPs are each other's partners");
-                require(usersOfCm.contains(statement.subject()), statement, "neither this node nor its partner listens or connects");
+                require(
+                        pairing.partnerOf(statement.subject()).form() == Form.NODE,
+                        statement,
+                        "the connection manager needs two nodes, whose first QPs are each other's partners");
+                require(
+                        usersOfCm.contains(statement.subject()),
+                        statement,
+                        "neither this node nor its partner listens or connects");
             }
             case FAULT -> checkNamesIn(statement.value("rule"));
             case FAIL, RESTORE -> network.checkPart(statement);
             case STORM -> {
                 network.checkPart(statement);
-                String edge = declarationOf(statement.subject()).word("switch", program.all(Form.SWITCH).get(0).subject());
-                require(declarationOf(edge).flag("pfc"), statement, "'" + edge + "' has no pfc, so it would ignore the pauses");
+                String edge = declarationOf(statement.subject())
+                        .word("switch", program.all(Form.SWITCH).get(0).subject());
+                require(
+                        declarationOf(edge).flag("pfc"),
+                        statement,
+                        "'" + edge + "' has no pfc, so it would ignore the pauses");
             }
             case EXPECT_PORT -> {
                 network.checkPart(statement);
@@ -160,7 +174,9 @@ final class SemanticChecks {
         String operation = post.word("operation");
         require(operation.equals("RECV") || !is(post.subject(), Form.SRQ), post, "an SRQ takes only RECV");
         require(
-                !operation.equals("SEND") || post.has("to") || !pairing.partnerOf(post.subject()).subject().equals(post.subject()),
+                !operation.equals("SEND")
+                        || post.has("to")
+                        || !pairing.partnerOf(post.subject()).subject().equals(post.subject()),
                 post,
                 "'" + post.subject() + "' has no partner, so this statement needs to=");
         switch (operation) {
@@ -181,7 +197,8 @@ final class SemanticChecks {
 
     private void checkInjection(Statement packet) {
         checkPacket(packet);
-        PacketKind kind = PacketKind.of(packet.word("packet"), services.computeIfAbsent(packet.subject(), program::serviceOf));
+        PacketKind kind =
+                PacketKind.of(packet.word("packet"), services.computeIfAbsent(packet.subject(), program::serviceOf));
         List<String> present =
                 HeaderField.of(kind.opcode()).stream().map(HeaderField::name).toList();
         for (String field : List.of("srq", "qkey", "src_qp")) {
