@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.jrxe.interop.support.KernelLab;
 import io.jrxe.interop.support.KernelLabExtension;
 import io.jrxe.interop.support.Result;
+import java.nio.file.Path;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -30,6 +31,11 @@ class YamaIT {
     @Test
     void aUsersProgramsWorkWithPtraceScopeOne(KernelLab lab) {
         SANDBOX.compile("transfer", "transfer", "-libverbs");
+        // The guest has a /var/tmp of its own.
+        Path folder = SANDBOX.file("");
+        lab.host("cp", "-a", folder, lab.exchange()).output();
+        lab.guest("cp", "-a", lab.exchange().resolve(folder.getFileName()), folder)
+                .output();
         lab.guest("sh", "-c", "echo 1 > " + SCOPE).output();
         try {
             Result result = lab.guest(SANDBOX.unprivileged(Sandbox.USER, SANDBOX.jrxe("run", "sh", "-ec", PROGRAMS)))
