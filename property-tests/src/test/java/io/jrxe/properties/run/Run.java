@@ -211,7 +211,7 @@ public final class Run {
 
     /** Runs until the fabric is idle, or only repeats itself. */
     private void settle() {
-        long before = -1;
+        long before = Long.MIN_VALUE;
         while (progress() != before) {
             before = progress();
             if (rig.fabric.runUntilIdle(PATIENCE)) {

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
+import net.jqwik.api.RandomDistribution;
 import net.jqwik.api.Tuple;
 
 /** Puts worlds on switches, and mixes the network's troubles into their scripts. */
@@ -42,15 +43,19 @@ public final class NetworkWorlds {
                         integers().between(1, 3),
                         integers().between(0, 2),
                         Arbitraries.of(100, 10, 1),
-                        Arbitraries.of(256, 32, 8),
+                        Arbitraries.of(256, 32, 8, 8),
                         pfc,
-                        Arbitraries.of(Network.Congestion.class),
+                        Arbitraries.frequency(
+                                Tuple.of(1, Network.Congestion.UNMARKED),
+                                Tuple.of(1, Network.Congestion.MARKED),
+                                Tuple.of(2, Network.Congestion.DCQCN)),
                         Arbitraries.of(0, 3))
                 .as(Network::new);
         Arbitrary<List<Insertion>> insertions = combine(integers().between(0, 100), troubles)
                 .as(Insertion::new)
                 .list()
-                .ofMaxSize(6);
+                .ofMaxSize(8)
+                .withSizeDistribution(RandomDistribution.uniform());
         return combine(worlds, networks, insertions).as((world, network, inserted) -> {
             List<Step> steps = new ArrayList<>(world.steps());
             inserted.forEach(each -> steps.add(steps.size() * each.percent / 100, each.step));
@@ -62,7 +67,7 @@ public final class NetworkWorlds {
         return combine(
                         integers().between(0, Network.BYSTANDERS - 1),
                         Arbitraries.of(Side.class),
-                        Arbitraries.of(0, 3, 5),
+                        Arbitraries.of(0, 3, 0, 3, 5),
                         Arbitraries.of(8, 64, 128))
                 .as(Step.Burst::new);
     }
