@@ -143,6 +143,17 @@ class SavedFilesTest extends AnalyzerTestBase {
     }
 
     @Test
+    void timesSurviveColoursHardSpacesAndAMissingFirstLine() throws IOException {
+        String send = dump(SEND, "\t0x%04x:  ", "%02x", 2, 16, "");
+        String text = send + "\033[32m10:00:00.000000 IP\033[0m\n" + send + "10:00:00.005000\u00A0IP\n" + send;
+
+        assertThat(Analysis.of(Files.writeString(folder.resolve("pasted"), text))
+                        .run()
+                        .durationNanos())
+                .isEqualTo(6_000_000);
+    }
+
+    @Test
     void aDumpWithAMissingLineOrNoPacketIsRefused() {
         String send = dump(SEND, "%04x  ", "%02x", 1, 16, "");
 

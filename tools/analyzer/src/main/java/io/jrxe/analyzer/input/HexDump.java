@@ -27,6 +27,8 @@ final class HexDump {
     private static final Pattern TIME = Pattern.compile(
             "[>\\s\\uFEFF]*+(?:[\\d-]++\\s++)?(?:(\\d\\d):(\\d\\d):)?(\\d{1,10}+\\.\\d{3,9}+)(?:\\s|$)");
 
+    private static final Pattern COLOUR = Pattern.compile("\\e\\[[\\d;]*+m");
+
     /** Wireshark shows what it has reassembled or decrypted after the frame, under a heading like this. */
     private static final Pattern DERIVED_DATA = Pattern.compile("(?!Frame |Packet )\\w.{0,80} \\(\\d+ bytes?\\):\\s*");
 
@@ -37,6 +39,11 @@ final class HexDump {
     private boolean lacksTimes;
     private long statedNanos = -1;
     private long frameNanos;
+    private boolean hasTimes;
+
+    /** Keeps frames with times next to those before them, as when a paste lacks its first line. */
+    private long skippedNanos;
+
     private boolean derived;
     private boolean afterText;
     private boolean repeating;
@@ -53,7 +60,7 @@ final class HexDump {
         for (Iterator<String> lines =
                         new String(text, StandardCharsets.UTF_8).lines().iterator();
                 lines.hasNext(); ) {
-            dump.accept(lines.next());
+            dump.accept(COLOUR.matcher(lines.next()).replaceAll("").replace('\u00A0', ' '));
         }
         dump.endFrame();
         if (dump.frames.stream().allMatch(each -> FirstHeader.of(each.buffer(), each.length()) == null)) {
@@ -154,6 +161,10 @@ final class HexDump {
             lacksTimes = true;
             frameNanos += frames.isEmpty() ? 0 : ASSUMED_INTERVAL_NANOS;
         } else {
+            if (lacksTimes && !hasTimes) {
+                skippedNanos = statedNanos - frameNanos - ASSUMED_INTERVAL_NANOS;
+            }
+            hasTimes = true;
             boolean pastMidnight = frameNanos < 2 * NANOS_PER_DAY && frameNanos - statedNanos > NANOS_PER_DAY / 2;
             frameNanos = statedNanos + (pastMidnight ? NANOS_PER_DAY : 0);
         }
@@ -170,7 +181,7 @@ final class HexDump {
             ByteBuffer bytes = ByteBuffer.allocate(length).put(0, frame, 0, length);
             int linkType = header == null ? FirstHeader.ETHERNET : header.linkType();
             int original = header == null ? length : Math.max(length, header.frameLength());
-            frames.add(new CapturedFrame(frameNanos, linkType, 0, bytes, 0, length, original));
+            frames.add(new CapturedFrame(frameNanos - skippedNanos, linkType, 0, bytes, 0, length, original));
         }
         derived = false;
         frame.clear();

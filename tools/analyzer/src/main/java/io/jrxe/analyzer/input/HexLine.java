@@ -29,7 +29,7 @@ record HexLine(@Nullable String offset, byte[] bytes) {
 
     /** Null for a line of other text. */
     static @Nullable HexLine parse(String text) {
-        String line = QUOTATION.matcher(text.replace('\u00A0', ' ')).replaceFirst("");
+        String line = QUOTATION.matcher(text).replaceFirst("");
         Matcher start = OFFSET.matcher(line);
         String offset = start.lookingAt() ? start.group(1) : null;
         String rest = offset != null
