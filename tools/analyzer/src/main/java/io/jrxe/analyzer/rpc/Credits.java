@@ -26,7 +26,8 @@ final class Credits {
     private long scarceGrant;
     private long fillCount;
     private boolean atLimit;
-    private long firstNanos = -1;
+    private boolean busy;
+    private long busyNanos;
     private long lastNanos;
     private @Nullable Packet grant;
     private @Nullable Packet emptyGrant;
@@ -60,12 +61,14 @@ final class Credits {
 
     private void update(Packet packet, int outstanding) {
         passTime(packet.nanos());
+        busy = outstanding > 0;
         atLimit = grant != null && outstanding >= Math.max(1, granted);
     }
 
     void passTime(long nanos) {
-        firstNanos = firstNanos < 0 ? nanos : firstNanos;
-        nanosAtLimit += atLimit ? Math.max(0, nanos - lastNanos) : 0;
+        long passed = Math.max(0, nanos - lastNanos);
+        busyNanos += busy ? passed : 0;
+        nanosAtLimit += atLimit ? passed : 0;
         lastNanos = Math.max(lastNanos, nanos);
     }
 
@@ -96,13 +99,14 @@ final class Credits {
     }
 
     private Occurrence exhausted(Sender client) {
-        long span = Math.max(1, lastNanos - firstNanos);
+        // A mount is idle for most of its life, which must not hide what happens when it is used.
+        long span = Math.max(1, busyNanos);
         return client.occurrence(
                         Code.RPC_CREDITS_EXHAUSTED, 2 * nanosAtLimit >= span ? Severity.WARNING : Severity.NOTE, "")
                 .at(-1, fills)
                 .costing(0, nanosAtLimit)
                 .summary("The client " + client.name() + " had no credit left for " + Words.time(nanosAtLimit) + ", "
-                        + 100 * nanosAtLimit / span + "% of its time. It asked for " + asked
+                        + 100 * nanosAtLimit / span + "% of the time that it had calls out. It asked for " + asked
                         + " and the server granted "
                         + scarceGrant + ", and it took the last one " + Words.times(fillCount) + ".")
                 .effect("Any further call waits in the client, and that wait does not show on the wire.")
