@@ -28,6 +28,8 @@ class LinuxNfsIT {
     private static final String HOST = IpVersion.IPV4.hostAddress();
     private static final String GUEST = IpVersion.IPV4.guestAddress();
     private static final String RDMA = "proto=rdma,port=20049,addr=" + HOST;
+    static final String VERSION_3 = "vers=3,soft,nolock,noacl,nordirplus," + RDMA + ",mountproto=tcp,mountaddr="
+            + KernelLab.HOST_CONTROL_ADDRESS + ",mountport=" + TinyNfsServer.MOUNT_PORT;
     private static final String AGREEMENT = "calls inline up to 4096 B, replies up to 4096 B, remote invalidation";
 
     @Test
@@ -60,19 +62,20 @@ class LinuxNfsIT {
     }
 
     @Test
-    void linuxsClientWritesReadsAndListsThroughChunksThoughPacketsAreLost(KernelLab lab) throws IOException {
+    void linuxsClientWritesReadsAndListsThroughChunksThoughPacketsAreLost(KernelLab lab, @TempDir Path folder)
+            throws IOException {
         Path original = randomFile(lab, 1_500_001);
         Path copy = lab.exchange().resolve("nfs-copy");
-        try (Running server = lab.hostJava(TinyNfsServer.class, HOST, KernelLab.HOST_CONTROL_ADDRESS)
-                .start()) {
+        try (LabCapture capture = lab.capture(folder.resolve("client.pcap"));
+                Running server = lab.hostJava(TinyNfsServer.class, HOST, KernelLab.HOST_CONTROL_ADDRESS)
+                        .start()) {
             server.awaitLine("listening");
             List<DropRule> losses =
                     loseOneOfEach(lab, DropRule.Direction.HOST_TO_GUEST, DropRule.Direction.GUEST_TO_HOST);
-            String mountProtocol = "mountproto=tcp,mountaddr=" + KernelLab.HOST_CONTROL_ADDRESS + ",mountport="
-                    + TinyNfsServer.MOUNT_PORT;
 
             // The second mount has nothing in its cache. The short READ has just one key, for its reply to invalidate.
-            String listing = script(lab, """
+            String listing =
+                    script(lab, """
                     /run/modprobe -a rpcrdma nfsv3
                     mkdir -p /tmp/nfs3
                     busybox mount -t nfs -o "$1" "$2":/ /tmp/nfs3
@@ -83,9 +86,7 @@ class LinuxNfsIT {
                     dd if=/tmp/nfs3/file1000 iflag=direct bs=16K count=1 | cmp -n 16384 - "$3"
                     ls /tmp/nfs3
                     umount /tmp/nfs3
-                    """)
-                    .with("vers=3,soft,nolock,noacl,nordirplus," + RDMA + "," + mountProtocol, HOST, original, copy)
-                    .output();
+                    """).with(VERSION_3, HOST, original, copy).output();
 
             assertThat(copy).hasSameBinaryContentAs(original);
             assertThat(listing.lines())
@@ -101,13 +102,15 @@ class LinuxNfsIT {
                     .containsPattern("reply: RDMA_NOMSG, Reply chunk of \\d{4,} B")
                     .contains("invalidating the key")
                     .doesNotContain("ERR_", "failed");
+            assertThat(analyzeHealthy(capture).bytesOf("Read chunk")).isEqualTo(Files.size(original));
         }
     }
 
     @Test
-    void linuxsServerReadsAndWritesOurFastRegisteredChunksThoughPacketsAreLost(KernelLab lab) throws IOException {
+    void linuxsServerReadsAndWritesOurFastRegisteredChunksThoughPacketsAreLost(KernelLab lab, @TempDir Path folder)
+            throws IOException {
         Path original = randomFile(lab, 220_002);
-        try {
+        try (LabCapture capture = lab.capture(folder.resolve("server.pcap"))) {
             // Filling the kernel's caches by hand stands in for mountd. 0x2412 is fsid, no_subtree_check, async and
             // insecure.
             script(lab, """
@@ -142,9 +145,17 @@ class LinuxNfsIT {
                     .containsPattern("reply: RDMA_MSG .* Write chunk of 200001 B")
                     .contains("reply: RDMA_NOMSG, Reply chunk", "1 by the reply, 0 locally")
                     .doesNotContain("discarded");
+            analyzeHealthy(capture);
         } finally {
             script(lab, "echo 0 > /proc/fs/nfsd/threads").run();
         }
+    }
+
+    private static RpcAnalysis analyzeHealthy(LabCapture capture) throws IOException {
+        RpcAnalysis analysis = RpcAnalysis.of(capture.finish());
+        assertThat(analysis.findings()).isEmpty();
+        analysis.assertTiesAreWiresharks();
+        return analysis;
     }
 
     /** One packet of a Write or Reply chunk, and one of a Read chunk. */

@@ -37,11 +37,18 @@ public final class TinyNfsServer {
 
     /** The arguments are the address for RoCE, and that for the MOUNT protocol's TCP. */
     public static void main(String[] args) throws IOException {
-        ServerSocket mounts = new ServerSocket(MOUNT_PORT, 1, InetAddress.getByName(args[1]));
+        RpcServe.serve(args[0], List.of(start(args[1], 0)));
+    }
+
+    /** Serves MOUNT from now on, and returns NFS itself. */
+    static Program start(String mountAddress, int fileLength) throws IOException {
+        ServerSocket mounts = new ServerSocket(MOUNT_PORT, 1, InetAddress.getByName(mountAddress));
         Thread mountDaemon = new Thread(() -> serveMounts(mounts));
         mountDaemon.setDaemon(true);
         mountDaemon.start();
-        RpcServe.serve(args[0], List.of(new TinyNfsServer().program()));
+        TinyNfsServer server = new TinyNfsServer();
+        server.content.limit(fileLength);
+        return server.program();
     }
 
     private Program program() {

@@ -6,15 +6,21 @@ import io.jrxe.analyzer.finding.Finding;
 import io.jrxe.analyzer.summary.Report;
 import io.jrxe.analyzer.summary.RpcTotals;
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** RPC-over-RDMA. A call's XID is its PSN, and the connection's CM messages are not in the capture. */
 class RpcTest extends AnalyzerTestBase {
+    private static final Path NFS = KERNEL.resolveSibling("nfs");
     private static final String NO_CHUNKS = "0,0,0";
 
     /** Each has 1024 bytes at address 0x1000, with the key 5. */
@@ -48,6 +54,14 @@ class RpcTest extends AnalyzerTestBase {
 
     private static String nak(int psn) {
         return "> ACK psn=" + psn + " syndrome=0x62 msn=" + (psn - 100) + "\n";
+    }
+
+    private List<Script.Frame> unpack(String name) throws IOException {
+        Path file = folder.resolve(name);
+        try (InputStream in = new GZIPInputStream(Files.newInputStream(NFS.resolve(name + ".pcap.gz")))) {
+            Files.copy(in, file);
+        }
+        return Script.read(file);
     }
 
     private List<String> ties(String script) throws IOException {
@@ -184,6 +198,42 @@ class RpcTest extends AnalyzerTestBase {
                 granted + reply(101, 1, 2) + call(2, NO_CHUNKS) + call(3, NO_CHUNKS) + call(4, NO_CHUNKS));
         assertThat(only("warning rpc-credits-exhausted -1", granted + reply(101, 1, 0)))
                 .contains("granted 0 credits");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            two-credits    | note rpc-credits-exhausted    | 32 | no credit left for 862 ms
+            reads-too-much | error rpc-error               | 0  | ERR_CHUNK. The call offered a Write chunk of 8192 B
+            answers-twice  | error rpc-chunk-invalidated   | 2  | invalidated that key itself
+            holds-readdir  | error rpc-chunk-invalidated   | 1  | given the call up
+            """)
+    void theFaultThatLinuxsClientMetComesFirst(String name, String verdict, long tied, String words)
+            throws IOException {
+        Report report = Analysis.of(NFS.resolve(name + ".pcap.gz")).run();
+
+        assertThat(Script.verdicts(report).get(0)).startsWith(verdict);
+        assertThat(report.findings())
+                .filteredOn(finding -> finding.cause() == 0)
+                .hasSize(1);
+        assertThat(report.findings().get(0).summary()).contains(words);
+        assertThat(report.connection(1).rpc()).map(RpcTotals::tied).containsExactly(tied);
+    }
+
+    @Test
+    void aCaptureThatMissesFramesOfLinuxsClientFindsNoBreach() throws IOException {
+        List<Script.Frame> whole = unpack("two-credits");
+        for (int seed = 0; seed < 100; seed++) {
+            Random random = new Random(seed);
+            double loss = random.nextDouble() / 5;
+            List<Script.Frame> some = whole.stream()
+                    .skip(random.nextInt(100))
+                    .filter(frame -> random.nextDouble() > loss)
+                    .toList();
+
+            assertThat(Script.verdicts(analyze(some)))
+                    .as("seed %d", seed)
+                    .noneMatch(verdict -> verdict.matches(".* rpc-(chunk|credits-exceeded).*"));
+        }
     }
 
     @Test

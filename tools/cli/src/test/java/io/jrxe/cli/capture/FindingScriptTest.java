@@ -68,6 +68,13 @@ class FindingScriptTest {
     }
 
     @Test
+    void anNfsServersLateWriteMeetsAnInvalidatedKey() throws IOException {
+        assertThat(convert(Analysis.of(KERNEL.resolveSibling("nfs/answers-twice.pcap.gz"))))
+                .contains("INVALIDATE rkey=chunk", "WRITE REM_ACCESS_ERR")
+                .doesNotContain("198.51.100.", "0x");
+    }
+
+    @Test
     void theOtherEndSettlesWhichPacketToLose() throws IOException {
         assertThat(convert(
                         Analysis.of(KERNEL.resolve("loss-ack.a.pcap")).withOtherEnd(KERNEL.resolve("loss-ack.b.pcap"))))
