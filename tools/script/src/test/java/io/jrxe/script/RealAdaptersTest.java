@@ -15,6 +15,16 @@ class RealAdaptersTest {
     }
 
     @Test
+    void bothEndsDefaultToTheDepthThatTheSmallerAdapterAllows() {
+        assertPassesOnlyWith("b.like=e810", """
+                node a
+                node b
+                expect qp a ird=16 ord=8
+                expect qp b ird=8 ord=8
+                """);
+    }
+
+    @Test
     void anE810RefusesAtomics() {
         assertPassesOnlyWith("like=e810", """
                 peer a

@@ -51,7 +51,7 @@ final class Transitions {
                     .pathMtu(Mtu.of(endpoint.mtu()))
                     .rqPsn(qp.integer("rq_psn", endpoint.partner.firstPsn));
             return reliable
-                    ? change.maxDestRdAtomic(qp.integer("ird", DEFAULT_DEPTH))
+                    ? change.maxDestRdAtomic(qp.integer("ird", defaultDepth(endpoint)))
                             .minRnrTimer(qp.integer("min_rnr_timer", DEFAULT_RNR_TIMER))
                     : change;
         }
@@ -59,9 +59,13 @@ final class Transitions {
             change = change.timeout(qp.integer("timeout", 14))
                     .retryCount(qp.integer("retry_cnt", 7))
                     .rnrRetry(qp.integer("rnr_retry", 7))
-                    .maxRdAtomic(qp.integer("ord", DEFAULT_DEPTH));
+                    .maxRdAtomic(qp.integer("ord", Math.min(defaultDepth(endpoint), defaultDepth(endpoint.partner))));
         }
         return state == QpState.RTS ? change.sqPsn(endpoint.firstPsn) : change;
+    }
+
+    private static int defaultDepth(DeclaredQp endpoint) {
+        return endpoint.side.hasDevice() ? endpoint.side.verbs().defaultDepth : DEFAULT_DEPTH;
     }
 
     static QpChange of(DeclaredQp endpoint, Statement modify) {
