@@ -79,16 +79,6 @@ final class CheckedRule extends Rule implements FaultRule {
     }
 
     @Override
-    public CheckedRule peer(String... devices) {
-        return withDevices(Key.PEER, devices);
-    }
-
-    @Override
-    public CheckedRule group(String... devices) {
-        return withDevices(Key.GROUP, devices);
-    }
-
-    @Override
     public CheckedRule where(Predicate<Datagram> test) {
         return with(Key.WHERE, new Test(Objects.requireNonNull(test)));
     }

@@ -131,10 +131,14 @@ public interface FaultRule {
      * {@code peer=}: the other device is one of these. Each is an IP address, or the name of a device on the same
      * in-process fabric. On a topology, a host, a group or a switch stands for its NICs.
      */
-    FaultRule peer(String... devices);
+    default FaultRule peer(String... devices) {
+        return ((CheckedRule) this).withDevices(Key.PEER, devices);
+    }
 
     /** {@code group=}: the packet has one end among these devices, and the other outside them. */
-    FaultRule group(String... devices);
+    default FaultRule group(String... devices) {
+        return ((CheckedRule) this).withDevices(Key.GROUP, devices);
+    }
 
     /** Any test of a packet. It runs under the fabric's lock, and has no text form. */
     FaultRule where(Predicate<Datagram> test);
@@ -164,5 +168,7 @@ public interface FaultRule {
     boolean actsOnPackets();
 
     /** The names in {@code group=} and {@code peer=}, in lower case. */
-    List<String> deviceNames();
+    default List<String> deviceNames() {
+        return List.of();
+    }
 }

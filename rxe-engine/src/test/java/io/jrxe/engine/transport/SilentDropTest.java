@@ -135,7 +135,7 @@ class SilentDropTest {
 
     /** The ICRC is right and the PSN is near, so that these get past the first checks. */
     @ParameterizedTest
-    @EnumSource
+    @EnumSource(names = {"STRICT", "LINUX"}) // a ConnectX will not connect to an address where no device answers
     void noPacketThrowsOrTouchesMemoryOutsideWhatWasGranted(Profile profile) {
         SplittableRandom random = new SplittableRandom(1);
         RawPeer hostile =
