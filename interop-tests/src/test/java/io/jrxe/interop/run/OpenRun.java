@@ -12,8 +12,7 @@ import java.util.function.UnaryOperator;
 /** A {@code jrxe run} that stays open and lends its environment, so that many programs cost one JVM and one compile. */
 final class OpenRun implements AutoCloseable {
     private static final String PORT = "/sys/class/infiniband/rxe0/ports/1/";
-    private static final String HOLD =
-            "echo ready $(pgrep -P $PPID -x java) LD_PRELOAD=$LD_PRELOAD JRXE_RUN=$JRXE_RUN; read -r _ || :";
+    private static final String HOLD = "echo ready $JRXE_PID LD_PRELOAD=$LD_PRELOAD JRXE_RUN=$JRXE_RUN; read -r _ || :";
 
     /** How a server and its client ended. */
     record Pair(Result server, Result client) {}

@@ -38,6 +38,7 @@ final class ProgramEnvironment {
                         .collect(Collectors.joining(":")));
         variables.computeIfPresent("PATH", (name, folders) -> CommandOnPath.folderIn(directory) + ":" + folders);
         variables.put("JRXE_RUN", Long.toString(runId));
+        variables.put("JRXE_PID", Long.toString(ProcessHandle.current().pid()));
         variables.putIfAbsent(
                 "JRXE_CORES", Integer.toString(Runtime.getRuntime().availableProcessors()));
         // AddressSanitizer refuses to start unless it is the first library. The user's own options come later, and win.
