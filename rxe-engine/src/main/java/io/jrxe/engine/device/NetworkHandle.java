@@ -73,9 +73,10 @@ public final class NetworkHandle implements SwitchedNetwork {
 
     @Override
     public void pauseStorm(String name, boolean raging, Duration after) {
-        Nic nic = wiring.nic(name);
+        List<Nic> nics = wiring.firstNics(name);
         Change change = raging ? Change.PAUSE_STORM_BEGAN : Change.PAUSE_STORM_ENDED;
-        change(nic.name(), change, after, () -> nic.pauseStorm(raging));
+        String part = nics.size() == 1 ? nics.get(0).name() : name;
+        change(part, change, after, () -> nics.forEach(nic -> nic.pauseStorm(raging)));
     }
 
     @Override

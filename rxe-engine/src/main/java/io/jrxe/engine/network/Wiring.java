@@ -14,7 +14,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.random.RandomGenerator;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The switches, NICs and cables of one topology: it builds them, finds them by name, and makes them fail. */
@@ -23,6 +25,8 @@ public final class Wiring {
     private static final int[] SHORT_LENGTHS = {
         Frames.HOLLOW_LENGTH, Frames.ACK_LENGTH, 256 + 64, 512 + 64, 1024 + 64, 2048 + 64
     };
+
+    private static final int MOST_LISTED = 8;
 
     final Timeline timeline;
     final Frames frames = new Frames(SHORT_LENGTHS);
@@ -33,6 +37,7 @@ public final class Wiring {
     private final Map<String, QueueingSwitch> switches = new LinkedHashMap<>();
     private final Map<IpAddress, Nic> nics = new LinkedHashMap<>();
     private final Map<String, EthernetPort> ports = new LinkedHashMap<>();
+    private final Map<String, List<Nic>> nicsByHostOrGroup = new HashMap<>();
 
     public Wiring(Topology topology, Timeline timeline, RandomGenerator random) {
         this.topology = topology;
@@ -48,8 +53,15 @@ public final class Wiring {
         for (Topology.Nic description : topology.nics()) {
             Nic nic = new Nic(description, switchNamed(description.switchName()), this);
             nics.put(description.address(), nic);
+            nicsByHostOrGroup
+                    .computeIfAbsent(description.host(), host -> new ArrayList<>())
+                    .add(nic);
             plug(nic.port, newPort(nic.edge, nic.name(), description.cable()));
         }
+        topology.groups()
+                .forEach((group, hosts) -> nicsByHostOrGroup.put(
+                        group,
+                        hosts.stream().flatMap(host -> nicsOf(host).stream()).toList()));
         Map<String, Integer> parallel = new HashMap<>();
         for (Topology.Link link : topology.links()) {
             parallel.merge(link.second() + ":" + link.first(), 1, Integer::sum);
@@ -70,6 +82,13 @@ public final class Wiring {
 
     public Nic nic(String name) {
         return Objects.requireNonNull(nics.get(topology.nic(name).address()));
+    }
+
+    /** One NIC, or the first NIC of each host in a group. */
+    public List<Nic> firstNics(String name) {
+        return topology.groups().getOrDefault(name, List.of(name)).stream()
+                .map(this::nic)
+                .toList();
     }
 
     /** Hands a packet to the devices that it is for, at once. Returns false if there is none. */
@@ -94,15 +113,21 @@ public final class Wiring {
         if (port != null) {
             return port;
         }
-        QueueingSwitch owner = switches.get(name.split(":", -1)[0]);
-        if (owner != null && !owner.ports.isEmpty()) {
-            throw new IllegalArgumentException("there is no port '" + name + "'; the first of " + owner.name() + " is '"
-                    + owner.ports.get(0).name() + "'");
+        String[] ends = name.split(":", -1);
+        QueueingSwitch owner = switches.get(ends[0]);
+        if (ends.length == 1 && owner == null) {
+            return nic(name).port;
         }
-        if (name.contains(":")) {
-            throw new IllegalArgumentException("there is no port '" + name + "'");
+        if (ends.length == 2) {
+            Optional<EthernetPort> spelledOtherwise = owner != null
+                    ? pluggedIn(ends[1], ends[0]).map(nic -> nic.port.peer)
+                    : pluggedIn(ends[0], ends[1]).map(nic -> nic.port);
+            if (spelledOtherwise.isPresent()) {
+                return spelledOtherwise.get();
+            }
         }
-        return nic(name).port;
+        throw new IllegalArgumentException("there is no port '" + name + "'"
+                + (owner == null || owner.ports.isEmpty() ? "" : "; " + owner.name() + " has " + someOf(owner.ports)));
     }
 
     public List<Deadlock> deadlocks() {
@@ -111,12 +136,12 @@ public final class Wiring {
 
     /** Throws unless {@link #setFailed} takes this name. */
     public void requirePart(String name) {
-        if (!switches.containsKey(name)) {
+        if (!switches.containsKey(name) && !nicsByHostOrGroup.containsKey(name)) {
             cablesOf(name);
         }
     }
 
-    /** The name is that of a switch, a port, a NIC or a host. */
+    /** The name is that of a switch, a port, a NIC, a host or a group. */
     public void setFailed(String name, boolean failed) {
         QueueingSwitch named = switches.get(name);
         List<EthernetPort> affected = named != null ? named.ports : cablesOf(name);
@@ -145,10 +170,31 @@ public final class Wiring {
         if (name.contains(":") || name.contains("/")) {
             return List.of(port(name));
         }
-        if (!topology.hosts().contains(name)) {
-            throw new IllegalArgumentException("there is no switch or host '" + name + "'");
+        return nicsOf(name).stream().map(nic -> nic.port).toList();
+    }
+
+    private List<Nic> nicsOf(String hostOrGroup) {
+        List<Nic> found = nicsByHostOrGroup.get(hostOrGroup);
+        if (found == null) {
+            throw new IllegalArgumentException("there is no switch or host '" + hostOrGroup + "'");
         }
-        return topology.nicsOf(name).stream().map(nic -> nic(nic.name()).port).toList();
+        return found;
+    }
+
+    /** The NIC "HOST/DEVICE" if it is on that switch, or the only NIC that "HOST" has there. */
+    private Optional<Nic> pluggedIn(String name, String switchName) {
+        String host = name.split("/", -1)[0];
+        if (!nicsByHostOrGroup.containsKey(host) || topology.groups().containsKey(host)) {
+            return Optional.empty();
+        }
+        List<Nic> there = (name.equals(host) ? nicsOf(host) : List.of(nic(name)))
+                .stream().filter(nic -> nic.edge.name().equals(switchName)).toList();
+        return there.size() == 1 ? Optional.of(there.get(0)) : Optional.empty();
+    }
+
+    private static String someOf(List<EthernetPort> all) {
+        return all.stream().limit(MOST_LISTED).map(EthernetPort::name).collect(Collectors.joining(", "))
+                + (all.size() > MOST_LISTED ? " and " + (all.size() - MOST_LISTED) + " more" : "");
     }
 
     private static void updateCarrier(EthernetPort port) {

@@ -1,5 +1,7 @@
 package io.jrxe.engine.topology;
 
+import java.util.stream.IntStream;
+
 /** The usual shapes of a data centre's network. */
 final class Shapes {
     /** The largest fat tree whose hosts a topology can hold. */
@@ -13,7 +15,7 @@ final class Shapes {
         for (int host = 1; host <= hosts; host++) {
             builder.addNic("h" + host, "s1", cable);
         }
-        return builder.build();
+        return grouped(builder, hosts);
     }
 
     static Topology leafSpine(
@@ -30,7 +32,7 @@ final class Shapes {
                 builder.addLink("leaf" + leaf, "spine" + spine, uplink);
             }
         }
-        return builder.build();
+        return grouped(builder, leaves * hostsPerLeaf);
     }
 
     static Topology fatTree(int k, Cable cable, SwitchOptions options) {
@@ -52,7 +54,16 @@ final class Shapes {
                 }
             }
         }
-        return builder.build();
+        return grouped(builder, k * half * half);
+    }
+
+    private static Topology grouped(Topology.Builder builder, int hosts) {
+        return builder.addGroup(
+                        "h",
+                        IntStream.rangeClosed(1, hosts)
+                                .mapToObj(host -> "h" + host)
+                                .toList())
+                .build();
     }
 
     private static void addTier(Topology.Builder builder, String tier, int count, SwitchOptions options) {

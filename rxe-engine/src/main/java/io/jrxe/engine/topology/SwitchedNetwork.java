@@ -29,8 +29,8 @@ public interface SwitchedNetwork {
     Topology topology();
 
     /**
-     * Fails a switch, the cable at a port or NIC, or all the cables of a host. What was queued for them or on the wire is
-     * lost, routes change at once, and a NIC that has lost its link reports its port as down.
+     * Fails a switch, the cable at a port or NIC, or all the cables of a host or group. What was queued for them or on the
+     * wire is lost, routes change at once, and a NIC that has lost its link reports its port as down.
      */
     void fail(String name);
 
@@ -42,7 +42,10 @@ public interface SwitchedNetwork {
 
     void restore(String name, Duration after);
 
-    /** Starts or ends a pause storm: the NIC keeps every lossless priority of its switch port paused, as one that has hung does. */
+    /**
+     * Starts or ends a pause storm: the NIC keeps every lossless priority of its switch port paused, as one that has hung does.
+     * A group stands for the first NIC of each of its hosts.
+     */
     void pauseStorm(String nic, boolean raging);
 
     void pauseStorm(String nic, boolean raging, Duration after);

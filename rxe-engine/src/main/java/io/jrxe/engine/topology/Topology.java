@@ -61,7 +61,7 @@ public final class Topology {
         return new Builder();
     }
 
-    /** Hosts h1, h2 and so on, all on the switch s1. */
+    /** Hosts h1, h2 and so on, all on the switch s1. In each of these shapes, the hosts are the group h. */
     public static Topology star(int hosts, Cable cable, SwitchOptions options) {
         return Shapes.star(hosts, cable, options);
     }
@@ -174,7 +174,7 @@ public final class Topology {
             return this;
         }
 
-        /** Gives some hosts one name, for {@code group=} and {@code peer=} in fault rules. */
+        /** Gives some hosts one name, for {@code group=} and {@code peer=} in fault rules, and for {@link SwitchedNetwork#fail}. */
         public Builder addGroup(String name, List<String> members) {
             requireNewName(name);
             for (String member : members) {

@@ -140,6 +140,41 @@ class RoutingTest {
     }
 
     @Test
+    void aGroupFailsAndStormsAsOne() {
+        Topology.Builder builder = Topology.builder().addSwitch("s1", LOSSLESS);
+        List.of("a", "a", "b", "c").forEach(host -> builder.addNic(host, "s1", CABLE));
+        try (Testbed bed =
+                new Testbed(builder.addGroup("pair", List.of("a", "b")).build())) {
+            List<String> nics = List.of("a/rxe0", "a/rxe1", "b", "c");
+            bed.network.fail("pair");
+            assertThat(nics).filteredOn(nic -> isDown(bed, nic)).containsExactly("a/rxe0", "a/rxe1", "b");
+
+            bed.network.restore("pair");
+            bed.network.pauseStorm("pair", true);
+            bed.runMicros(10);
+            assertThat(nics).noneMatch(nic -> isDown(bed, nic));
+            assertThat(nics)
+                    .filteredOn(nic -> bed.network.port(nic).pauses() > 0)
+                    .containsExactly("a/rxe0", "b");
+        }
+    }
+
+    @Test
+    void aPortMayNameItsNicInAnyWayThatLeavesNoDoubt() {
+        Topology.Builder builder = Topology.builder().addSwitch("s1", LOSSLESS).addSwitch("s2", LOSSLESS);
+        builder.addNic("one", "s1", CABLE).addNic("rails", "s1", CABLE).addNic("rails", "s2", CABLE);
+        try (Testbed bed = new Testbed(
+                builder.addNic("twin", "s2", CABLE).addNic("twin", "s2", CABLE).build())) {
+            assertThat(List.of("s1:one/rxe0", "one/rxe0:s1", "s2:rails", "rails:s2"))
+                    .map(name -> bed.network.port(name).name())
+                    .containsExactly("s1:one", "one:s1", "s2:rails/rxe1", "rails/rxe1:s2");
+            assertThatThrownBy(() -> bed.network.port("s2:twin"))
+                    .hasMessage("there is no port 's2:twin'; s2 has s2:rails/rxe1, s2:twin/rxe0, s2:twin/rxe1");
+            assertThatThrownBy(() -> bed.network.port("s1:rails/rxe1")).hasMessageContaining("there is no port");
+        }
+    }
+
+    @Test
     void aNicCanBeOpenedAgainOnceItIsClosed() {
         try (Testbed bed = new Testbed(TWO_SPINES)) {
             RxeDevice first = bed.fabric.openNic("h2");
@@ -148,6 +183,10 @@ class RoutingTest {
 
             assertThat(bed.connect("h1", "h2").write(1).await().isSuccess()).isTrue();
         }
+    }
+
+    private static boolean isDown(Testbed bed, String nic) {
+        return bed.device(nic).queryPort().state() == PortAttributes.State.DOWN;
     }
 
     private static AsyncEvent.Type nextEvent(RxeDevice device) {

@@ -112,7 +112,7 @@ class SimulateCommandTest {
             LAB --for 1ms --port sink                | --port needs --pcap
             LAB --for 1ms --pcap LAB                 | would overwrite the lab
             LAB --for 1ms --pcap LAB/x.pcap          | cannot write
-            LAB --for 1ms --pcap LAB.pcap --port s1  | there is no port 's1'; the first of s1 is 's1:sink'
+            LAB --for 1ms --pcap LAB.pcap --port s1  | there is no port 's1'; s1 has s1:sink, s1:sender1, s1:sender2
             """)
     void badUsageGetsOneLineAndWritesNothing(String arguments, String cause) {
         Object[] words = Arrays.stream(arguments.split(" ", -1))

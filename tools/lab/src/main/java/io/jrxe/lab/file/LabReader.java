@@ -162,7 +162,7 @@ final class LabReader {
         List<Lab.Device> device = List.of(Parts.device(fields));
         faults.addAll(fields.items("faults", "a fault rule"));
         topology.hosts().forEach(host -> devicesByHost.put(host, device));
-        groups.put("h", topology.hosts());
+        groups.putAll(topology.groups());
         return topology;
     }
 

@@ -129,7 +129,7 @@ class LabFileTest {
         Lab allPairs = LabFile.parse("""
                 leaf-spine: {leaves: 3, spines: 2, hosts-per-leaf: 2, gbit: 25, uplink: {gbit: 50}}
                 flows: [{from: h, to: h}]""");
-        Lab shifted = LabFile.parse("{fat-tree: {k: 4}, flows: [{from: h, to: h, shift: 5}]}");
+        Lab shifted = LabFile.parse("{fat-tree: {k: 4, faults: drop peer=h}, flows: [{from: h, to: h, shift: 5}]}");
 
         assertThat(allPairs.flows()).hasSize(6 * 5);
         assertThat(allPairs.topology().links())
