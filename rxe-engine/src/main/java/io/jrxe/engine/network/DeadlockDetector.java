@@ -44,7 +44,7 @@ final class DeadlockDetector {
         this.inspection = timeline.newTimer(this::inspect);
     }
 
-    /** The port has sent a pause. It will again for as long as the pause lasts. */
+    /** The port has sent a pause. */
     void watch(EthernetPort port) {
         if (port.owner instanceof QueueingSwitch && port.peer.owner instanceof QueueingSwitch) {
             pausing.add(port);
@@ -74,6 +74,9 @@ final class DeadlockDetector {
         reported.retainAll(stuck);
         Set<Lane> visited = new HashSet<>();
         stuck.forEach(start -> reportRingFrom(start, waitsFor, visited));
+        if (!pausing.isEmpty()) {
+            inspection.start(INTERVAL_NANOS); // on a slow link, the pause's renewal is too far off to wait for
+        }
     }
 
     /** A packet is charged to the pause that holds the queue which it came from. */

@@ -195,7 +195,7 @@ class PfcTest {
 
     @Test
     void aRingThatWaitsForItselfIsNamedOnceAndEndsWhenALinkFails() {
-        try (Testbed bed = ring(5)) {
+        try (Testbed bed = ring(5, CABLE)) {
             bed.runMicros(10_000);
             long sent = bed.total(PortCounters::frames);
             bed.runMicros(10_000);
@@ -212,9 +212,23 @@ class PfcTest {
         }
     }
 
+    /** Here a pause is renewed only every 168 ms. */
+    @Test
+    void aDeadlockOnSlowLinksIsFoundAsSoon() {
+        try (Testbed bed = ring(5, Cable.gbit(0.1).delay(Duration.ofMillis(2)))) {
+            long sent = -1;
+            while (bed.total(PortCounters::frames) > sent) {
+                sent = bed.total(PortCounters::frames);
+                bed.runMicros(10_000);
+            }
+
+            assertThat(bed.network.deadlocks()).hasSize(1);
+        }
+    }
+
     @Test
     void aRingWithOneFlowLessIsNoDeadlock() {
-        try (Testbed bed = ring(4)) {
+        try (Testbed bed = ring(4, CABLE)) {
             assertThat(bed.fabric.runUntilIdle(Duration.ofMillis(50))).isTrue();
             assertThat(bed.network.port("s2:s3").pausedNanos()
                             + bed.network.port("s1:s2").pausedNanos())
@@ -224,11 +238,11 @@ class PfcTest {
     }
 
     /** Five switches, and flows that each go two hops clockwise. */
-    private static Testbed ring(int flows) {
+    private static Testbed ring(int flows, Cable between) {
         Topology.Builder builder = Topology.builder();
         IntStream.rangeClosed(1, 5)
                 .forEach(i -> builder.addSwitch("s" + i, LOSSLESS).addNic("h" + i, "s" + i, Cable.gbit(100)));
-        IntStream.rangeClosed(1, 5).forEach(i -> builder.addLink("s" + i, "s" + (i % 5 + 1), CABLE));
+        IntStream.rangeClosed(1, 5).forEach(i -> builder.addLink("s" + i, "s" + (i % 5 + 1), between));
         Testbed bed = new Testbed(builder.build());
         IntStream.rangeClosed(1, flows)
                 .forEach(i -> bed.connect("h" + i, "h" + ((i + 1) % 5 + 1), PRIORITY_3)
