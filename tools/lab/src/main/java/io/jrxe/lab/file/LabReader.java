@@ -21,7 +21,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
 
-/** Reads the network of one lab file, and has {@link TrafficReader} read what happens on it. */
+/** Reads the network of one lab file, and has {@link FlowReader} and {@link EventReader} read what happens on it. */
 final class LabReader {
     private static final int MAX_COUNT = 16_384;
 
@@ -50,12 +50,11 @@ final class LabReader {
         Map<String, Lab.Device> devices = new HashMap<>();
         devicesByHost.forEach((host, own) -> IntStream.range(0, own.size())
                 .forEach(i -> devices.put(topology.nicsOf(host).get(i).name(), own.get(i))));
-        TrafficReader traffic = new TrafficReader(topology, groups);
         return new Lab(
                 topology,
                 devices,
-                traffic.flows(file.items("flows", "a flow")),
-                traffic.events(file.items("events", "an event")));
+                new FlowReader(topology, groups).flows(file.items("flows", "a flow")),
+                EventReader.read(file.items("events", "an event"), topology));
     }
 
     private Topology listed(Fields file) {

@@ -125,6 +125,27 @@ class LabFileTest {
     }
 
     @Test
+    void troublesOfOnePartThatOverlapLastUntilTheLastHasEnded() {
+        Lab lab = LabFile.parse("""
+                fat-tree: {k: 2}
+                events:
+                  - {at: 5ms, fail: h1, for: 2ms}
+                  - {at: 1ms, fail: h1, for: 4ms}
+                  - {at: 2ms, fail: h1, for: 1ms}
+                  - {at: 2ms, pause-storm: h1, for: 2ms}
+                  - {at: 10ms, fail: h}
+                  - {at: 11ms, fail: h, for: 1ms}
+                  - {at: 13ms, restore: h}
+                  - {at: 14ms, fail: h, for: 1ms}
+                """);
+
+        assertThat(lab.events())
+                .filteredOn(event -> event.kind() == Event.Kind.RESTORE || event.kind() == Event.Kind.END_PAUSE_STORM)
+                .map(event -> event.at().toMillis() + " " + event.kind() + " " + event.target())
+                .containsExactly("4 END_PAUSE_STORM h1", "7 RESTORE h1", "13 RESTORE h", "15 RESTORE h");
+    }
+
+    @Test
     void aShapeMakesTheGroupOfAllHosts() {
         Lab allPairs = LabFile.parse("""
                 leaf-spine: {leaves: 3, spines: 2, hosts-per-leaf: 2, gbit: 25, uplink: {gbit: 50}}
@@ -172,7 +193,7 @@ class LabFileTest {
             sink/rxe1       | sink/rxe2        | 14:24: there is no NIC 'sink/rxe2'
             op: read        | op: wirte        | 14:39: there is no op 'wirte'; did you mean 'write'?
             qps: 2          | qps: 40000       | 14:5: the flows can have at most 65536 connections together
-            `"s1:s2"`       | s9               | 16:21: there is no switch or host 's9'
+            `"s1:s2"`       | s9               | 16:21: there is no switch or host 's9'; did you mean 's1'?
             for: 1ms        | restore: s1      | 16:39: 'restore' cannot go with 'fail'
             """)
     void aMistakeGetsItsPlaceAndCause(String right, String wrong, String message) {

@@ -1,10 +1,7 @@
 package io.jrxe.lab.file;
 
-import io.jrxe.engine.InProcessFabric;
 import io.jrxe.engine.topology.SwitchOptions;
-import io.jrxe.engine.topology.SwitchedNetwork;
 import io.jrxe.engine.topology.Topology;
-import io.jrxe.lab.Event;
 import io.jrxe.lab.Flow;
 import io.jrxe.lab.file.Value.Fields;
 import io.jrxe.text.Spelling;
@@ -17,10 +14,9 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
 
-/** Reads the flows and events of a lab file. */
-final class TrafficReader {
+/** Reads the flows of a lab file. */
+final class FlowReader {
     private static final int MAX_CONNECTIONS = 65_536;
-    private static final int MAX_EVENTS = 4096;
     private static final int MAX_SIZE = 256 << 20;
     private static final int MAX_DEPTH = 65_536;
 
@@ -43,7 +39,7 @@ final class TrafficReader {
     private long posted;
     private int mentions;
 
-    TrafficReader(Topology topology, Map<String, List<String>> groups) {
+    FlowReader(Topology topology, Map<String, List<String>> groups) {
         this.topology = topology;
         this.hosts = new LinkedHashMap<>(groups);
         topology.hosts().forEach(host -> hosts.put(host, List.of(host)));
@@ -52,22 +48,6 @@ final class TrafficReader {
     List<Flow> flows(List<Value> items) {
         items.forEach(this::addFlows);
         return flows;
-    }
-
-    List<Event> events(List<Value> items) {
-        if (items.isEmpty()) {
-            return List.of();
-        }
-        if (items.size() > MAX_EVENTS) {
-            throw items.get(MAX_EVENTS).mistake("there can be at most " + MAX_EVENTS + " events");
-        }
-        // Only a network knows the names of its ports, so each event is tried on one.
-        try (InProcessFabric rehearsal = InProcessFabric.virtualTime()) {
-            SwitchedNetwork network = rehearsal.build(topology);
-            return items.stream()
-                    .flatMap(item -> eventsOf(item, network).stream())
-                    .toList();
-        }
     }
 
     private void addFlows(Value item) {
@@ -148,26 +128,5 @@ final class TrafficReader {
         if (mentions > MAX_MENTIONS) {
             throw place.mistake("the flows can name at most " + MAX_MENTIONS + " NICs together");
         }
-    }
-
-    private static List<Event> eventsOf(Value item, SwitchedNetwork network) {
-        Fields fields = item.fields("at", "fail", "restore", "pause-storm", "for");
-        String action = fields.oneOf("fail", "restore", "pause-storm")
-                .orElseThrow(() -> item.mistake("an event needs 'fail', 'restore' or 'pause-storm'"));
-        fields.oneOf("restore", "for");
-        Event.Kind kind = switch (action) {
-            case "fail" -> Event.Kind.FAIL;
-            case "restore" -> Event.Kind.RESTORE;
-            default -> Event.Kind.BEGIN_PAUSE_STORM;
-        };
-        Event event = fields.get(action).as(target -> {
-            Event tried = new Event(fields.get("at").time(), kind, target);
-            tried.applyTo(network);
-            return tried;
-        });
-        Event.Kind ending = kind == Event.Kind.FAIL ? Event.Kind.RESTORE : Event.Kind.END_PAUSE_STORM;
-        return fields.find("for")
-                .map(span -> List.of(event, new Event(event.at().plus(span.time()), ending, event.target())))
-                .orElse(List.of(event));
     }
 }
