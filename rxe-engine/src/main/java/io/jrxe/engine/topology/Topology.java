@@ -125,6 +125,8 @@ public final class Topology {
         /** It can be a host name, and leaves ':', '/' and '.' free to join names. */
         private static final Pattern NAME = Pattern.compile("[A-Za-z][A-Za-z0-9_-]{0,62}");
 
+        private static final Set<IpAddress> NOT_UNICAST = Set.of(IpAddress.ipv4(0), IpAddress.ipv4(-1), new IpAddress(0, 0));
+
         private record Plug(
                 String switchName, Cable cable, @Nullable IpAddress address) {}
 
@@ -163,7 +165,7 @@ public final class Topology {
 
         /** The address is only a name: nothing leaves the process. */
         public Builder addNic(String host, String switchName, Cable cable, IpAddress address) {
-            if (address.isMulticast() || address.equals(IpAddress.ipv4(0)) || address.equals(new IpAddress(0, 0))) {
+            if (address.isMulticast() || NOT_UNICAST.contains(address)) {
                 throw new IllegalArgumentException(address + " cannot be the address of a NIC");
             }
             if (addresses.contains(address)) {

@@ -35,13 +35,13 @@ final class LabReader {
     private final List<Value> faults = new ArrayList<>();
 
     Lab read(Value root) {
-        Fields file = root.fields("version", "switches", "links", "hosts", "leaf-spine", "fat-tree", "flows", "events");
+        Fields file = root.fields("version", "switches", "links", "hosts", "star", "leaf-spine", "fat-tree", "flows", "events");
         file.find("version").ifPresent(version -> {
             if (!version.text().equals("1")) {
                 throw version.mistake("this jrxe reads only version 1, not '" + version.text() + "'");
             }
         });
-        Optional<String> shape = file.oneOf("leaf-spine", "fat-tree");
+        Optional<String> shape = file.oneOf("star", "leaf-spine", "fat-tree");
         shape.ifPresent(name -> List.of("switches", "links", "hosts").forEach(part -> file.oneOf(name, part)));
         Topology topology = shape.map(name -> shaped(name, file.get(name))).orElseGet(() -> listed(file));
 
@@ -141,15 +141,17 @@ final class LabReader {
     }
 
     private Topology shaped(String shape, Value value) {
-        boolean isFatTree = shape.equals("fat-tree");
-        Fields fields = isFatTree
-                ? Parts.nicFields(value, "k", "switch")
-                : Parts.nicFields(value, "leaves", "spines", "hosts-per-leaf", "uplink", "switch");
+        Fields fields = switch (shape) {
+            case "star" -> Parts.nicFields(value, "hosts", "switch");
+            case "fat-tree" -> Parts.nicFields(value, "k", "switch");
+            default -> Parts.nicFields(value, "leaves", "spines", "hosts-per-leaf", "uplink", "switch");
+        };
         Cable cable = Parts.cable(fields);
         SwitchOptions options = fields.find("switch").map(Parts::switchOptions).orElse(SwitchOptions.defaults());
-        Topology topology = value.blame(() -> isFatTree
-                ? Topology.fatTree(fields.get("k").number(0, MAX_COUNT), cable, options)
-                : Topology.leafSpine(
+        Topology topology = value.blame(() -> switch (shape) {
+            case "star" -> Topology.star(fields.get("hosts").number(1, MAX_COUNT), cable, options);
+            case "fat-tree" -> Topology.fatTree(fields.get("k").number(0, MAX_COUNT), cable, options);
+            default -> Topology.leafSpine(
                         fields.get("leaves").number(1, MAX_COUNT),
                         fields.get("spines").number(1, MAX_COUNT),
                         fields.get("hosts-per-leaf").number(1, MAX_COUNT),
@@ -157,7 +159,7 @@ final class LabReader {
                         fields.find("uplink")
                                 .map(uplink -> Parts.cable(Parts.cableFields(uplink)))
                                 .orElse(cable),
-                        options));
+                        options);});
         List<Lab.Device> device = List.of(Parts.device(fields));
         faults.addAll(fields.items("faults", "a fault rule"));
         topology.hosts().forEach(host -> devicesByHost.put(host, device));

@@ -62,6 +62,9 @@ final class Parts {
     }
 
     private static SwitchOptions pfc(SwitchOptions options, Value pfc) {
+        if (!pfc.isMapping() && !pfc.isList() && pfc.text().matches("\\d")) {
+            throw pfc.mistake("write pfc as true, false, or a list of priorities such as [" + pfc.text() + "]");
+        }
         if (!pfc.isMapping()) {
             return pfc.isList() ? pfcOn(options, pfc) : pfc.flag() ? options.pfc() : options;
         }

@@ -151,7 +151,10 @@ class LabFileTest {
                 leaf-spine: {leaves: 3, spines: 2, hosts-per-leaf: 2, gbit: 25, uplink: {gbit: 50}}
                 flows: [{from: h, to: h}]""");
         Lab shifted = LabFile.parse("{fat-tree: {k: 4, faults: drop peer=h}, flows: [{from: h, to: h, shift: 5}]}");
+        Lab star = LabFile.parse("{star: {hosts: 3, gbit: 25}, flows: [{from: h, to: h1}]}");
 
+        assertThat(star.flows()).map(Flow::from).containsExactly("h2", "h3");
+        assertThat(star.topology().nics()).allMatch(nic -> nic.cable().bitsPerSecond() == 25e9);
         assertThat(allPairs.flows()).hasSize(6 * 5);
         assertThat(allPairs.topology().links())
                 .hasSize(6)
@@ -170,6 +173,7 @@ class LabFileTest {
             2MiB            | lots             | 3:16: buffer 'lots' is not a size such as 4096, 0x1000, 64k or 1MiB
             2MiB            | 2GiB             | 3:16: a switch's buffer must be 8192 bytes to 1 GiB
             pfc: true       | pfc: maybe       | 3:27: pfc 'maybe' is neither true nor false
+            pfc: true       | pfc: 3           | 3:27: write pfc as true, false, or a list of priorities such as [3]
             pfc: true       | pfc:true         | 3:22: s1 has no key 'pfc:true'; put a space after the colon
             min: 5k         | min: 300k        | 3:38: ECN's min of 307200 is above its max of 204800
             `  s2:`         | `  s1:`          | 4:3: 's1' is given twice
@@ -186,6 +190,7 @@ class LabFileTest {
             {to: s1, gbit   | {gbit            | 9:12: a NIC needs 'to'
             count: 2        | count: 99999     | 11:12: count 99999 is outside 1..16384
             count: 2        | count: 16384     | 12:30: there can be at most 16384 NICs
+            192.0.2.7       | 255.255.255.254  | 12:30: 255.255.255.255 cannot be the address of a NIC
             192.0.2.7       | 224.0.0.1        | 12:30: 224.0.0.1 cannot be the address of a NIC
             192.0.2.7       | `"fd00::1"`      | 14:5: sender1 and sink/rxe1 have addresses of different IP versions
             from: sender    | from: sendr      | 14:12: there is no host 'sendr'; did you mean 'sender'?
