@@ -22,6 +22,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.SplittableRandom;
@@ -103,6 +104,10 @@ public final class DeviceOptions {
     /** Turns congestion control on, as with {@code Dcqcn.defaults()}. Both ends of a connection need it. */
     public DeviceOptions congestionControl(CongestionControl value) {
         return with(copy -> copy.congestion = Objects.requireNonNull(value));
+    }
+
+    public Optional<CongestionControl> congestionControl() {
+        return Optional.ofNullable(congestion);
     }
 
     /** The number of the first QP, for a peer that has it built in. Later ones count up. */

@@ -125,7 +125,8 @@ public final class Topology {
         /** It can be a host name, and leaves ':', '/' and '.' free to join names. */
         private static final Pattern NAME = Pattern.compile("[A-Za-z][A-Za-z0-9_-]{0,62}");
 
-        private static final Set<IpAddress> NOT_UNICAST = Set.of(IpAddress.ipv4(0), IpAddress.ipv4(-1), new IpAddress(0, 0));
+        private static final Set<IpAddress> NOT_UNICAST =
+                Set.of(IpAddress.ipv4(0), IpAddress.ipv4(-1), new IpAddress(0, 0));
 
         private record Plug(
                 String switchName, Cable cable, @Nullable IpAddress address) {}

@@ -10,7 +10,7 @@ import java.util.OptionalLong;
  * @param from where the payload comes from, even if it is {@code to} that asks for it with a READ
  * @param size of each message
  * @param bytes after how much payload the flow ends, if it does
- * @param depth how many messages each QP keeps posted; by default enough that it never waits for an acknowledgement
+ * @param depth how many messages each QP keeps posted; by default up to 16 MiB of them
  * @param timeout the QPs' code for the ACK timeout
  */
 public record Flow(

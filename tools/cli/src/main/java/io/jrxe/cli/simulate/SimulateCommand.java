@@ -9,6 +9,7 @@ import io.jrxe.lab.file.LabFile;
 import io.jrxe.lab.file.LabFileException;
 import io.jrxe.lab.html.SimulationPage;
 import io.jrxe.lab.simulation.History;
+import io.jrxe.lab.simulation.IdleSettings;
 import io.jrxe.lab.simulation.Report;
 import io.jrxe.lab.simulation.Results;
 import io.jrxe.lab.simulation.Simulation;
@@ -21,6 +22,7 @@ import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -116,7 +118,7 @@ public final class SimulateCommand implements Callable<Integer> {
             if (lab.flows().isEmpty()) {
                 throw CommandException.usage(file + ": the lab has no flows, so there is nothing to simulate");
             }
-            lab.differences()
+            Stream.concat(lab.differences().stream(), IdleSettings.of(lab).stream())
                     .forEach(line -> spec.commandLine().getErr().println("jrxe simulate: " + Words.printable(line)));
             return lab;
         } catch (LabFileException e) {

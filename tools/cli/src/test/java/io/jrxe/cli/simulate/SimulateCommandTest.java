@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -57,6 +58,45 @@ class SimulateCommandTest {
                         "s1:s2 dropped packets because its link to s2 has an MTU of only 1500.");
         assertThat(Invocation.of("simulate --for 20us --json", lab).exits(0).out())
                 .containsOnlyOnce("\"drop_cause\":\"its link to s2 has an MTU of only 1500\"");
+    }
+
+    @Test
+    void flowsThatWaitForTheirTimersArePointedOut() throws IOException {
+        String cut = """
+                star: {hosts: 4, gbit: 1}
+                flows: [{from: h1, to: h2, size: 1k, depth: 1, timeout: %d}, {from: h3, to: h4}]
+                events: [{at: 100us, fail: h2, for: 50us}]
+                """;
+        Files.writeString(lab, cut.formatted(14));
+        assertThat(Invocation.of("simulate --for 2ms", lab).exits(0).out())
+                .containsPattern("1 flow completed no message after [89]\\d")
+                .contains("ACK timer");
+
+        Files.writeString(lab, cut.formatted(6));
+        assertThat(Invocation.of("simulate --for 2ms", lab).exits(0).out()).doesNotContain("ACK timer");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            pfc: true, ecn: true | dcqcn | none  | the flow from a to b, but b has none
+            pfc: true, ecn: true | none  | dcqcn | the flow from a to b, but a has none
+            pfc: true            | dcqcn | dcqcn | no switch has 'ecn'
+            ecn: true            | dcqcn | dcqcn | s1 has no 'pfc', so it will ignore the pause storm of b
+            pfc: [3], ecn: true  | dcqcn | dcqcn |
+            pfc: true            | none  | none  |
+            """)
+    void aSettingThatCanDoNothingIsPointedOut(String options, String atA, String atB, @Nullable String note)
+            throws IOException {
+        Files.writeString(lab, """
+                switches: {s1: {%s}}
+                hosts: {a: {nics: {to: s1, congestion: %s}}, b: {nics: {to: s1, congestion: %s}}}
+                flows: [{from: a, to: b}]
+                events: [{at: 1us, pause-storm: b}]
+                """.formatted(options, atA, atB));
+
+        String notes = Invocation.of("simulate --for 2us", lab).exits(0).err();
+
+        assertThat(notes).hasLineCount(note == null ? 0 : 1).contains(note == null ? "" : note);
     }
 
     @Test

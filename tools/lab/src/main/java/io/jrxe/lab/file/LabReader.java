@@ -35,7 +35,8 @@ final class LabReader {
     private final List<Value> faults = new ArrayList<>();
 
     Lab read(Value root) {
-        Fields file = root.fields("version", "switches", "links", "hosts", "star", "leaf-spine", "fat-tree", "flows", "events");
+        Fields file = root.fields(
+                "version", "switches", "links", "hosts", "star", "leaf-spine", "fat-tree", "flows", "events");
         file.find("version").ifPresent(version -> {
             if (!version.text().equals("1")) {
                 throw version.mistake("this jrxe reads only version 1, not '" + version.text() + "'");
@@ -151,7 +152,8 @@ final class LabReader {
         Topology topology = value.blame(() -> switch (shape) {
             case "star" -> Topology.star(fields.get("hosts").number(1, MAX_COUNT), cable, options);
             case "fat-tree" -> Topology.fatTree(fields.get("k").number(0, MAX_COUNT), cable, options);
-            default -> Topology.leafSpine(
+            default ->
+                Topology.leafSpine(
                         fields.get("leaves").number(1, MAX_COUNT),
                         fields.get("spines").number(1, MAX_COUNT),
                         fields.get("hosts-per-leaf").number(1, MAX_COUNT),
@@ -159,7 +161,8 @@ final class LabReader {
                         fields.find("uplink")
                                 .map(uplink -> Parts.cable(Parts.cableFields(uplink)))
                                 .orElse(cable),
-                        options);});
+                        options);
+        });
         List<Lab.Device> device = List.of(Parts.device(fields));
         faults.addAll(fields.items("faults", "a fault rule"));
         topology.hosts().forEach(host -> devicesByHost.put(host, device));

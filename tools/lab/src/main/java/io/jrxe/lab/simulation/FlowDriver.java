@@ -31,6 +31,7 @@ final class FlowDriver {
 
     private long bytesToPost;
     private int outstanding;
+    private Duration quietSince;
     private @Nullable Duration finished;
     private @Nullable String error;
     private Totals skipped = Totals.ZERO;
@@ -40,6 +41,7 @@ final class FlowDriver {
         this.flow = flow;
         this.fabric = fabric;
         this.onRoom = onRoom;
+        this.quietSince = flow.start();
         this.bytesToPost = flow.bytes().orElse(Long.MAX_VALUE);
         int enough = Math.min(MOST_POSTED, BYTES_POSTED / flow.size());
         long allowed =
@@ -90,12 +92,14 @@ final class FlowDriver {
                 nanos > 0,
                 totals.retransmits() - skipped.retransmits(),
                 totals.cnps() - skipped.cnps(),
+                quietSince,
                 Optional.ofNullable(finished),
                 Optional.ofNullable(error));
     }
 
     private void onCompletion(Connection connection, WorkCompletion completion) {
         outstanding--;
+        quietSince = fabric.now();
         if (error != null) {
             return;
         }
@@ -105,7 +109,7 @@ final class FlowDriver {
             room.addLast(connection);
             onRoom.accept(this);
         } else if (outstanding == 0) {
-            finished = fabric.now();
+            finished = quietSince;
         }
     }
 }

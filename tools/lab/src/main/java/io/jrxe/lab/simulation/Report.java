@@ -7,6 +7,7 @@ import io.jrxe.text.Words;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -41,6 +42,7 @@ public final class Report {
         addFlows(results.flows(), lines);
         addPorts(results.ports(), lines);
         addDropCauses(results.ports(), lines);
+        addStalls(results, lines);
         if (results.hasFailure()) {
             lines.add("");
             addSome(
@@ -161,6 +163,22 @@ public final class Report {
         if (!causes.isEmpty()) {
             lines.add("");
             addSome(causes.stream(), lines);
+        }
+    }
+
+    /** A run is often shorter than one ACK timeout, and its low rates then tell more of its length than of the network. */
+    private static void addStalls(Results results, List<String> lines) {
+        List<Long> quietSince = results.flows().stream()
+                .filter(flow -> flow.finished().isEmpty() && flow.error().isEmpty())
+                .map(flow -> flow.quietSince().toNanos())
+                .filter(nanos -> nanos < results.until().toNanos() / 2)
+                .toList();
+        if (!quietSince.isEmpty() && results.ports().stream().anyMatch(port -> port.drops() > 0)) {
+            lines.add("");
+            lines.add(Words.count(quietSince.size(), "flow") + " completed no message after "
+                    + Words.time(Collections.max(quietSince)) + ".");
+            lines.add(
+                    "After a loss that draws no NAK, a flow waits for its ACK timer: 67 ms, unless it sets 'timeout'.");
         }
     }
 

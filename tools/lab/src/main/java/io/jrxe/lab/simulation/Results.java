@@ -15,6 +15,7 @@ public record Results(
      * @param bytes payload that arrived in order
      * @param gbitPerSecond the same, over the part of the time between the flow's start and its finish
      * @param active whether any of the time lies between those two
+     * @param quietSince when it last completed a message, or else its start
      * @param finished when its last message completed, if it has a last one
      * @param error why one of its connections failed
      */
@@ -26,6 +27,7 @@ public record Results(
             boolean active,
             long retransmits,
             long cnps,
+            Duration quietSince,
             Optional<Duration> finished,
             Optional<String> error) {}
 

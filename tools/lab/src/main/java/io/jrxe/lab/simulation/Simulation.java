@@ -87,7 +87,7 @@ public final class Simulation implements AutoCloseable {
     }
 
     /** The payload that the lab's flow with this index has delivered since time 0. */
-    public long deliveredBytes(int flow) {
+    long deliveredBytes(int flow) {
         return flows.get(flow).totals().bytes();
     }
 
