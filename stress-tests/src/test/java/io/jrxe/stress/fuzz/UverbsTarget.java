@@ -11,7 +11,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** A native client that sends any command and scribbles on its rings, beside one that behaves. */
 final class UverbsTarget implements Target {
@@ -23,6 +25,7 @@ final class UverbsTarget implements Target {
     @Override
     public void run(byte[] input) throws IOException {
         Choices choices = new Choices(input);
+        removeOldFiles();
         StandInHost host = new StandInHost(Files.createDirectories(FOLDER));
         Loopback bystander = new Loopback(host, 1, Verbs.RC);
         RogueClient rogue = new RogueClient(host, choices, bystander);
@@ -50,6 +53,16 @@ final class UverbsTarget implements Target {
                 "every CM exchange is forgotten");
         Oracle.requireEqual(List.of(), host.leaks(), "nothing outlives its process");
         host.lines.forEach(line -> Oracle.require(!line.contains("a bug in jrxe"), "no bug is noted", line));
+    }
+
+    private static void removeOldFiles() throws IOException {
+        if (Files.exists(FOLDER)) {
+            try (Stream<Path> tree = Files.walk(FOLDER)) {
+                for (Path file : tree.sorted(Comparator.reverseOrder()).toList()) {
+                    Files.delete(file);
+                }
+            }
+        }
     }
 
     private static void requireUnharmed(Loopback bystander) {
