@@ -39,7 +39,10 @@ class MainTest {
     @Test
     void completionOffersValuesAsTheyAreTypedAndLeavesFilesToTheShell() {
         assertThat(Invocation.of("completion").exits(0).out())
-                .contains("(\"256\" \"512\" \"1024\" \"2048\" \"4096\")", "(\"strict\" \"linux\")", "-o default jrxe")
+                .contains(
+                        "(\"256\" \"512\" \"1024\" \"2048\" \"4096\")",
+                        "(\"strict\" \"linux\" \"connectx\")",
+                        "-o default jrxe")
                 .doesNotContain("MTU_", "+o default");
     }
 

@@ -7,7 +7,7 @@ import picocli.CommandLine.Option;
 /** The root of the control commands. */
 @Command(
         name = "ctl",
-        header = "Look into a running jrxe run, and change it while its programs run.",
+        header = "Look into a running jrxe run, and change it on the fly.",
         description = {
             "Inside a run it needs no JVM, and only the run's own user may use it. A PLACE is HOST or HOST/DEVICE. A run"
                     + " without a lab has one, h1/rxe0, which need not be named.",
