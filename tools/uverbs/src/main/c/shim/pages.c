@@ -48,7 +48,7 @@ static bool populate(uint64_t start, uint64_t end, int advice)
 /* A mapping has one protection throughout, and its last page is the first to lie beyond the end of a file. */
 static bool populate_last_page_of_each_mapping(uint64_t start, uint64_t end, uint64_t page_size, int advice)
 {
-    int maps = syscall(SYS_openat, AT_FDCWD, "/proc/self/maps", O_RDONLY | O_CLOEXEC);
+    int maps = syscall(SYS_openat, AT_FDCWD, "/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
     if (maps < 0)
         return false;
     uint64_t checked = start;

@@ -84,6 +84,13 @@ class ShimIT {
         assertThat(SANDBOX.run("handlers").output()).isEqualTo("every handler ran\n");
     }
 
+    @Test
+    void aThreadMayUseTheDeviceAfterTheMainThreadHasEnded() {
+        SANDBOX.compile("survivor", "survivor", "-libverbs", "-pthread");
+
+        assertThat(SANDBOX.run("survivor").output()).isEqualTo("the device works\n");
+    }
+
     /** One message of 1,000 bytes each way is a packet of 12 + 1,000 + 4 bytes, and an ACK of 12 + 4 + 4. */
     @Test
     void thePortsCountersCountPacketsAndWords() {

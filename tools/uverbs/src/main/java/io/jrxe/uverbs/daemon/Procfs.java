@@ -1,5 +1,6 @@
 package io.jrxe.uverbs.daemon;
 
+import io.jrxe.uverbs.client.ProcessFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
@@ -69,7 +70,7 @@ public final class Procfs {
 
     private static boolean hasEntry(ProcessHandle process, String file, String separator, String start, String part) {
         try {
-            String text = Files.readString(Path.of("/proc/" + process.pid(), file), StandardCharsets.ISO_8859_1);
+            String text = Files.readString(ProcessFiles.PROC.file(process.pid(), file), StandardCharsets.ISO_8859_1);
             return text.contains(part)
                     && Stream.of(text.split(separator, -1))
                             .anyMatch(entry -> entry.startsWith(start) && entry.contains(part));
