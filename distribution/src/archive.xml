@@ -52,7 +52,19 @@
         <include>README.md</include>
         <include>LICENSE*</include>
         <include>docs/**</include>
+        <!-- What the manual links to, in the same places as in a checkout. -->
+        <include>CONTRIBUTING.md</include>
+        <include>.ci/run</include>
+        <include>rxe-*/src/**</include>
+        <include>tools/*/src/**</include>
+        <include>tools/dev/**</include>
+        <include>*-tests/src/**</include>
+        <include>property-tests/put-bugs-back</include>
       </includes>
+      <excludes>
+        <exclude>**/target/**</exclude>
+        <exclude>**/__pycache__/**</exclude>
+      </excludes>
     </fileSet>
   </fileSets>
 

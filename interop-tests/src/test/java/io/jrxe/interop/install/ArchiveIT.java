@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jrxe.interop.support.Command;
 import io.jrxe.interop.support.Locations;
+import io.jrxe.interop.support.ManualPage;
 import io.jrxe.interop.support.Tools;
 import java.io.IOException;
 import java.nio.file.FileSystem;
@@ -12,7 +13,9 @@ import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -143,6 +146,20 @@ class ArchiveIT {
     @Test
     void theManualNamesThisVersion() {
         assertThat(home.resolve("docs/guide/install.md")).content().contains(NAME + ".tar.gz", NAME + "/bin/jrxe");
+    }
+
+    @Test
+    void everyLinkOfTheManualLeadsToAFileOfTheArchive() throws IOException {
+        List<Path> targets = new ArrayList<>();
+        try (Stream<Path> files = Files.walk(home)) {
+            for (Path page :
+                    files.filter(file -> file.toString().endsWith(".md")).toList()) {
+                ManualPage.read(page).linkedPaths().forEach(path -> targets.add(page.resolveSibling(path)));
+            }
+        }
+
+        assertThat(targets).anyMatch(target -> target.endsWith("Responder.java"));
+        assertThat(targets).filteredOn(Files::notExists).isEmpty();
     }
 
     private static List<String> completions(String... words) {

@@ -11,6 +11,7 @@ import java.util.regex.Pattern;
 /** What a page of the manual tells its reader to save and to type. */
 public record ManualPage(String text) {
     private static final Pattern FILE = Pattern.compile("(?s)[Ss]ave this as\\s+`([^`]+)`:\\s+```\\w+\\R(.*?)```");
+    private static final Pattern RELATIVE_LINK = Pattern.compile("]\\(([^:#)]+)[#)]");
 
     public static ManualPage read(Path file) throws IOException {
         return new ManualPage(Files.readString(file));
@@ -21,6 +22,11 @@ public record ManualPage(String text) {
         Map<String, String> files = new LinkedHashMap<>();
         FILE.matcher(text).results().forEach(file -> files.put(file.group(1), file.group(2)));
         return files;
+    }
+
+    /** The files that its links and pictures name, relative to the page. */
+    public List<String> linkedPaths() {
+        return RELATIVE_LINK.matcher(text).results().map(link -> link.group(1)).toList();
     }
 
     /** The fenced blocks in this language, without the indent that they have in a list. */
