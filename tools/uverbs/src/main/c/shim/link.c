@@ -166,11 +166,20 @@ static bool receive_reply(void)
     return true;
 }
 
+static int report_unreachable(int error)
+{
+    bool short_of_descriptors = error == EMFILE || error == ENFILE;
+    dprintf(STDERR_FILENO, "jrxe run: %s[%d] cannot reach the device in %s (%s)%s\n", program_invocation_short_name,
+            getpid(), run_directory(), strerror(error),
+            short_of_descriptors ? "" : ": its run has ended, is another user's, or is hidden by a chroot");
+    return short_of_descriptors ? -error : -ENODEV;
+}
+
 static int open_events(const char *ticket, size_t size, void *address)
 {
     int number = dial();
     if (number < 0)
-        return -errno;
+        return errno == ENOENT ? report_unreachable(errno) : -errno;
     /* A refusal may have come, and the socket have been closed, before the request is sent. */
     send_request(number, ATTACH_EVENTS, number, ticket, size);
     struct {
@@ -211,15 +220,6 @@ static int say_hello(void)
     uint64_t hello[] = {run_id, sysconf(_SC_PAGESIZE)};
     send_request(link_number, HELLO, -1, hello, sizeof hello);
     return receive_reply() ? reply.result : -EIO;
-}
-
-static int report_unreachable(int error)
-{
-    bool short_of_descriptors = error == EMFILE || error == ENFILE;
-    dprintf(STDERR_FILENO, "jrxe run: %s[%d] cannot reach the device in %s (%s)%s\n", program_invocation_short_name,
-            getpid(), run_directory(), strerror(error),
-            short_of_descriptors ? "" : ": its run has ended, or is another user's");
-    return short_of_descriptors ? -error : -ENODEV;
 }
 
 static int connect_link(void)

@@ -91,6 +91,16 @@ class ShimIT {
         assertThat(SANDBOX.run("survivor").output()).isEqualTo("the device works\n");
     }
 
+    @Test
+    void aChannelThatAChrootPreventsIsExplained() {
+        SANDBOX.compile("jailed", "jailed", "-libverbs");
+
+        Result result =
+                SANDBOX.asRoot(SANDBOX.jrxe("run", SANDBOX.file("jailed"))).run();
+
+        assertThat(result.assertSuccess().err()).contains("cannot reach the device", "chroot");
+    }
+
     /** One message of 1,000 bytes each way is a packet of 12 + 1,000 + 4 bytes, and an ACK of 12 + 4 + 4. */
     @Test
     void thePortsCountersCountPacketsAndWords() {
