@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import io.jrxe.engine.topology.Testbed.Seen;
 import io.jrxe.engine.topology.Testbed.Writer;
+import io.jrxe.verbs.Counter;
 import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;

@@ -46,7 +46,7 @@ class PageFileTest {
                         "class=\"port dropped\" data-key=\"s1:b/rxe0\"",
                         "data-key=\"s2:s1.2\"",
                         "data-key=\"b/rxe1:s2\"")
-                .contains("Drops at each port, in each 1 us")
+                .contains("Drops at each port, in each 4 us")
                 .doesNotContain("NaN", "Share of the time");
     }
 

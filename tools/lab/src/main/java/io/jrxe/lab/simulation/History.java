@@ -10,6 +10,9 @@ public final class History {
     private static final int MOST_INTERVALS = 200;
     private static final int FEWEST_INTERVALS = 20;
 
+    /** Ten of the largest packets. An interval with room for only one or two would show rates far above the link's. */
+    private static final long FEWEST_BITS_PER_INTERVAL = 10 * 8 * 4096;
+
     /** A large lab gets fewer intervals, so that its history stays near this size. */
     private static final int MOST_VALUES = 4 << 20;
 
@@ -37,10 +40,19 @@ public final class History {
         Results start = simulation.results();
         int flows = start.flows().size();
         int ports = start.ports().size();
-        int affordable = Math.max(FEWEST_INTERVALS, MOST_VALUES / (flows + 3 * ports));
+        long slowest = simulation.network().topology().nics().stream()
+                .mapToLong(nic -> nic.cable().bitsPerSecond())
+                .min()
+                .orElseThrow();
+        long meaningful = LongStream.of(
+                        MOST_INTERVALS, 100, 50) // round numbers, as a chart names the interval's length
+                .filter(count -> nanos / 1e9 * slowest / count >= FEWEST_BITS_PER_INTERVAL)
+                .findFirst()
+                .orElse(FEWEST_INTERVALS);
+        long affordable = Math.max(FEWEST_INTERVALS, Math.min(meaningful, MOST_VALUES / (flows + 3 * ports)));
         this.simulation = simulation;
         this.nanos = nanos;
-        this.intervals = (int) Math.min(nanos, Math.min(MOST_INTERVALS, affordable));
+        this.intervals = (int) Math.min(nanos, affordable);
         this.deliveredBytes = new long[flows][intervals + 1];
         this.pausedNanos = new long[ports][intervals + 1];
         this.drops = new long[ports][intervals + 1];

@@ -59,6 +59,17 @@ class HistoryTest {
     }
 
     @Test
+    void aShortRunShowsNoRateFarAboveTheLinks() {
+        Lab lab = LabFile.parse("{star: {hosts: 2, gbit: 10}, flows: [{from: h1, to: h2}]}");
+        try (Simulation simulation = new Simulation(lab, 0)) {
+            long[] rates = History.record(simulation, Duration.ofMillis(1), Duration.ZERO)
+                    .bitsPerSecond(0);
+
+            assertThat(LongStream.of(rates).skip(1)).isNotEmpty().allMatch(rate -> rate > 8.8e9 && rate < 10.8e9);
+        }
+    }
+
+    @Test
     void aVeryShortTimeHasNoEmptyInterval() {
         try (Simulation simulation = new Simulation(incast("pfc: true", "none"), 0)) {
             assertThat(History.record(simulation, Duration.ofNanos(3), Duration.ZERO)
