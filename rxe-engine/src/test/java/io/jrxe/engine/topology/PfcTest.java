@@ -4,6 +4,7 @@ import static io.jrxe.engine.topology.Testbed.FULL_FRAME;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import io.jrxe.verbs.Counter;
 import io.jrxe.engine.topology.Testbed.Seen;
 import io.jrxe.engine.topology.Testbed.Writer;
 import io.jrxe.verbs.Counter;
@@ -125,6 +126,20 @@ class PfcTest {
             }
             assertThat(writer.completed()).isEqualTo(10);
             assertThat(bed.network.deadlocks()).isEmpty();
+        }
+    }
+
+    @Test
+    void aPausedSenderOutlastsAllItsAckTimeouts() {
+        try (Testbed bed = new Testbed(Topology.star(2, CABLE, LOSSLESS))) {
+            bed.network.pauseStorm("h2", true);
+            Writer writer = bed.connect("h1", "h2").write(10);
+            bed.runMicros(1_000_000);
+            bed.network.pauseStorm("h2", false);
+            bed.runMicros(1000);
+
+            assertThat(writer.completed()).isEqualTo(10);
+            assertThat(bed.device("h1").counter(Counter.LOCAL_ACK_TIMEOUT_ERR)).isOne();
         }
     }
 
