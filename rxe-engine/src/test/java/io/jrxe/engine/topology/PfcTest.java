@@ -4,7 +4,6 @@ import static io.jrxe.engine.topology.Testbed.FULL_FRAME;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import io.jrxe.verbs.Counter;
 import io.jrxe.engine.topology.Testbed.Seen;
 import io.jrxe.engine.topology.Testbed.Writer;
 import io.jrxe.verbs.Counter;
