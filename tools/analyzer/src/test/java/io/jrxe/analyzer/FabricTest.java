@@ -122,6 +122,13 @@ class FabricTest extends AnalyzerTestBase {
     }
 
     @Test
+    void aStormThatOutlastsTheCaptureHoldsUpFlowsBetweenMessagesUnlessTheyHadEnded() throws IOException {
+        String storm = (pfc(0xFFFF) + "+1ms\n").repeat(5) + pfc(0xFFFF);
+        onlyCause(Code.PAUSE_STALL, healthy(1, 20) + storm);
+        onlyCause(Code.CONGESTION, healthy(1, 20) + "+5ms\n" + storm);
+    }
+
+    @Test
     void aPauseOfAnotherPriorityCostsNothing() throws IOException {
         onlyCause(
                 Code.CONGESTION,
@@ -144,6 +151,19 @@ class FabricTest extends AnalyzerTestBase {
         Finding finding = onlyCause(Code.COMMON_LOSS, healthy(1, 9) + rounds(0, 1, host -> host == 6 ? "" : loss));
         assertThat(finding.summary()).startsWith("3 connections lost packets on the way from 3 hosts to 192.0.2.2.");
         assertThat(finding.connections()).containsExactly(1, 2, 3);
+    }
+
+    @Test
+    void aFlowThatKeepsItsPaceIsNotChargedForThePausesOfOtherLinks() throws IOException {
+        StringBuilder script = new StringBuilder();
+        for (int n = 1; n <= 100; n++) {
+            script.append(n < 50 ? "+10us\n" : pfc(0xFFFF))
+                    .append("> WRITE_%s psn=%d payload=1024 tos=%d\n"
+                            .formatted(n == 1 ? "FIRST length=1024000" : "MIDDLE", n, PRIORITY_3));
+        }
+        assertThat(analyze(script.toString()).verdict().flows())
+                .singleElement()
+                .satisfies(flow -> assertThat(flow.time().pause()).isZero());
     }
 
     @Test

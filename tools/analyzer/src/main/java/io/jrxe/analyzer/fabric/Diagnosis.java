@@ -27,6 +27,8 @@ public record Diagnosis(List<Finding> findings, Verdict verdict) {
     /** A host that pauses for this part of the time is the reason for the queue before it. */
     private static final int PAUSES_EXPLAIN_QUEUE = 10;
 
+    private static final int PAUSES_EXPLAIN_SLOWNESS = 4;
+
     private static final Set<Code> EXPLAIN_REFUSAL = Set.of(Code.RPC_CHUNK_INVALIDATED, Code.RPC_CHUNK_OVERRUN);
 
     /** A finding at the top level, and those beneath it. */
@@ -117,15 +119,19 @@ public record Diagnosis(List<Finding> findings, Verdict verdict) {
         for (Cause slow : SlowFlows.find(flows)) {
             boolean explained = slow.flows.stream().allMatch(SlowFlows::isExplained);
             Cause common = causeOf.get(slow.flows.get(0));
-            if (common != null
-                    && (explained
-                            || (common.code == Code.INCAST && slow.flows.get(0).cnps() > 0))) {
+            if (common != null && (explained || slowsDown(common, slow.flows.get(0)))) {
                 common.symptoms.add(slow.finding());
             } else {
                 slow.weight = explained ? -1 : slow.weight;
                 causes.add(slow);
             }
         }
+    }
+
+    /** A queue before the capture point evens out a paused flow, so only part of its pauses shows. */
+    private static boolean slowsDown(Cause cause, Flow flow) {
+        return (cause.code == Code.INCAST && flow.cnps() > 0)
+                || (cause.code == Code.PAUSE_STALL && PAUSES_EXPLAIN_SLOWNESS * flow.time.pause() >= flow.time.total());
     }
 
     private static List<String> sentences(List<Entry> entries) {

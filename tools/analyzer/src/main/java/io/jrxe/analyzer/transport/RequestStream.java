@@ -368,9 +368,8 @@ public final class RequestStream {
             return;
         }
         finished = true;
-        if (inMidMessage || (reliable && window.acknowledged < window.next - 1)) {
-            ledger.chargeUnfinished(direction.context.endNanos);
-        }
+        ledger.chargeUnfinished(
+                direction.context.endNanos, inMidMessage || (reliable && window.acknowledged < window.next - 1));
         boolean refused = refusal != null || direction.peer().wasRefused();
         failedAt = Math.min(failedAt, Math.min(stalls.finish(refused), rnr.finish(refused)));
         if (refusal != null) {

@@ -30,10 +30,13 @@ public final class TimeLedger {
     private long pausedAtLatest;
     private long usualGap;
     private long shortestGap = Long.MAX_VALUE;
+    private long latestPayloadNanos = Long.MIN_VALUE;
+    private long closestPayloads = Long.MAX_VALUE;
     private long longestGap = -1;
     private long frameBeforeLongest;
     private long frameAfterLongest;
     private long longestPause;
+    private long longestRest;
     private long sending;
     private long pause;
     private long recovery;
@@ -68,6 +71,12 @@ public final class TimeLedger {
             spend(gap - chargePause(gap, doing), doing, packet);
             latestNanos += gap;
         }
+        if (packet.payloadLength() > 0) {
+            if (latestPayloadNanos != Long.MIN_VALUE) {
+                closestPayloads = Math.min(closestPayloads, latestNanos - latestPayloadNanos);
+            }
+            latestPayloadNanos = latestNanos;
+        }
         latestFrame = packet.frame();
     }
 
@@ -77,8 +86,9 @@ public final class TimeLedger {
         long clock = pauses.pausedNanos(priority, now);
         long paused = Math.min(gap, clock - pausedAtLatest);
         pausedAtLatest = clock;
-        boolean stoodStill =
-                paused > 0 && (gap > UNUSUAL * usualGap || pauses.latestFrameNanos(priority) > latestNanos);
+        boolean belowItsBest = gap - gap / 3 > closestPayloads;
+        boolean stoodStill = paused > 0
+                && (gap > UNUSUAL * usualGap || (belowItsBest && pauses.latestFrameNanos(priority) > latestNanos));
         // With nothing under way, it was held up only if it went on as soon as it could.
         if (!stoodStill || (doing == Doing.BETWEEN_MESSAGES && now - pauses.pausedUntil(priority) > paused / UNUSUAL)) {
             usualGap += (gap - usualGap) / 8;
@@ -100,14 +110,20 @@ public final class TimeLedger {
                 long serialising = Math.min(nanos, Math.min(shortestGap, SLOWEST_NANOS_PER_BYTE * packet.length()));
                 sending += serialising;
                 idle += nanos - serialising;
+                longestRest = Math.max(longestRest, nanos);
             }
         }
     }
 
-    /** Charges a pause that outlasted the capture to a flow that had work under way. */
-    public void chargeUnfinished(long endNanos) {
-        if (priority >= 0 && endNanos > latestNanos && pauses.pausedUntil(priority) >= endNanos) {
-            latestNanos += chargePause(endNanos - latestNanos, Doing.IN_MID_MESSAGE);
+    /** Charges a pause that outlasted the capture to a flow that had work under way, or kept its pace until the pause. */
+    public void chargeUnfinished(long endNanos, boolean underWay) {
+        if (priority < 0 || endNanos <= latestNanos || pauses.pausedUntil(priority) < endNanos) {
+            return;
+        }
+        long silence = endNanos - latestNanos;
+        long unpaused = silence - (pauses.pausedNanos(priority, endNanos) - pausedAtLatest);
+        if (underWay || (longestRest > 0 && unpaused <= 2 * longestRest && silence > UNUSUAL * longestRest)) {
+            latestNanos += chargePause(silence, Doing.IN_MID_MESSAGE);
         }
     }
 
