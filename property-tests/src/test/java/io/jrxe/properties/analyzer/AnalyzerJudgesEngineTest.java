@@ -117,8 +117,11 @@ class AnalyzerJudgesEngineTest {
     void oneEndNamesASingleLossThatDrewANakOrAResend(@ForAll long seed) {
         SingleLoss loss = SingleLoss.of(seed, false);
         for (int device = 0; device < 2; device++) {
-            List<Finding> findings = withoutQuirks(loss.run.analyzeAt(device)).stream()
-                    .filter(each -> each.severity() != Severity.NOTE)
+            Report report = loss.run.analyzeAt(device);
+            // A run of one round whose answer was lost looks just like two captures merged, so the loss is a note.
+            boolean inDoubt = report.warnings().stream().anyMatch(warning -> warning.contains("cannot tell whether"));
+            List<Finding> findings = withoutQuirks(report).stream()
+                    .filter(each -> each.severity() != Severity.NOTE || (inDoubt && LOSSES.contains(each.code())))
                     .toList();
             if (showsRecovery(loss.run.ports.get(device))) {
                 assertThat(findings).as(loss.describe(device)).singleElement().satisfies(finding -> {

@@ -69,17 +69,15 @@ class VantagePointsTest {
         Report report = analyze(capture);
         int messages = Workload.of(seed, false).steps().size();
         String context = report.warnings() + "\n" + Run.describe(capture);
+        assertThat(report.findings()).as(context).allMatch(finding -> finding.severity() == Severity.NOTE);
         // One round of requests and answers, seen twice, is just what a lost answer looks like, and a repeat much later
         // is what a second run looks like.
         if (report.warnings().stream().anyMatch(warning -> warning.contains("cannot tell whether"))) {
             boolean rerun =
                     capture.get(capture.size() - 1).nanos() - capture.get(0).nanos() > 30_000_000_000L;
-            assertThat(rerun ? report.count(Severity.WARNING) == 0 : hasOneAckPerQp(capture))
-                    .as(context)
-                    .isTrue();
+            assertThat(rerun || hasOneAckPerQp(capture)).as(context).isTrue();
             return;
         }
-        assertThat(report.findings()).as(context).allMatch(finding -> finding.severity() == Severity.NOTE);
         assertThat(report.connections().stream()
                         .flatMap(connection -> connection.directions().stream())
                         .mapToLong(direction -> direction.work().messages())

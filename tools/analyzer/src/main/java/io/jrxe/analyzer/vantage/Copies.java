@@ -7,8 +7,18 @@ package io.jrxe.analyzer.vantage;
  * @param lagNanos the usual time from a packet's first sighting to its last
  * @param reachNanos a later repeat is no copy
  * @param fromNanos the start of the stretch that is repeated, as captures seldom start and stop together
- * @param proven false if resends after a lost answer, or a second run of the same program, would look the same
  */
-record Copies(int sightings, long lagNanos, long reachNanos, long fromNanos, long toNanos, boolean proven) {
+record Copies(int sightings, long lagNanos, long reachNanos, long fromNanos, long toNanos, Lookalike lookalike) {
     static final int VARYING = Integer.MAX_VALUE;
+
+    /** What else would look the same. A second run is analyzed as new connections, so it makes up no findings. */
+    enum Lookalike {
+        NONE,
+        RESENDS,
+        SECOND_RUN
+    }
+
+    boolean proven() {
+        return lookalike == Lookalike.NONE;
+    }
 }

@@ -2,6 +2,7 @@ package io.jrxe.analyzer.vantage;
 
 import io.jrxe.analyzer.decode.Packet;
 import io.jrxe.analyzer.stream.Route;
+import io.jrxe.analyzer.vantage.Copies.Lookalike;
 import io.jrxe.wire.Operation;
 import io.jrxe.wire.Service;
 import io.jrxe.wire.Syndrome;
@@ -27,6 +28,9 @@ final class CopySurvey {
 
     /** More than one QP has outstanding, so they were not all asked for again at once. */
     private static final int MANY_READS = 32;
+
+    /** How many packets of the sample a stretch of repeats may reach beyond those that show it. */
+    private static final int EDGE = 8;
 
     private static final int LEAST_FOR_A_PACE = 4;
     private static final long LEAST_PACED_NANOS = 200_000;
@@ -106,8 +110,9 @@ final class CopySurvey {
         if (repeated.stream().noneMatch(seen -> seen.leaked)) {
             return null;
         }
-        List<Seen> stretch =
-                all.subList(all.indexOf(repeated.get(0)), all.indexOf(repeated.get(repeated.size() - 1)) + 1);
+        int first = all.indexOf(repeated.get(0));
+        int last = all.indexOf(repeated.get(repeated.size() - 1));
+        List<Seen> stretch = all.subList(first, last + 1);
         boolean whole = isRepeated(all, 90);
         boolean paced = keepsThePaceOfReads(repeated);
         boolean impossibleAsResends = paced || isImpossibleAsResends(repeated);
@@ -128,15 +133,23 @@ final class CopySurvey {
         long slack = whole
                 ? Long.MAX_VALUE / 4
                 : 4 * (nanosOf(stretch, stretch.size() - 1) - nanosOf(stretch, 0)) / stretch.size();
-        long from = nanosOf(stretch, 0) - slack;
-        long to = nanosOf(stretch, stretch.size() - 1) + slack;
+        // The sample skips packets, and at the edges those seen once and those seen twice are mixed.
+        long from = Math.min(nanosOf(all, first) - slack, first < EDGE ? Long.MIN_VALUE : nanosOf(all, first - EDGE));
+        long to = Math.max(
+                nanosOf(all, last) + slack, last + EDGE >= all.size() ? Long.MAX_VALUE : nanosOf(all, last + EDGE));
         // Where one of several captures had not begun or had ended, a packet has fewer sightings.
         long irregular = repeated.stream()
                 .filter(seen -> seen.count > count || (seen.count < count && !impossibleAsResends))
                 .count();
         if (5 * irregular > repeated.size()) {
             return impossibleAsResends
-                    ? new Copies(Copies.VARYING, lag, MIRROR_NANOS, from, to, lag < MIRROR_NANOS)
+                    ? new Copies(
+                            Copies.VARYING,
+                            lag,
+                            MIRROR_NANOS,
+                            from,
+                            to,
+                            lag < MIRROR_NANOS ? Lookalike.NONE : Lookalike.RESENDS)
                     : null;
         }
         boolean answered = repeated.stream()
@@ -153,7 +166,9 @@ final class CopySurvey {
                 2 * lags.get(lags.size() - 1) + MIRROR_NANOS,
                 from,
                 to,
-                !rerun && (impossibleAsResends || isImprobableAsResends(repeated)));
+                rerun
+                        ? Lookalike.SECOND_RUN
+                        : impossibleAsResends || isImprobableAsResends(repeated) ? Lookalike.NONE : Lookalike.RESENDS);
     }
 
     private static long nanosOf(List<Seen> seen, int index) {

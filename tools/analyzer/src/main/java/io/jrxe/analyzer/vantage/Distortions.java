@@ -69,7 +69,7 @@ public final class Distortions {
     /** Makes notes of the findings that these distortions, left as they are or after their correction, could have caused. */
     public List<Finding> discount(List<Finding> findings, List<ConnectionSummary> connections, boolean corrected) {
         Set<List<String>> doubted = new HashSet<>();
-        Stream.concat(leads.keySet().stream(), corrected ? Stream.empty() : correctable().copies.keySet().stream())
+        Stream.concat(leads.keySet().stream(), corrected ? Stream.empty() : passingForResends())
                 .forEach(route -> {
                     doubted.add(List.of(
                             route.source().toString(), route.destination().toString()));
@@ -93,6 +93,12 @@ public final class Distortions {
                 .toList();
     }
 
+    private Stream<Route> passingForResends() {
+        return copies.entrySet().stream()
+                .filter(each -> each.getValue().lookalike() != Copies.Lookalike.SECOND_RUN)
+                .map(Map.Entry::getKey);
+    }
+
     /** One line for each kind, which says what was done about it. */
     public List<String> warnings(boolean corrected) {
         List<String> lines = new ArrayList<>();
@@ -104,9 +110,9 @@ public final class Distortions {
                             + (corrected ? "Only the first sightings were used" : notes)
                             + "; give two ends' captures as FILE --other-end FILE");
         } else if (!copies.isEmpty()) {
-            lines.add(
-                    describe(copies)
-                            + ". The capture is in doubt: it cannot tell whether they were sent again, or two ends' captures were merged");
+            lines.add(describe(copies)
+                    + ", and the capture cannot tell whether they were sent again, or two ends' captures were merged"
+                    + (passingForResends().findAny().isPresent() ? ". " + notes : ""));
         }
         if (!leads.isEmpty()) {
             Map.Entry<Route, Long> worst = Collections.max(leads.entrySet(), Map.Entry.comparingByValue());

@@ -23,6 +23,7 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -40,11 +41,18 @@ class AnalyzerJudgesLabTest {
     @TempDir
     Path folder;
 
+    /** The seeds of this run, and those that once were misjudged. */
+    private static long[] seeds(long... earlierMisses) {
+        return LongStream.concat(LongStream.range(FIRST_SEED, FIRST_SEED + LABS), LongStream.of(earlierMisses))
+                .toArray();
+    }
+
     @ParameterizedTest
     @EnumSource
     void theFirstFindingNamesWhatWasPlanted(Trouble trouble) throws IOException {
         List<String> misses = new ArrayList<>();
-        for (long seed = FIRST_SEED; seed < FIRST_SEED + LABS; seed++) {
+        long[] seeds = trouble == Trouble.PAUSE_STORM ? seeds(5045) : seeds();
+        for (long seed : seeds) {
             PlantedLab planted = PlantedLab.of(trouble, seed);
             Lab lab = LabFile.parse(planted.yaml());
             Report report =
@@ -60,7 +68,7 @@ class AnalyzerJudgesLabTest {
             }
         }
         misses.forEach(System.out::println);
-        System.out.println(trouble + ": right in " + (LABS - misses.size()) + " of " + LABS + " labs");
+        System.out.println(trouble + ": right in " + (seeds.length - misses.size()) + " of " + seeds.length + " labs");
         assertThat(misses).hasSizeLessThanOrEqualTo(trouble == Trouble.NONE ? 0 : LABS / 20);
     }
 
@@ -83,7 +91,8 @@ class AnalyzerJudgesLabTest {
     @Test
     void aHealthyLabStaysHealthyAtWhateverPlacesItIsCaptured() throws IOException {
         List<String> misses = new ArrayList<>();
-        for (long seed = FIRST_SEED; seed < FIRST_SEED + LABS; seed++) {
+        long[] seeds = seeds(5032, 5099);
+        for (long seed : seeds) {
             SplittableRandom random = new SplittableRandom(~seed);
             PlantedLab planted = PlantedLab.of(Trouble.NONE, seed);
             long skew = random.nextBoolean() ? 0 : (long) Math.pow(10, random.nextDouble(3, 10));
@@ -104,8 +113,8 @@ class AnalyzerJudgesLabTest {
             }
         }
         misses.forEach(System.out::println);
-        System.out.println("PLACES: right in " + (LABS - misses.size()) + " of " + LABS + " labs");
-        assertThat(misses).hasSizeLessThanOrEqualTo(LABS / 20);
+        System.out.println("PLACES: right in " + (seeds.length - misses.size()) + " of " + seeds.length + " labs");
+        assertThat(misses).isEmpty();
     }
 
     private static List<String> firstFindings(Report report) {
