@@ -16,6 +16,7 @@ import org.junit.jupiter.api.Test;
 /** Hosts 3 to 6 send to host 2. */
 class FabricTest extends AnalyzerTestBase {
     private static final int PRIORITY_3 = 26 << 2;
+    private static final int RING = 6;
     private static final int MARKED = PRIORITY_3 | 3;
 
     /** In each round every sender does the same, with its number for A and the round's for N. */
@@ -151,6 +152,40 @@ class FabricTest extends AnalyzerTestBase {
         Finding finding = onlyCause(Code.COMMON_LOSS, healthy(1, 9) + rounds(0, 1, host -> host == 6 ? "" : loss));
         assertThat(finding.summary()).startsWith("3 connections lost packets on the way from 3 hosts to 192.0.2.2.");
         assertThat(finding.connections()).containsExactly(1, 2, 3);
+    }
+
+    @Test
+    void lossesAllRoundARingAreOneFindingThatBlamesNoHost() throws IOException {
+        String loss =
+                "> WRITE_ONLY a=A psn=10 payload=1024\n< ACK a=A psn=9 msn=8 syndrome=0x60\n> WRITE_ONLY a=A psn=9 payload=1024\n> WRITE_ONLY a=A psn=10 payload=1024\n< ACK a=A psn=10 msn=10\n";
+        StringBuilder script = new StringBuilder();
+        for (int host = 1; host <= RING; host++) {
+            script.append(inRing(host, exchange(0).replace("=N", "=8") + loss));
+        }
+        Finding finding = onlyCause(Code.COMMON_LOSS, script.toString());
+        assertThat(finding.summary()).startsWith("6 connections among 6 hosts lost packets, with no host in common.");
+        assertThat(finding.hosts()).isEmpty();
+    }
+
+    @Test
+    void theSlowHostOfARingIsNamedAndNotItsNeighbour() throws IOException {
+        StringBuilder script = new StringBuilder();
+        for (int n = 1; n <= 20; n++) {
+            String request = "> WRITE_ONLY a=A payload=1024 psn=" + n + "\n";
+            String answer = "< ACK a=A psn=" + n + " msn=" + n + "\n";
+            script.append(inRing(2, request)).append(inRing(3, request));
+            for (int psn = 8 * n; psn < 8 * n + 8; psn++) {
+                for (int host : List.of(1, 4, 5, 6)) {
+                    script.append(inRing(host, exchange(0).replace("=N", "=" + psn)));
+                }
+            }
+            script.append(inRing(2, answer)).append(inRing(3, answer));
+        }
+        assertThat(onlyCause(Code.SLOW_FLOW, script.toString()).hosts()).containsExactly("192.0.2.3");
+    }
+
+    private static String inRing(int host, String lines) {
+        return lines.replace("a=A", "a=" + host + " b=" + (host % RING + 1));
     }
 
     @Test

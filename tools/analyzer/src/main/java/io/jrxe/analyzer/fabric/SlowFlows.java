@@ -10,6 +10,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
@@ -52,12 +53,20 @@ final class SlowFlows {
         List<Flow> steady = flows.stream().filter(SlowFlows::isSteady).toList();
         Flow.group(steady, flow -> like(flow, flow.to)).values().forEach(search::compare);
         Flow.group(steady, flow -> like(flow, flow.from)).values().forEach(search::compare);
-        // Pairs of hosts that keep to themselves can only be compared with each other.
+        // Flows that have their hosts' links to themselves, as in a ring, can only be compared with each other.
         List<Flow> apart = steady.stream()
                 .filter(flow -> search.flowsOf(flow.from, true) + search.flowsOf(flow.to, false) == 2
-                        && search.flowsOf(flow.from, false) == 0)
+                        && !search.isAnswered(flow))
                 .toList();
         Flow.group(apart, flow -> like(flow, "")).values().forEach(search::compare);
+        Set<String> senders =
+                search.slow.keySet().stream().map(flow -> flow.from).collect(Collectors.toSet());
+        Set<String> receivers =
+                search.slow.keySet().stream().map(flow -> flow.to).collect(Collectors.toSet());
+        // A host whose flows are slow both ways is likelier at fault than the one that sends to it.
+        search.slow.replaceAll((flow, each) -> senders.contains(flow.to) && !receivers.contains(flow.from)
+                ? new Slow(flow, each.typical, flow.to, each.others, each.byIdling)
+                : each);
         return search.slow.values().stream()
                 .collect(Collectors.groupingBy(Slow::host, LinkedHashMap::new, Collectors.toList()))
                 .values()
@@ -100,6 +109,11 @@ final class SlowFlows {
 
     private int flowsOf(String host, boolean sending) {
         return (sending ? bySender : byReceiver).getOrDefault(host, List.of()).size();
+    }
+
+    /** Calls and their replies are no measure of each other. */
+    private boolean isAnswered(Flow flow) {
+        return byReceiver.getOrDefault(flow.from, List.of()).stream().anyMatch(back -> back.from.equals(flow.to));
     }
 
     private void compare(List<Flow> alike) {
@@ -165,6 +179,9 @@ final class SlowFlows {
                             + flow.requester.source() + " to tell which.";
         } else if (isExplained(flow)) {
             cause.advice = "Most of the delay is pauses, recovery or RNR waits: see this connection's other findings.";
+        } else if (flow.cnps() > 0) {
+            cause.advice =
+                    "CNPs tell its sender to slow down. Look for a link that it shares with other flows, as when ECMP puts several on one uplink, or for a slower one.";
         } else if (time.peer() > time.sending()) {
             cause.advice =
                     "It mostly waits for answers. Look for a longer or queued path beyond the capture point, a busy responder, or a send queue too shallow for the delay.";
