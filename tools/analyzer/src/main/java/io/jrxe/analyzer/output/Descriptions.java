@@ -145,7 +145,8 @@ public final class Descriptions {
         if (work.peakOutstanding() > 0) {
             facts.put(
                     "READ depth",
-                    "at most " + work.peakOutstanding() + " READs and atomics outstanding"
+                    "at most " + work.peakOutstanding()
+                            + (work.peakOutstanding() == 1 ? " READ or atomic" : " READs and atomics") + " outstanding"
                             + (direction.negotiatedDepth() < 0
                                     ? ""
                                     : ", of " + direction.negotiatedDepth() + " negotiated"));
