@@ -12,7 +12,7 @@ fail() {
 # What concerns a run that is going on needs no JVM, as the run has a small program for that. This returns if there is
 # no such run, and the JVM then says why.
 reach_run() {
-    case ${1:-} in ctl | on) ;; *) return 0 ;; esac
+    case ${1:-}:${2:-} in on:-*) return 0 ;; ctl:* | on:*) ;; *) return 0 ;; esac
     launch_share='' launch_last=''
     for launch_word; do
         case $1:$launch_last:$launch_word in
@@ -25,7 +25,7 @@ reach_run() {
         :*/libjrxe-shim.so*)
             launch_run=${LD_PRELOAD%%/libjrxe-shim.so*}
             launch_run=${launch_run##*[ :]}
-            [ -x "$launch_run/jrxe-supervisor" ] || launch_run=${launch_run%/hosts/*}
+            [ ! -h "$launch_run/jrxe-supervisor" ] || launch_run=${launch_run%/hosts/*} # a host has only a link
             [ ! -x "$launch_run/jrxe-supervisor" ] || exec "$launch_run/jrxe-supervisor" "$@"
             ;;
     esac

@@ -21,7 +21,8 @@ _Atomic bool attributes_in_use;
 
 static bool changes(const char *path)
 {
-    return (strstr(path, "counters/") && !strstr(path, "/lifespan")) || strstr(path, "/cm_") || strstr(path, "state");
+    return (strstr(path, "counters/") && !strstr(path, "/lifespan")) || strstr(path, "/cm_") || strstr(path, "state") ||
+           strstr(path, "/carrier");
 }
 
 static void move_over(int from, int to)

@@ -11,6 +11,9 @@
 #include "device.h"
 #include "link.h"
 #include "shim.h"
+#ifdef JRXE_LAB
+#include "../lab/interfaces.h"
+#endif
 
 FOUND_EARLY(close)
 FOUND_EARLY(dup)
@@ -122,6 +125,11 @@ static bool is_advice(ioctl_command command, const void *argument)
 EXPORT int ioctl(int number, ioctl_command command, ...)
 {
     TAKE_ARGUMENT;
+#ifdef JRXE_LAB
+    int result;
+    if (interface_control(command, argument, &result))
+        return result;
+#endif
     bool for_any_file = command == FIONBIO || command == FIOASYNC || command == FIOCLEX || command == FIONCLEX;
     if (for_any_file || !descriptor_find(number))
         return NEXT(ioctl)(number, command, argument);

@@ -57,6 +57,7 @@ struct descriptor *descriptor_add(int number, enum descriptor_kind kind)
     entry->generation = generation;
     entry->access = O_RDONLY;
     entry->inode = inode_of(number);
+    entry->device = 0;
     entry->doorbells = NULL;
     entry->kind = kind;
     return entry;

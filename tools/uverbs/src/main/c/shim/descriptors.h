@@ -14,6 +14,8 @@ struct descriptor {
     ino_t inode;
     /* O_RDONLY, O_WRONLY or O_RDWR. */
     int access;
+    /* For VERBS: the N of uverbsN. */
+    int device;
     /* For VERBS: the byte per QP that Doorbells.java describes. A duplicate does without. */
     _Atomic unsigned char *doorbells;
 };

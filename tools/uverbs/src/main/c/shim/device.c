@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
@@ -11,6 +12,8 @@
 
 #include "link.h"
 #include "pages.h"
+
+#define VERBS_PATH "/dev/infiniband/uverbs"
 
 /* SharedFile.java has the same place for the doorbells. */
 enum { DOORBELLS_OFFSET = 65536, DOORBELLS = 65536 };
@@ -31,9 +34,19 @@ static int fail(int error)
     return -1;
 }
 
+int device_number(const char *path)
+{
+    size_t length = strlen(VERBS_PATH);
+    if (!path || strncmp(path, VERBS_PATH, length) != 0)
+        return -1;
+    size_t digits = strspn(path + length, "0123456789");
+    bool is_plain = digits == 1 || (digits == 2 && path[length] != '0');
+    return is_plain && !path[length + digits] ? atoi(path + length) : -1;
+}
+
 enum descriptor_kind device_named(const char *path)
 {
-    if (path && strcmp(path, "/dev/infiniband/uverbs0") == 0)
+    if (device_number(path) >= 0)
         return VERBS;
     return path && strcmp(path, "/dev/infiniband/rdma_cm") == 0 ? CM : ORDINARY;
 }
@@ -47,7 +60,7 @@ static int fail_closing(int number)
 }
 
 /* A memory file, from which the provider maps its rings with no help. */
-static int open_verbs(void)
+static int open_verbs(int device)
 {
     int number = syscall(SYS_memfd_create, RING_FILE, MFD_CLOEXEC | MFD_ALLOW_SEALING);
     if (number < 0)
@@ -55,13 +68,14 @@ static int open_verbs(void)
     /* At the greatest position, a write that goes past the shim fails, and cannot spoil the rings. */
     syscall(SYS_lseek, number, INT64_MAX, SEEK_SET);
     if (syscall(SYS_fcntl, number, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_SEAL) < 0 ||
-        link_call(OPEN_VERBS, number, NULL, 0) < 0)
+        link_call(OPEN_VERBS, number, &device, sizeof device) < 0)
         return fail_closing(number);
     void *doorbells = mmap(NULL, DOORBELLS, PROT_READ | PROT_WRITE, MAP_SHARED, number, DOORBELLS_OFFSET);
     struct descriptor *entry = doorbells == MAP_FAILED ? NULL : descriptor_add(number, VERBS);
     if (!entry)
         return fail_closing(number);
     entry->doorbells = doorbells;
+    entry->device = device;
     return number;
 }
 
@@ -75,9 +89,9 @@ static int open_cm(void)
     return number;
 }
 
-int device_open(enum descriptor_kind kind, int flags)
+int device_open(const char *path, int flags)
 {
-    int number = kind == VERBS ? open_verbs() : open_cm();
+    int number = device_named(path) == VERBS ? open_verbs(device_number(path)) : open_cm();
     if (number >= 0) {
         descriptor_peek(number)->access = flags & O_ACCMODE;
         syscall(SYS_fcntl, number, F_SETFL, flags & O_NONBLOCK);
@@ -205,6 +219,7 @@ bool device_duplicated(int from, const struct descriptor *entry, int to)
     if (!copy)
         return false;
     copy->access = entry->access;
+    copy->device = entry->device;
     if (descriptor_is_inherited(entry)) {
         descriptor_mark_inherited(copy);
     } else if (link_call(DUPLICATE, from, &to, sizeof to) < 0) {

@@ -12,8 +12,11 @@
 /* VERBS, CM, or ORDINARY for any other path. */
 enum descriptor_kind device_named(const char *path);
 
+/* The N of /dev/infiniband/uverbsN, or -1. */
+int device_number(const char *path);
+
 /* These three return what the system call would. */
-int device_open(enum descriptor_kind kind, int flags);
+int device_open(const char *path, int flags);
 ssize_t device_write(int number, const struct descriptor *entry, const void *buffer, size_t size);
 ssize_t device_read(int number, const struct descriptor *entry, void *buffer, size_t size);
 

@@ -91,11 +91,17 @@ __attribute__((constructor)) static void remember_run(void)
         if (value && !settings[i].entry[0])
             snprintf(settings[i].entry, SETTING_BYTES, "%s%s", settings[i].name, value);
     }
-    snprintf(shim, sizeof shim, "%s" SHIM_FILE, run_directory());
-    snprintf(supervisor, sizeof supervisor, "%s/jrxe-supervisor", run_directory());
+    snprintf(shim, sizeof shim, "%s" SHIM_FILE, host_directory());
+    snprintf(supervisor, sizeof supervisor, "%s/jrxe-supervisor", host_directory());
     /* A first look-up takes the loader's lock, which after a fork may never be free. */
     next_exec(false);
     next_exec(true);
+}
+
+/* Some launchers hand their own variables to the processes on every host, but only jrxe on changes a process's host. */
+static bool names_other_host(const char *preload)
+{
+    return *host_name() && strstr(preload, SHIM_FILE) && strstr(preload, run_directory()) && !strstr(preload, shim);
 }
 
 /* Whoever removes or empties LD_PRELOAD, and nothing else of the run's, means to leave the run. */
@@ -104,7 +110,8 @@ static bool has_lost_shim(char *const environment[])
     const char *preload = find(environment, PRELOAD);
     if (!preload || !*preload)
         return shim[0] && !find(environment, RUN);
-    return shim[0] && !strstr(preload, SHIM_FILE) && strlen(preload) < MOST_PRELOAD_BYTES;
+    return shim[0] && (!strstr(preload, SHIM_FILE) || names_other_host(preload)) &&
+           strlen(preload) < MOST_PRELOAD_BYTES;
 }
 
 static int start_with_shim(const struct start *start, const char *file, char *const arguments[],
@@ -116,7 +123,8 @@ static int start_with_shim(const struct start *start, const char *file, char *co
 
     const char *theirs = find(environment, PRELOAD) ?: "";
     char preload[sizeof PRELOAD + strlen(theirs) + 1 + strlen(shim)];
-    snprintf(preload, sizeof preload, PRELOAD "%s%s%s", theirs, *theirs ? ":" : "", shim);
+    int kept = names_other_host(theirs) ? strstr(theirs, run_directory()) - theirs : (int)strlen(theirs);
+    snprintf(preload, sizeof preload, PRELOAD "%.*s%s%s", kept, theirs, kept && !theirs[kept] ? ":" : "", shim);
     char *mended[length + SETTINGS + 2];
     size_t used = 0;
     for (size_t i = 0; i < length; i++) {

@@ -217,8 +217,13 @@ static int carry_out_reply(void)
 /* Returns 1 if the daemon is not allowed to reach this process's memory, 0 if it is, or a negative errno. */
 static int say_hello(void)
 {
-    uint64_t hello[] = {run_id, sysconf(_SC_PAGESIZE)};
-    send_request(link_number, HELLO, -1, hello, sizeof hello);
+    struct {
+        uint64_t run;
+        uint32_t page_size;
+        char host[68];
+    } hello = {run_id, sysconf(_SC_PAGESIZE), ""};
+    strncat(hello.host, host_name(), sizeof hello.host - 1);
+    send_request(link_number, HELLO, -1, &hello, sizeof hello);
     return receive_reply() ? reply.result : -EIO;
 }
 
@@ -278,7 +283,7 @@ static int call_locked(enum request_kind kind, int descriptor, const void *body,
 {
     bool opens = kind == OPEN_VERBS || kind == OPEN_CM;
     if (!link_owns(link_number)) {
-        int result = opens || kind == REFRESH_SYSFS ? connect_link() : -EIO;
+        int result = opens || kind == REFRESH_SYSFS || kind == NETLINK ? connect_link() : -EIO;
         if (result < 0)
             return result;
     }

@@ -49,6 +49,47 @@ static struct dirent *next_root(DIR *listing)
     return NULL;
 }
 
+#ifdef JRXE_LAB
+static __thread struct {
+    const DIR *listing;
+    int count;
+} devices_listed;
+
+/* libibverbs keeps the order of this folder, and programs take the first device. So the nth entry is called uverbsN. */
+static struct dirent *in_order(DIR *listing, struct dirent *entry)
+{
+    static __thread struct dirent renamed;
+    char folder[PATH_BYTES];
+    if (strncmp(entry->d_name, "uverbs", strlen("uverbs")) != 0 || !tree_path_of(dirfd(listing), folder) ||
+        strcmp(folder, "/sys/class/infiniband_verbs") != 0)
+        return entry;
+    devices_listed.count = devices_listed.listing == listing ? devices_listed.count : 0;
+    devices_listed.listing = listing;
+    renamed = (struct dirent){.d_ino = entry->d_ino, .d_reclen = sizeof renamed, .d_type = entry->d_type};
+    snprintf(renamed.d_name, sizeof renamed.d_name, "uverbs%d", devices_listed.count++);
+    return &renamed;
+}
+
+static void forget_order(const DIR *listing)
+{
+    devices_listed.listing = devices_listed.listing == listing ? NULL : devices_listed.listing;
+}
+
+EXPORT int closedir(DIR *listing)
+{
+    forget_order(listing);
+    return NEXT(closedir)(listing);
+}
+
+EXPORT void rewinddir(DIR *listing)
+{
+    forget_order(listing);
+    NEXT(rewinddir)(listing);
+}
+#else
+#define in_order(listing, entry) (entry)
+#endif
+
 /* The two kinds of entry are the same on a 64-bit system. */
 static void *complete(DIR *listing, void *found)
 {
@@ -60,11 +101,11 @@ static void *complete(DIR *listing, void *found)
             shown_in[i] = shown_in[i] == listing ? NULL : shown_in[i]; /* it has begun anew */
     }
     struct stat status;
-    bool may_be_device =
-        entry->d_type == DT_REG && (!strcmp(entry->d_name, "uverbs0") || !strcmp(entry->d_name, "rdma_cm"));
+    bool may_be_device = entry->d_type == DT_REG &&
+                         (!strncmp(entry->d_name, "uverbs", strlen("uverbs")) || !strcmp(entry->d_name, "rdma_cm"));
     if (may_be_device && fstatat(dirfd(listing), entry->d_name, &status, 0) == 0)
         entry->d_type = IFTODT(status.st_mode);
-    return entry;
+    return in_order(listing, entry);
 }
 
 EXPORT DIR *opendir(const char *path)

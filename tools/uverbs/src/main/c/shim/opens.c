@@ -11,10 +11,9 @@
 
 #include "attributes.h"
 #include "device.h"
+#include "netlink.h"
 #include "shim.h"
 #include "tree.h"
-
-enum { NETLINK_RDMA_PROTOCOL = 20 };
 
 /*
  * Nobody may make a file in sysfs. The few that Linux lets root write to are refused too, as they would then show what
@@ -37,20 +36,20 @@ static int adopt(int number, int flags, char path[PATH_BYTES])
         return number;
     if (device_named(path) != ORDINARY) {
         syscall(SYS_close, number);
-        return device_open(device_named(path), flags);
+        return device_open(path, flags);
     }
     attribute_opened(number, path);
     return number;
 }
 
-/* In the arguments, "real" stands for the redirected path. The devices' usual names work even without /proc. */
+/* In the arguments, "real" stands for the redirected path. The first device's usual names work even without /proc. */
 #define OPENS(name, parameters, at, set_mode, arguments)                                                               \
     EXPORT int name parameters                                                                                         \
     {                                                                                                                  \
         char buffer[PATH_BYTES];                                                                                       \
         set_mode;                                                                                                      \
-        if (device_named(path) != ORDINARY && !(flags & (O_PATH | O_DIRECTORY | O_EXCL)))                              \
-            return device_open(device_named(path), flags);                                                             \
+        if (device_named(path) != ORDINARY && device_number(path) <= 0 && !(flags & (O_PATH | O_DIRECTORY | O_EXCL)))  \
+            return device_open(path, flags);                                                                           \
         if (is_forbidden(at, path, flags, buffer))                                                                     \
             return -1;                                                                                                 \
         const char *real = tree_locate(at, path, buffer);                                                              \
@@ -106,12 +105,9 @@ OPENS_STREAM(fopen64, (const char *path, const char *mode), (real, mode))
 OPENS_STREAM(freopen64, (const char *path, const char *mode, FILE *stream), (real, mode, stream))
 #endif
 
-/* Where the kernel answers this, even with no devices, libibverbs never looks in sysfs. */
 EXPORT int socket(int family, int type, int protocol)
 {
-    if (family == AF_NETLINK && protocol == NETLINK_RDMA_PROTOCOL) {
-        errno = EPROTONOSUPPORT;
-        return -1;
-    }
+    if (family == AF_NETLINK && netlink_takes(protocol))
+        return netlink_open(type, protocol);
     return NEXT(socket)(family, type, protocol);
 }

@@ -13,10 +13,10 @@
 enum { ATTRIBUTE_BYTES = 4096 };
 
 /* The libraries check that they have opened the character device that sysfs names. Events have no type of file. */
-static void describe_device(enum descriptor_kind kind, struct stat *status)
+static void describe_device(enum descriptor_kind kind, int device, struct stat *status)
 {
     status->st_mode = kind == EVENTS ? 0600 : S_IFCHR | 0666;
-    status->st_rdev = kind == EVENTS ? 0 : kind == CM ? makedev(10, 260) : makedev(231, 192);
+    status->st_rdev = kind == EVENTS ? 0 : kind == CM ? makedev(10, 260) : makedev(231, 192 + device);
     status->st_size = 0;
     status->st_nlink = 1;
     status->st_uid = status->st_gid = 0;
@@ -39,7 +39,7 @@ static void describe_file(const char *path, struct stat *status)
     status->st_uid = status->st_gid = 0;
     status->st_ino = inode_for(path);
     if (device_named(path) != ORDINARY)
-        describe_device(device_named(path), status);
+        describe_device(device_named(path), device_number(path), status);
 }
 
 static void describe_open(int number, struct stat *status)
@@ -47,7 +47,7 @@ static void describe_open(int number, struct stat *status)
     char path[PATH_BYTES];
     const struct descriptor *entry = descriptor_peek(number);
     if (entry && entry->kind != ATTRIBUTE && entry->inode == status->st_ino)
-        describe_device(entry->kind, status);
+        describe_device(entry->kind, entry->device, status);
     else if (tree_marks(status->st_mode) && tree_file_of(number, path))
         describe_file(path, status);
 }

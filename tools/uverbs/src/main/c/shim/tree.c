@@ -24,9 +24,17 @@ const char *const tree_roots[TREE_ROOTS] = {
     "/sys/dev/char/231:192",
     "/sys/dev/char/10:260",
     "/dev/infiniband",
+#ifdef JRXE_LAB
+    "/sys/class/net",
+    "/sys/devices/virtual/net",
+    "/proc/net/if_inet6",
+    "/proc/sys/kernel/hostname",
+    "/proc/sys/kernel/random/boot_id",
+    "/etc/hostname",
+#endif
 };
 
-/* The run's directory as the kernel spells it, without symbolic links. */
+/* The host's directory as the kernel spells it, without symbolic links. */
 static char base[PATH_BYTES];
 
 static bool read_link_of(int descriptor, char path[PATH_BYTES])
@@ -54,8 +62,8 @@ static bool resolve_folder(const char *folder, char resolved[PATH_BYTES])
 static void find_base(void)
 {
     int saved = errno;
-    if (!resolve_folder(run_directory(), base))
-        snprintf(base, sizeof base, "%s", run_directory());
+    if (!resolve_folder(host_directory(), base))
+        snprintf(base, sizeof base, "%s", host_directory());
     errno = saved;
 }
 
@@ -80,6 +88,10 @@ static bool is_under_root(const char *path)
 /* Only a path with the last part of some root in it can lead into the tree from outside. */
 static bool mentions_root(const char *path)
 {
+#ifdef JRXE_LAB
+    if (strstr(path, "net") || strstr(path, "hostname") || strstr(path, "boot_id"))
+        return true;
+#endif
     return strstr(path, "infiniband") || strstr(path, "rdma_cm") || strstr(path, "231:192") || strstr(path, "10:260");
 }
 

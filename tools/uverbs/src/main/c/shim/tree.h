@@ -10,7 +10,11 @@
 enum { PATH_BYTES = 1024 };
 
 /* The paths at which the tree takes the place of the machine's own files. */
+#ifdef JRXE_LAB
+enum { TREE_ROOTS = 15 };
+#else
 enum { TREE_ROOTS = 9 };
+#endif
 extern const char *const tree_roots[TREE_ROOTS];
 
 /* What to give the kernel for a path that is relative to the folder `at`: the path itself, or the buffer. */

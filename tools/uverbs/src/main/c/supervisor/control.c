@@ -1,4 +1,5 @@
-/* The client of ControlServer.java, which describes the messages. The daemon reads the words, so this knows no command. */
+/* The client of ControlServer.java, which describes the messages. The daemon reads the words, so this knows no command.
+ */
 #include "control.h"
 
 #include <errno.h>

@@ -5,6 +5,7 @@
  *
  *     jrxe-supervisor SOCKET [JVM]                        JVM is the pid of a child, whose status counts
  *     jrxe-supervisor ctl ARGUMENT...                     is jrxe ctl
+ *     jrxe-supervisor on HOST ...                         is jrxe on, which goes on with --start-here
  *     jrxe-supervisor --mount-and-exec PATH ARGV0 ...     runs a program that must find the device in the real /sys
  */
 #include <dirent.h>
@@ -27,6 +28,7 @@
 
 #include "../shim/executable.h"
 #include "control.h"
+#include "on.h"
 #include "sysfs_mount.h"
 
 enum { STATUS_CANNOT_START = 2, STATUS_CANNOT_EXECUTE = 126, SIGNAL_STATUS_BASE = 128 };
@@ -255,6 +257,10 @@ int main(int count, char **words)
     run_directory = dirname(strdup(words[0]));
     if (strcmp(words[1], "ctl") == 0)
         return run_control(run_directory, count - 2, words + 2);
+    if (strcmp(words[1], "on") == 0)
+        return start_on_host(run_directory, count - 2, words + 2);
+    if (count > 2 && strcmp(words[1], "--start-here") == 0)
+        return start_here(words + 2);
     if (count < 3 || strcmp(words[1], "--mount-and-exec") != 0)
         return run_program(words[1], count > 2 ? atoi(words[2]) : 0);
     if (!mount_sysfs(run_directory))

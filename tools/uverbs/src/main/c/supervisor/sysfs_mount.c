@@ -95,7 +95,8 @@ bool mount_sysfs(const char *run_directory)
         return false;
     /* The shim may be loaded here, and would answer in the kernel's place. */
     ssize_t length = syscall(SYS_readlinkat, AT_FDCWD, CLASSES "/" RDMA_CLASS_PREFIX, link, sizeof link);
-    if (length > (ssize_t)strlen(run_directory) && memcmp(link, run_directory, strlen(run_directory)) == 0)
+    if (length > (ssize_t)strlen(run_directory) && memcmp(link, run_directory, strlen(run_directory)) == 0 &&
+        link[strlen(run_directory)] == '/')
         return true; /* a parent has done it */
     /* The folder also tells the daemon to keep the tree's counters fresh without being asked. */
     return (mkdir(view, 0755) == 0 || errno == EEXIST) && works_in_a_child(run_directory) && mount_view(run_directory);

@@ -2,6 +2,7 @@ package io.jrxe.engine.device;
 
 import io.jrxe.engine.RxeDevice;
 import io.jrxe.engine.Warning;
+import io.jrxe.engine.core.transport.port.Addresses;
 import io.jrxe.engine.device.capture.CaptureFile;
 import io.jrxe.engine.device.cm.CmContext;
 import io.jrxe.engine.device.cm.EventChannelHandle;
@@ -138,6 +139,9 @@ final class DeviceHandle extends DeviceContext implements RxeDevice, Provider.So
         if (!adapter.addresses.contains(address)) {
             port.addAddress(address);
             adapter.addresses.add(address);
+            if (port.carriesLinkLocal() && Addresses.isLinkLocal(address)) {
+                adapter.addresses.useOnLink(address);
+            }
         }
     }
 

@@ -4,6 +4,7 @@ import io.jrxe.engine.core.Link;
 import io.jrxe.engine.core.Packet;
 import io.jrxe.engine.core.transport.Adapter;
 import io.jrxe.engine.core.transport.flow.PeerWindow;
+import io.jrxe.engine.core.transport.port.Addresses;
 import io.jrxe.engine.runtime.Port;
 import io.jrxe.engine.topology.SwitchOptions;
 import io.jrxe.engine.topology.Topology;
@@ -83,9 +84,18 @@ public final class Nic implements Node, Port {
         }
     }
 
-    /** Such an address serves only the device's own QPs, so the network need not know it. */
+    /** Any other address serves only the device's own QPs, so the network need not know it. */
     @Override
-    public void addAddress(IpAddress address) {}
+    public void addAddress(IpAddress address) {
+        if (Addresses.isLinkLocal(address)) {
+            wiring.addLinkLocal(address, this);
+        }
+    }
+
+    @Override
+    public boolean carriesLinkLocal() {
+        return true;
+    }
 
     @Override
     public void detach() {

@@ -36,6 +36,7 @@ public final class Wiring {
     private final Routes routes;
     private final Map<String, QueueingSwitch> switches = new LinkedHashMap<>();
     private final Map<IpAddress, Nic> nics = new LinkedHashMap<>();
+    private final Map<IpAddress, Nic> byLinkLocal = new HashMap<>();
     private final Map<String, EthernetPort> ports = new LinkedHashMap<>();
     private final Map<String, List<Nic>> nicsByHostOrGroup = new HashMap<>();
 
@@ -159,7 +160,12 @@ public final class Wiring {
 
     @Nullable
     Nic nicAt(IpAddress address) {
-        return nics.get(address);
+        Nic nic = nics.get(address);
+        return nic != null ? nic : byLinkLocal.get(address);
+    }
+
+    void addLinkLocal(IpAddress address, Nic nic) {
+        byLinkLocal.put(address, nic);
     }
 
     List<Nic> membersOf(IpAddress group) {

@@ -28,6 +28,11 @@ public interface Port extends Environment, Link {
     /** Also takes the packets that the device sends to this further address of its own. */
     void addAddress(IpAddress address);
 
+    /** Whether other devices can reach such an address too, if it is link-local. */
+    default boolean carriesLinkLocal() {
+        return false;
+    }
+
     /** Sends the last ACKs and CM messages of the device, and stops. */
     void detach();
 }

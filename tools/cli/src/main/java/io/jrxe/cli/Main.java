@@ -10,6 +10,7 @@ import io.jrxe.cli.manual.ServeCommand;
 import io.jrxe.cli.perf.PerfCommand;
 import io.jrxe.cli.pingpong.PingpongCommand;
 import io.jrxe.cli.rping.RpingCommand;
+import io.jrxe.cli.run.OnCommand;
 import io.jrxe.cli.run.RunCommand;
 import io.jrxe.cli.script.LearnCommand;
 import io.jrxe.cli.script.ScriptCommand;
@@ -38,6 +39,7 @@ public final class Main {
             AnalyzeCommand.class,
             DecodeCommand.class,
             RunCommand.class,
+            OnCommand.class,
             CtlCommand.class,
             DoctorCommand.class,
             ScriptCommand.class,

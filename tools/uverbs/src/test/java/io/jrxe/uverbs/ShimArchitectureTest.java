@@ -17,15 +17,16 @@ import org.junit.jupiter.api.Test;
 
 /** The rules of docs/internals/native.md for the shim. A part of it is a C file with its header. */
 class ShimArchitectureTest {
-    private static final Pattern INCLUDE = Pattern.compile("(?m)^#include \"(\\w+)\\.h\"");
+    private static final Pattern INCLUDE = Pattern.compile("(?m)^#include \"(?:\\.\\./\\w+/)?(\\w+)\\.h\"");
     private static final Pattern DECLARATION =
             Pattern.compile("(?m)^(?!static|typedef|EXPORT)\\w[\\w *]*?\\b(\\w+)\\(.*\\);$");
     private static final Map<String, String> FILES = new TreeMap<>();
 
     @BeforeAll
     static void readShim() throws IOException {
-        try (Stream<Path> files = Files.list(Path.of("src/main/c/shim"))) {
-            for (Path file : files.toList()) {
+        try (Stream<Path> shim = Files.list(Path.of("src/main/c/shim"));
+                Stream<Path> lab = Files.list(Path.of("src/main/c/lab"))) {
+            for (Path file : Stream.concat(shim, lab).toList()) {
                 FILES.put(file.getFileName().toString(), Files.readString(file));
             }
         }

@@ -138,6 +138,14 @@ public final class DeviceFlags {
         return profile;
     }
 
+    public Optional<Path> pcap() {
+        return Optional.ofNullable(pcap);
+    }
+
+    public OverwriteGuard guard() {
+        return guard;
+    }
+
     public boolean printsJson() {
         return json;
     }

@@ -77,6 +77,11 @@ final class NativeFlags {
                 Optional.ofNullable(cmTimeout));
     }
 
+    DeviceOptions options(Session session, DeviceFlags flags) {
+        DeviceOptions options = session.options(NativeLimits.optionsFor(flags.profile()));
+        return checksPayloads ? options.checkPayloads() : options;
+    }
+
     DeviceHost.DeviceSource source(Session session, DeviceFlags flags) {
         Placement placement = Placement.of(
                 flags.chosenAddress().map(InetSocketAddress::getAddress),
@@ -86,9 +91,7 @@ final class NativeFlags {
             @Override
             public Cluster open(Runs runs) {
                 session.traceTo(runs::trace);
-                DeviceOptions options = session.options(NativeLimits.optionsFor(flags.profile()))
-                        .onWarning(runs::warn);
-                options = checksPayloads ? options.checkPayloads() : options;
+                DeviceOptions options = options(session, flags).onWarning(runs::warn);
                 RxeDevice device = placement.networked()
                         ? session.bind(flags.address(), options).device()
                         : openPrivate(session, flags, options, placement.address());

@@ -44,6 +44,7 @@ import picocli.CommandLine.Parameters;
             "  jrxe run -- ibv_devinfo",
             "  jrxe run --require-traffic --fault 'drop rate=0.01' -- make test",
             "  jrxe run --share demo -- rping -s     and     jrxe run --share demo -- rping -c -a 127.0.0.1 -C 5 -v",
+            "  jrxe run --hosts 2 -- sh -c 'jrxe on h2 -- rping -s & jrxe ctl wait listener 7174; rping -c -a h2 -C 5 -v'",
             "  jrxe run --bind 192.0.2.1 -- ib_write_bw 192.0.2.2"
         })
 public final class RunCommand extends DeviceCommand {
@@ -83,6 +84,9 @@ public final class RunCommand extends DeviceCommand {
     @Mixin
     final NativeFlags nativeFlags = new NativeFlags();
 
+    @Mixin
+    final LabFlags labFlags = new LabFlags();
+
     @Parameters(paramLabel = "PROGRAM", hidden = true)
     List<String> program = new ArrayList<>();
 
@@ -119,7 +123,9 @@ public final class RunCommand extends DeviceCommand {
         session.options(NativeLimits.optionsFor(flags.profile())).differences().forEach(report::onNote);
         UserProgram toRun = new UserProgram(program, mountsSysfs, report::onNote);
         Optional<RunSummary> ended;
+        String device;
         try (RunLink link = share == null ? hostPrivately(session, report) : joinShare(share, report)) {
+            device = link.hasLab() ? "the lab" : "rxe0";
             try {
                 StopSignal.check();
                 status = toRun.run(link);
@@ -135,10 +141,12 @@ public final class RunCommand extends DeviceCommand {
         }
         RunSummary summary =
                 ended.orElseThrow(() -> CommandException.failure("the device's process has not finished the run"));
-        report.summary(summary, status);
+        report.summary(summary, status, device);
         if (status == ExitStatus.FINE && requiresTraffic && (summary.sent() == 0 || summary.processes() == 0)) {
             throw CommandException.failure("--require-traffic: the program succeeded, but "
-                    + (summary.processes() == 0 ? "it never opened rxe0" : "rxe0 sent no packet"));
+                    + (summary.processes() == 0
+                            ? "it never opened " + device.replace("the lab", "a device")
+                            : device + " sent no packet"));
         }
         if (status == ExitStatus.FINE && fatalMisuse && summary.misuses() > 0) {
             throw CommandException.failure("--fatal-misuse: the program succeeded, but with "
@@ -147,8 +155,9 @@ public final class RunCommand extends DeviceCommand {
     }
 
     private RunLink hostPrivately(Session session, RunReport report) {
+        DeviceHost.DeviceSource source = source(session);
         RunDirectory directory = RunDirectory.createPrivate();
-        DeviceHost host = new DeviceHost(directory, "", nativeFlags.source(session, flags), nativeFlags.control(flags));
+        DeviceHost host = new DeviceHost(directory, "", source, nativeFlags.control(flags));
         new Thread(() -> host.serve(false), "jrxe-host").start();
         return RunLink.join(directory.path(), "", report)
                 .orElseThrow(() -> new CannotRun("cannot connect to the socket in " + directory.path()));
@@ -162,17 +171,23 @@ public final class RunCommand extends DeviceCommand {
     }
 
     private void hostShare(Session session, String name) {
+        DeviceHost.DeviceSource source = source(session);
         RunDirectory directory = RunDirectory.claim(RunDirectory.ofShare(name)).orElse(null);
         if (directory == null) {
             status = SharedDevice.TAKEN;
         } else {
-            new DeviceHost(
-                            directory,
-                            String.join(" ", deviceOptions()),
-                            nativeFlags.source(session, flags),
-                            nativeFlags.control(flags))
+            new DeviceHost(directory, String.join(" ", deviceOptions()), source, nativeFlags.control(flags))
                     .serve(true);
         }
+    }
+
+    private DeviceHost.DeviceSource source(Session session) {
+        return labFlags.source(
+                        session,
+                        flags,
+                        nativeFlags.options(session, flags),
+                        spec.commandLine().getParseResult())
+                .orElseGet(() -> nativeFlags.source(session, flags));
     }
 
     /** As they were given, in a fixed order. */

@@ -31,12 +31,12 @@ record RunReport(Session session, PrintWriter err, boolean quiet, boolean json) 
         }
     }
 
-    void summary(RunSummary summary, int status) {
+    void summary(RunSummary summary, int status, String device) {
         if (status != 0) {
             summary.lastProbes().forEach(text -> onNote(text + " (the program carried on after this)"));
         }
         say(
-                processes(summary.processes()) + " used rxe0: "
+                processes(summary.processes()) + " used " + device + ": "
                         + Words.count(summary.queuePairs(), "QP") + ", " + Words.count(summary.sent(), "packet")
                         + " sent, " + summary.received() + " received"
                         + (summary.omitted() > 0 ? "; " + Words.count(summary.omitted(), "line") + " left out" : ""),

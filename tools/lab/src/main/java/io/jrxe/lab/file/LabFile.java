@@ -1,5 +1,6 @@
 package io.jrxe.lab.file;
 
+import io.jrxe.engine.DeviceOptions;
 import io.jrxe.lab.Lab;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -28,25 +29,30 @@ public final class LabFile {
     private LabFile() {}
 
     public static Lab read(Path file) throws IOException {
+        return read(file, DeviceOptions.defaults());
+    }
+
+    /** A NIC's keys change these options. */
+    public static Lab read(Path file, DeviceOptions defaults) throws IOException {
         try (InputStream in = Files.newInputStream(file)) {
-            return read(file.toString(), in);
+            return parse(file.toString(), in.readNBytes(MAX_BYTES + 1), defaults);
         }
     }
 
     /** The source is what error messages call the text. Files that the text names are looked for beside it. */
     public static Lab read(String source, InputStream in) throws IOException {
-        return parse(source, in.readNBytes(MAX_BYTES + 1));
+        return parse(source, in.readNBytes(MAX_BYTES + 1), DeviceOptions.defaults());
     }
 
     public static Lab parse(String text) {
-        return parse("lab", text.getBytes(StandardCharsets.UTF_8));
+        return parse("lab", text.getBytes(StandardCharsets.UTF_8), DeviceOptions.defaults());
     }
 
-    private static Lab parse(String source, byte[] bytes) {
+    private static Lab parse(String source, byte[] bytes, DeviceOptions defaults) {
         if (bytes.length > MAX_BYTES) {
             throw new LabFileException(source, "the file is larger than 1 MiB");
         }
-        return new LabReader().read(new Value(source, "the file", compose(source, bytes)));
+        return new LabReader(defaults).read(new Value(source, "the file", compose(source, bytes)));
     }
 
     /** Only the tree of nodes is built. So no tag makes an object, no alias is expanded, and "no" stays a name. */

@@ -1,5 +1,6 @@
 package io.jrxe.lab.file;
 
+import io.jrxe.engine.DeviceOptions;
 import io.jrxe.engine.fault.FaultRule;
 import io.jrxe.engine.literal.Literals;
 import io.jrxe.engine.topology.Cable;
@@ -33,6 +34,11 @@ final class LabReader {
     private final Map<String, List<Lab.Device>> devicesByHost = new HashMap<>();
 
     private final List<Value> faults = new ArrayList<>();
+    private final DeviceOptions defaults;
+
+    LabReader(DeviceOptions defaults) {
+        this.defaults = defaults;
+    }
 
     Lab read(Value root) {
         Fields file = root.fields(
@@ -107,8 +113,8 @@ final class LabReader {
             Fields keys = Parts.nicFields(nic, "to", "address");
             String to = switchName(keys.get("to"));
             Cable cable = Parts.cable(keys);
-            Lab.Device device = Parts.device(keys);
             faults.addAll(keys.items("faults", "a fault rule"));
+            Lab.Device device = Parts.device(keys, defaults);
             Optional<Value> address = keys.find("address");
             for (int i = 0; i < hosts.size(); i++) {
                 String host = hosts.get(i);
@@ -163,8 +169,8 @@ final class LabReader {
                                 .orElse(cable),
                         options);
         });
-        List<Lab.Device> device = List.of(Parts.device(fields));
         faults.addAll(fields.items("faults", "a fault rule"));
+        List<Lab.Device> device = List.of(Parts.device(fields, defaults));
         topology.hosts().forEach(host -> devicesByHost.put(host, device));
         groups.putAll(topology.groups());
         return topology;

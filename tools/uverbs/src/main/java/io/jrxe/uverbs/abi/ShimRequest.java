@@ -14,7 +14,7 @@ public record ShimRequest(Kind kind, int descriptor, XrcNote note, Fields body) 
 
     /** Numbered from 0. */
     public enum Kind {
-        /** The first message of a process: its page size and its run. */
+        /** The first message of a process: its run, its page size and its host. */
         HELLO,
         /** The only message on an event descriptor. */
         ATTACH_EVENTS,
@@ -41,6 +41,8 @@ public record ShimRequest(Kind kind, int descriptor, XrcNote note, Fields body) 
         WATCHING_RECEIVES,
         /** A receive has been posted to a QP in ERR. */
         FLUSH_RECEIVES,
+        /** A message that the program has sent on a netlink socket. */
+        NETLINK,
         /** From {@code jrxe run} itself, as is the next. */
         JOIN_RUN,
         FINISH_RUN,

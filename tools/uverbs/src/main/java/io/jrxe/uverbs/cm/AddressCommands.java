@@ -234,7 +234,7 @@ final class AddressCommands {
                                     .toList()
                             + ", and not " + address + "; jrxe run's --interface and --bind give it others");
         }
-        if (isLinkLocal(address) && !isInterfaceOf(device, address.scope())) {
+        if (isLinkLocal(address) && address.scope() != device.interfaceIndex()) {
             throw new VerbsException(
                     Errno.ENODEV,
                     "sin6_scope_id " + address.scope() + " is not that of " + device.placement.interfaceName());
@@ -274,18 +274,6 @@ final class AddressCommands {
                 address.family() == Family.INFINIBAND || isLinkLocal(address) ? Errno.ENODEV : Errno.EADDRNOTAVAIL,
                 host.name + " has the addresses " + own + ", and not " + address
                         + "; jrxe on HOST starts a program on another host");
-    }
-
-    private static boolean isInterfaceOf(NativeDevice device, int index) {
-        if (device.labNic.isPresent()) {
-            return device.labNic.get().interfaceIndex() == index;
-        }
-        try {
-            NetworkInterface found = NetworkInterface.getByName(device.placement.interfaceName());
-            return found != null && found.getIndex() == index;
-        } catch (SocketException e) {
-            return false;
-        }
     }
 
     private static void requireZero(int reserved) {

@@ -1,10 +1,15 @@
 package io.jrxe.uverbs.control;
 
+import io.jrxe.uverbs.device.Host;
+import io.jrxe.uverbs.device.NativeDevice;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 
 /** Finds the TCP servers over which many programs exchange their QP numbers. A test connection would use up their one accept. */
 public final class TcpListeners {
@@ -13,19 +18,34 @@ public final class TcpListeners {
     private TcpListeners() {}
 
     public static long count(Controls controls, Selection selection, int port) {
-        String ending = String.format(Locale.ROOT, ":%04X", port);
+        Set<NativeDevice> devices = Set.copyOf(selection.devices());
+        List<String> endings = controls.cluster.hosts().stream()
+                .filter(host -> host.devices.stream().anyMatch(devices::contains))
+                .map(host -> addressOf(host) + String.format(Locale.ROOT, ":%04X", port))
+                .toList();
         long count = 0;
         for (String table : List.of("/proc/self/net/tcp", "/proc/self/net/tcp6")) {
             try {
                 for (String line : Files.readAllLines(Path.of(table))) {
                     // The row's number, the local and remote addresses, and the state.
                     String[] fields = line.strip().split(" +", 5);
-                    count += fields[1].endsWith(ending) && fields[3].equals(LISTENING) ? 1 : 0;
+                    count += fields[3].equals(LISTENING) && endings.stream().anyMatch(fields[1]::endsWith) ? 1 : 0;
                 }
             } catch (IOException e) {
                 // The system has no IPv6.
             }
         }
         return count;
+    }
+
+    /** As the tables print it, in the machine's byte order. Without a lab, any address will do. */
+    private static String addressOf(Host host) {
+        ByteBuffer bytes = ByteBuffer.allocate(Integer.BYTES).putInt(host.loopbackAddress());
+        return host.isInLab()
+                ? String.format(
+                        Locale.ROOT,
+                        "%08X",
+                        bytes.order(ByteOrder.nativeOrder()).getInt(0))
+                : "";
     }
 }

@@ -17,6 +17,7 @@ import io.jrxe.uverbs.device.Host;
 import io.jrxe.uverbs.device.NativeDevice;
 import io.jrxe.uverbs.device.Sysfs;
 import io.jrxe.uverbs.device.SysfsTrees;
+import io.jrxe.uverbs.netlink.Netlink;
 import io.jrxe.uverbs.verbs.EventRouter;
 import io.jrxe.uverbs.verbs.RefusedPost;
 import io.jrxe.uverbs.verbs.VerbsContext;
@@ -170,6 +171,7 @@ final class Calls {
             case WATCHING_RECEIVES -> context(client, request).leaveReceivesToShim();
             case FLUSH_RECEIVES -> context(client, request).flushReceives(body.u32());
             case REFRESH_SYSFS -> refreshSysfs(client.host);
+            case NETLINK -> Netlink.serve(client.host, body, reply);
             case GET_SRQ_NUMBER -> reply.result(context(client, request).srqNumber(body.u32()));
             case SET_REMOTE_SRQ -> context(client, request).setRemoteSrq(body.u32(), body.u32() & 0xFF_FFFF);
             case HOLD_EVENTS ->

@@ -6,6 +6,7 @@ import io.jrxe.uverbs.client.DeferredTasks;
 import io.jrxe.uverbs.client.Headroom;
 import io.jrxe.uverbs.client.ProcessFiles;
 import io.jrxe.uverbs.device.Cluster;
+import io.jrxe.uverbs.device.Host;
 import io.jrxe.uverbs.device.SysfsTrees;
 import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.VerbsException;
@@ -52,6 +53,9 @@ public final class Daemon implements AutoCloseable {
     private final int userId = Procfs.userId();
     private final AtomicReference<Runnable> firstStart = new AtomicReference<>(() -> {});
     private volatile boolean stopped;
+    /** The host that has called last. */
+    private Host busy;
+
     private boolean polling;
     private long lastWork;
     private long lastRepeat;
@@ -59,6 +63,7 @@ public final class Daemon implements AutoCloseable {
     /** Clients may connect once this returns. */
     public Daemon(Cluster cluster, SysfsTrees sysfs, Runs runs, Path socket) throws IOException {
         this.provider = cluster.provider();
+        this.busy = cluster.firstHost();
         this.sysfs = sysfs;
         this.runs = runs;
         this.calls = new Calls(cluster, sysfs, deferred, runs, ProcessFiles.PROC);
@@ -85,7 +90,10 @@ public final class Daemon implements AutoCloseable {
 
     /** Runs once, under the fabric's lock, just before the program of the first run starts. */
     public void onFirstStart(Runnable step) {
-        firstStart.set(step);
+        firstStart.updateAndGet(earlier -> () -> {
+            earlier.run();
+            step.run();
+        });
     }
 
     /** Frees the objects of every process, as if all had exited. The device can then be closed. */
@@ -147,10 +155,14 @@ public final class Daemon implements AutoCloseable {
         }
     }
 
+    void onCallFrom(Host host) {
+        busy = host;
+    }
+
     /** Lets the work of earlier doorbells get done, as hardware would have in the time between two calls. */
     void catchUp() {
         int polls = 0;
-        while (polling && polls < POLLS_TO_CATCH_UP && provider.poll()) {
+        while (polling && polls < POLLS_TO_CATCH_UP && poll()) {
             polls++;
         }
     }
@@ -187,6 +199,15 @@ public final class Daemon implements AutoCloseable {
         channel.pipeline().addLast(new DaemonSocket(this, channel, peer, peer.uid() == userId));
     }
 
+    /** Any poll drives the whole fabric. This returns whether packets have moved on the busy host. */
+    private boolean poll() {
+        boolean moved = false;
+        for (int i = 0; i < busy.devices.size(); i++) {
+            moved |= busy.devices.get(i).provider.poll();
+        }
+        return moved;
+    }
+
     private void serve() {
         while (!stopped) {
             try {
@@ -214,7 +235,7 @@ public final class Daemon implements AutoCloseable {
             loop.run(deferred.anyRepeating() ? REPEAT_NANOS : LONGEST_SLEEP_NANOS);
         }
         long now = System.nanoTime();
-        if (polling && provider.poll()) {
+        if (polling && poll()) {
             lastWork = System.nanoTime();
         } else if (polling && now - lastWork > SPIN_NANOS) {
             polling = false;

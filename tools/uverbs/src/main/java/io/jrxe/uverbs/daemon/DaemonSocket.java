@@ -121,6 +121,7 @@ final class DaemonSocket extends LengthFieldBasedFrameDecoder implements EventSi
             answerHello();
         } else if (calling != null && daemon.calls.isOpen(calling) && channel.isWritable()) {
             ShimReply reply = request.kind() == ShimRequest.Kind.DOORBELL ? null : new ShimReply();
+            daemon.onCallFrom(calling.client().host);
             if (reply != null) {
                 daemon.catchUp();
             }
@@ -147,7 +148,7 @@ final class DaemonSocket extends LengthFieldBasedFrameDecoder implements EventSi
                 long runId = body.u64();
                 if (sameUser || daemon.runs.isRunning(runId)) {
                     int pageSize = body.count();
-                    // The page size has eight bytes, and the name of the process's host follows it.
+                    // The name of the process's host is padded with zeros.
                     String host = new String(body.bytes(body.remaining()), StandardCharsets.UTF_8).replace("\0", "");
                     caller = daemon.calls.admit(pid, runId, pageSize, host);
                     answerHello();

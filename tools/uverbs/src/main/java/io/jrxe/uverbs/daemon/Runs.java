@@ -59,11 +59,22 @@ public final class Runs {
     public synchronized void fail(Throwable error) {
         if (!failed) {
             ballast = null;
+            abort(describe(error));
+        }
+    }
+
+    /** Ends every run with this reason. */
+    public synchronized void abort(String reason) {
+        if (!failed) {
             failed = true;
             closing = true;
-            String line = FAILED + describe(error).replaceAll("\\R", " ");
+            String line = FAILED + reason.replaceAll("\\R", " ");
             runs.values().forEach(run -> run.output.offerLine(line, true));
         }
+    }
+
+    public void tellAll(String text) {
+        note(EVERY_RUN, text);
     }
 
     public boolean hasFailed() {

@@ -10,9 +10,20 @@ public final class Host {
     public final String name;
     public final List<NativeDevice> devices;
 
+    private volatile int loopbackAddress;
+
     public Host(String name, List<NativeDevice> devices) {
         this.name = name;
         this.devices = List.copyOf(devices);
+    }
+
+    /** In a lab, the machine's IPv4 address at which this host's TCP and UDP sockets really listen. */
+    public int loopbackAddress() {
+        return loopbackAddress;
+    }
+
+    public void listenAt(int address) {
+        loopbackAddress = address;
     }
 
     public NativeDevice firstDevice() {

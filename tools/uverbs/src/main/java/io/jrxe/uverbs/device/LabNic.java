@@ -26,6 +26,10 @@ public record LabNic(Topology.Nic nic, int index, Gid address, int prefixLength)
         return HexFormat.of().parseHex("0200" + HexFormat.of().toHexDigits((int) address.interfaceId()));
     }
 
+    long megabits() {
+        return nic.cable().bitsPerSecond() / 1_000_000;
+    }
+
     static int commonBits(Gid one, Gid other) {
         long high = one.subnetPrefix() ^ other.subnetPrefix();
         return high != 0

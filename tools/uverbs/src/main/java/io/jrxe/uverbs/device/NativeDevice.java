@@ -8,9 +8,12 @@ import io.jrxe.verbs.AddressVector;
 import io.jrxe.verbs.Errno;
 import io.jrxe.verbs.Gid;
 import io.jrxe.verbs.Mtu;
+import io.jrxe.verbs.PortAttributes;
 import io.jrxe.verbs.VerbsException;
 import java.net.Inet4Address;
 import java.net.InetAddress;
+import java.net.NetworkInterface;
+import java.net.SocketException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -123,6 +126,23 @@ public final class NativeDevice {
     /** As a socket takes it: an IPv4 address has no prefix. */
     public static String asIpAddress(Gid gid) {
         return ipVersion(gid) == 4 ? gid.toInetAddress().getHostAddress() : gid.toString();
+    }
+
+    public boolean isUp() {
+        return verbs.queryPort().state() == PortAttributes.State.ACTIVE;
+    }
+
+    /** 0 if the interface has gone. */
+    public int interfaceIndex() {
+        if (labNic.isPresent()) {
+            return labNic.get().interfaceIndex();
+        }
+        try {
+            NetworkInterface found = NetworkInterface.getByName(placement.interfaceName());
+            return found != null ? found.getIndex() : 0;
+        } catch (SocketException e) {
+            return 0;
+        }
     }
 
     public int udpPortOf(Gid peer) {

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -56,12 +57,19 @@ public final class Sysfs {
         put(createDeviceFile("misc", "rdma_cm", 10, 260), Map.of("abi_version", "4"));
         refresh();
         listCmListeners(IntStream.empty());
+        if (host.isInLab()) {
+            createInterfaces();
+            createIdentity();
+        }
     }
 
     /** Rewrites the files whose values have changed. */
     public void refresh() throws IOException {
         for (NativeDevice device : host.devices) {
             refresh(device);
+            if (host.isInLab()) {
+                showCarrier(device.placement.interfaceName(), device.isUp());
+            }
         }
     }
 
@@ -113,7 +121,7 @@ public final class Sysfs {
 
     private void createPort(NativeDevice device) throws IOException {
         String port = portOf(device);
-        put(port, Map.of("link_layer", "Ethernet", "rate", "2.5 Gb/sec (1X SDR)", "cap_mask", "0x00010000"));
+        put(port, Map.of("link_layer", "Ethernet", "rate", PortRate.of(device).text(), "cap_mask", "0x00010000"));
         put(port, Map.of("lid", "0x0", "lid_mask_count", "0", "sm_lid", "0x0", "sm_sl", "0", "pkeys/0", "0xffff"));
         write(port + "hw_counters/lifespan", "0\n", WRITABLE);
     }
@@ -130,6 +138,48 @@ public final class Sysfs {
                     entry.isPresent() ? device.placement.interfaceName() + "\n" : "");
             replace(port + "gids/" + index, groups(gid.subnetPrefix()) + ":" + groups(gid.interfaceId()) + "\n");
         }
+    }
+
+    private void createInterfaces() throws IOException {
+        for (HostInterface each : HostInterface.allOf(host)) {
+            String index = Integer.toString(each.index());
+            String folder = register("net", each.name(), "INTERFACE=" + each.name() + "\nIFINDEX=" + index + "\n");
+            put(folder, Map.of("ifindex", index, "iflink", index, "dev_id", "0x0", "dev_port", "0"));
+            put(folder, Map.of("address", HexFormat.ofDelimiter(":").formatHex(each.macAddress()), "addr_len", "6"));
+            put(folder, Map.of("mtu", Integer.toString(each.mtu()), "type", Integer.toString(each.hardwareType())));
+            put(folder, Map.of("flags", "0x" + Integer.toHexString(each.settings())));
+        }
+        String ipv6 = HostInterface.allOf(host).stream()
+                .filter(each -> each.address().length > Integer.BYTES)
+                .map(each -> HexFormat.of().formatHex(each.address())
+                        + " %02x %02x 00 80 %8s\n".formatted(each.index(), each.prefixLength(), each.name()))
+                .collect(Collectors.joining());
+        write("proc/net/if_inet6", ipv6, READ_ONLY);
+        put(DEVICES + "net/lo/", Map.of("carrier", "1", "operstate", "unknown"));
+        for (NativeDevice device : host.devices) {
+            String folder = DEVICES + "net/" + device.placement.interfaceName() + "/";
+            put(
+                    folder,
+                    Map.of("speed", Long.toString(device.labNic.orElseThrow().megabits()), "duplex", "full"));
+            createFolder(root.resolve(folder + "device/infiniband/" + device.name));
+        }
+    }
+
+    private void showCarrier(String interfaceName, boolean up) throws IOException {
+        replace(DEVICES + "net/" + interfaceName + "/carrier", up ? "1\n" : "0\n");
+        replace(DEVICES + "net/" + interfaceName + "/operstate", up ? "up\n" : "down\n");
+    }
+
+    /** Processes with the same boot id would talk through shared memory. The shim takes the last file to mean that the tree is whole. */
+    private void createIdentity() throws IOException {
+        put(
+                "proc/sys/kernel/",
+                Map.of(
+                        "hostname",
+                        host.name,
+                        "random/boot_id",
+                        UUID.randomUUID().toString()));
+        put("etc/", Map.of("hostname", host.name));
     }
 
     /** Returns the folder of its attributes. The shim makes the file in {@code /dev} look and act like a device. */

@@ -15,7 +15,7 @@ final class CommandOnPath {
     private static final String SCRIPT = """
             #!/bin/sh
             case "$* " in
-                "ctl"*" --share"[\\ =]*) ;;
+                "ctl"*" --share"[\\ =]* | "on -"*) ;;
                 "ctl "* | "on "*) exec %s "$@" ;;
             esac
             exec %s "$@"

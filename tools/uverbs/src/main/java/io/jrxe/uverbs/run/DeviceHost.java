@@ -12,12 +12,21 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps a device and its daemon for as long as anyone uses them. */
 public final class DeviceHost {
     /** Opens the engine's devices, and closes them with their capture. */
     public interface DeviceSource {
         Cluster open(Runs runs);
+
+        /** Whether the cluster will be a lab. The shim is built while it opens. */
+        default boolean isLab() {
+            return false;
+        }
+
+        /** The first program is about to start. */
+        default void start() {}
 
         void close();
     }
@@ -31,6 +40,7 @@ public final class DeviceHost {
     private final DeviceSource source;
     private final Runs runs;
     private final Cluster cluster;
+    private final @Nullable LoopbackRange loopback;
     private final Daemon daemon;
     private final LiveControl control;
 
@@ -40,16 +50,18 @@ public final class DeviceHost {
         this.source = source;
         this.runs = new Runs(deviceFlags);
         boolean started = false;
-        try (Shim shim = new Shim(directory.path())) {
+        try (Shim shim = new Shim(directory.path(), source.isLab())) {
             Platform.requireEpoll();
             this.cluster = source.open(runs);
             runs.count(cluster);
+            this.loopback = cluster.isLab() ? LabFiles.write(directory.path(), cluster) : null;
             SysfsTrees sysfs = new SysfsTrees(directory.path());
             sysfs.of(cluster.firstHost());
             shim.await();
             this.daemon = new Daemon(cluster, sysfs, runs, RunDirectory.socketIn(directory.path()));
             directory.openToRuns();
             this.control = new LiveControl(directory.path(), cluster, daemon, options);
+            daemon.onFirstStart(source::start);
             started = true;
         } catch (IOException | InterruptedException e) {
             throw new CannotRun("cannot set up the device in " + directory.path() + ": " + e.getMessage());
@@ -77,7 +89,8 @@ public final class DeviceHost {
             Thread.currentThread().interrupt();
         } finally {
             // The last run returns on getting its summary, so by then the capture is whole and the files are gone.
-            try (daemon) {
+            try (daemon;
+                    loopback) {
                 try (directory) {
                     source.close();
                 } finally {

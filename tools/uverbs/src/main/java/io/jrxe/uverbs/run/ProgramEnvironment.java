@@ -10,6 +10,10 @@ import java.util.stream.Stream;
 
 /** The caller's variables, and those that bring the shim in. */
 final class ProgramEnvironment {
+    /** How Open MPI 4 and 5 start a process on another host. */
+    private static final Map<String, String> MPI_LAUNCHERS =
+            Map.of("OMPI_MCA_plm_rsh_agent", "jrxe on", "PRTE_MCA_plm_ssh_agent", "jrxe on");
+
     private ProgramEnvironment() {}
 
     /** Starts from what the caller gave that process. A shell has changed and dropped some variables since. */
@@ -21,20 +25,25 @@ final class ProgramEnvironment {
                 variables.putIfAbsent(entry.substring(0, equals), entry.substring(equals + 1));
             }
         }
-        addShim(variables, link.directory(), link.id());
+        Path host = LabFiles.firstHostIn(link.directory());
+        addShim(variables, link.directory(), host, link.id());
+        if (!host.equals(link.directory())) {
+            variables.replace("HOSTNAME", String.valueOf(host.getFileName()));
+            MPI_LAUNCHERS.forEach(variables::putIfAbsent);
+        }
         return variables.entrySet().stream()
                 .map(variable -> variable.getKey() + "=" + variable.getValue())
                 .toList();
     }
 
     /** Keeps the user's own preloads, ahead of the shim, but not the shim of a run around this one. */
-    private static void addShim(Map<String, String> variables, Path directory, long runId) {
+    private static void addShim(Map<String, String> variables, Path directory, Path host, long runId) {
         Stream<String> others = Stream.of(
                         variables.getOrDefault("LD_PRELOAD", "").split("[ :]", -1))
                 .filter(library -> !library.isEmpty() && !library.endsWith("/" + Shim.FILE_NAME));
         variables.put(
                 "LD_PRELOAD",
-                Stream.concat(others, Stream.of(RunDirectory.shimIn(directory).toString()))
+                Stream.concat(others, Stream.of(RunDirectory.shimIn(host).toString()))
                         .collect(Collectors.joining(":")));
         variables.computeIfPresent("PATH", (name, folders) -> CommandOnPath.folderIn(directory) + ":" + folders);
         variables.put("JRXE_RUN", Long.toString(runId));

@@ -1,6 +1,7 @@
 package io.jrxe.uverbs.run;
 
 import io.jrxe.uverbs.daemon.Procfs;
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -112,7 +113,9 @@ public final class RunDirectory implements AutoCloseable {
 
     /** Whether some program sees the sysfs tree through a mount. The supervisor makes this folder for that. */
     boolean isMounted() {
-        return Files.exists(path.resolve("view"));
+        File[] hosts = Objects.requireNonNullElse(path.resolve("hosts").toFile().listFiles(), new File[0]);
+        return Stream.concat(Stream.of(path.toFile()), Stream.of(hosts))
+                .anyMatch(folder -> new File(folder, "view").exists());
     }
 
     /** Only root's programs can change user. They must still find the files, and the daemon checks who they are. */

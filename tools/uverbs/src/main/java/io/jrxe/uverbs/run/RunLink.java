@@ -82,6 +82,10 @@ public final class RunLink implements AutoCloseable {
         }
     }
 
+    public boolean hasLab() {
+        return LabFiles.areIn(directory);
+    }
+
     public Path directory() {
         return directory;
     }

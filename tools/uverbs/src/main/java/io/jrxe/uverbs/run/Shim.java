@@ -41,12 +41,15 @@ public final class Shim implements AutoCloseable {
     private final Path log;
     private final List<Process> builds = new ArrayList<>();
 
-    /** Starts the compiler. */
-    public Shim(Path directory) {
+    /** Starts the compiler. What only a lab needs is left out of other runs, which it would slow down. */
+    public Shim(Path directory, boolean forLab) {
         this.sources = directory.resolve("src");
         this.log = sources.resolve("log");
         try {
-            List<String> library = new ArrayList<>(List.of(joined(unpack("shim"))));
+            List<String> parts = unpack("shim");
+            parts.addAll(forLab ? unpack("lab") : List.of());
+            List<String> library = new ArrayList<>(List.of(joined(parts)));
+            library.addAll(forLab ? List.of("-DJRXE_LAB") : List.of());
             List<String> supervisor = unpack("supervisor");
             library.addAll(LIBRARY_FLAGS);
             supervisor.add("shim/executable.c");

@@ -6,6 +6,7 @@ import io.jrxe.uverbs.abi.Codes;
 import io.jrxe.uverbs.abi.Struct;
 import io.jrxe.uverbs.client.Headroom;
 import io.jrxe.uverbs.device.NativeDevice;
+import io.jrxe.uverbs.device.PortRate;
 import io.jrxe.verbs.Counter;
 import io.jrxe.verbs.Device;
 import io.jrxe.verbs.DeviceAttributes;
@@ -99,8 +100,8 @@ final class DeviceCommands {
                 .u8(0) // lmc
                 .u8(1) // max_vl_num
                 .zeros(3) // sm_sl, subnet_timeout, init_type_reply
-                .u8(1) // 1X
-                .u8(1) // 2.5 Gbit/s
+                .u8(PortRate.of(context.device).width())
+                .u8(PortRate.of(context.device).speed())
                 .u8(active ? 5 : 3) // LINK_UP or DISABLED
                 .u8(2) // Ethernet
                 .u8(1) // IBV_QPF_GRH_REQUIRED

@@ -67,7 +67,8 @@ public final class EventRouter {
 
     private void deliver(AsyncEvent event, VerbsContext context, @Nullable NativeQueue queue) {
         if (FAILURES.contains(event.type()) && !context.client.isGone()) {
-            context.client.note("event " + event.type() + ": " + event.explanation());
+            context.client.note("event " + event.type() + (device.labNic.isPresent() ? " on " + device.name : "") + ": "
+                    + event.explanation());
         }
         if (!(device.followsLinux && UNKNOWN_TO_LINUX.contains(event.type()))) {
             context.asyncEvents.add(Codes.of(event.type()), queue);

@@ -22,11 +22,13 @@ public final class Addresses {
     private final List<IpAddress> withdrawn = new ArrayList<>(0);
     private final IntUnaryOperator sourcePorts;
     private final boolean carriesMulticast;
+    private IpAddress onLink;
 
     /** {@code sourcePorts} gives the UDP source port for a QP's number. */
     public Addresses(IpAddress first, IntUnaryOperator sourcePorts, boolean carriesMulticast) {
         this.sourcePorts = sourcePorts;
         this.carriesMulticast = carriesMulticast;
+        this.onLink = first;
         all.add(first);
     }
 
@@ -34,6 +36,15 @@ public final class Addresses {
         if (!contains(address)) {
             all.add(address);
         }
+    }
+
+    public static boolean isLinkLocal(IpAddress address) {
+        return address.high() == 0xFE80L << 48;
+    }
+
+    /** Lets this address face the network too, towards peers whose address is link-local. */
+    public void useOnLink(IpAddress address) {
+        onLink = address;
     }
 
     /** QPs go on sending from a withdrawn address, as they do in Linux, but nothing arrives at it. */
@@ -64,7 +75,7 @@ public final class Addresses {
                     .findFirst()
                     .orElse(all.get(0));
         }
-        return contains(peer) ? peer : all.get(0);
+        return contains(peer) ? peer : isLinkLocal(peer) ? onLink : all.get(0);
     }
 
     /** Whether a packet from {@code source} comes from the device that is known as {@code peer}. */

@@ -1,0 +1,5 @@
+/** The kernel's answers on netlink: RDMA devices for {@code rdma}, and a lab's interfaces for {@code ip} and its like. */
+@NullMarked
+package io.jrxe.uverbs.netlink;
+
+import org.jspecify.annotations.NullMarked;
