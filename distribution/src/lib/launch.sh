@@ -34,7 +34,7 @@ reach_run() {
         launch_run=$launch_run/jrxe-$(id -u)-share-$launch_share
         # Anyone can make a folder of that name.
         # shellcheck disable=SC3067  # dash, bash and BusyBox all have -O
-        if [ ! -h "$launch_run" ] && [ -O "$launch_run" ] && [ -x "$launch_run/jrxe-supervisor" ]; then
+        if [ ! -h "$launch_run" ] && [ -O "$launch_run" ] && [ -S "$launch_run/runs/control" ]; then
             exec "$launch_run/jrxe-supervisor" "$@"
         fi
     done

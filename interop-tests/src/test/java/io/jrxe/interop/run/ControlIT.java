@@ -265,6 +265,7 @@ class ControlIT {
         Map<String, String> usage = Map.ofEntries(
                 Map.entry("fault", "name one of add, heal, release"),
                 Map.entry("fault add dorp rate=1%", "'dorp' is no action"),
+                Map.entry("fault add delay by = 3", "by=3"),
                 Map.entry("fault add h9 drop", "there is no host 'h9'"),
                 Map.entry("fault add --process 1 port-down", "acts on a whole device"),
                 Map.entry("fault heal 999", "there is no rule 999"),

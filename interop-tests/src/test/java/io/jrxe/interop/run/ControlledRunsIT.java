@@ -55,9 +55,11 @@ class ControlledRunsIT {
     @Test
     void aSharedDeviceIsControlledFromOutside() {
         Command outside = SANDBOX.command("JAVA_HOME=/nowhere", "bin/jrxe", "ctl");
-        try (Puppet puppet = new Puppet(SANDBOX.run("--share", "live", "puppet"));
+        try (Running early = SANDBOX.command(SANDBOX.jrxe("ctl", "--share=live", "wait", "qp", "RTS", "--timeout=120s")).start();
+Puppet puppet = new Puppet(SANDBOX.run("--share", "live", "puppet"));
                 Running waiting =
                         outside.with("wait", "listener", 9, "--share=live").start()) {
+            early.awaitExit().assertSuccess();
             outside.with("--share", "live", "link", "down").output();
             assertThat(puppet.nextEvent()).isEqualTo("PORT_ERR port");
             SANDBOX.command(SANDBOX.jar("ctl", "--share", "live", "link", "up")).output();

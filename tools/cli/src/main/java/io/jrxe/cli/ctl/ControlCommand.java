@@ -1,5 +1,6 @@
 package io.jrxe.cli.ctl;
 
+import java.time.Duration;
 import io.jrxe.cli.support.CommandException;
 import io.jrxe.cli.support.ExitStatus;
 import io.jrxe.uverbs.control.ControlServer.Request;
@@ -50,6 +51,11 @@ abstract class ControlCommand implements Callable<Integer> {
     /** Throws {@link CommandException}, or {@link IllegalArgumentException} for a name or value that is wrong. */
     abstract void run(Controls run, Request from);
 
+    /** How long to wait for a shared device that has yet to start. */
+    Duration patience() {
+        return Duration.ZERO;
+    }
+
     final void attach(Controls run, Request from) {
         controls = run;
         request = from;
@@ -90,6 +96,6 @@ abstract class ControlCommand implements Callable<Integer> {
         for (CommandSpec above = spec.parent(); above != null && name == null; above = above.parent()) {
             name = above.userObject() instanceof CtlCommand root ? root.share : null;
         }
-        return ControlClient.run(Optional.ofNullable(name), words.subList(1, words.size()));
+        return ControlClient.run(Optional.ofNullable(name), words.subList(1, words.size()), patience());
     }
 }

@@ -34,12 +34,11 @@ final class FaultCommands extends ControlCommand.Group {
 
         @Override
         void run(Controls run, Request from) {
-            // No action is followed by a word without an equals sign, so a rule needs no quotes.
-            boolean placed = words.size() > 1
-                    && words.get(0).matches("\\S+")
-                    && words.get(1).matches("(?s)\\s*[^=\\s]+(\\s+[^=\\s].*|\\s*)");
+            // A rule needs no quotes, as its action is followed by a key, and a place by an action.
+            String rest = String.join(" ", words.subList(1, words.size()));
+            boolean placed = !rest.isBlank() && !words.get(0).strip().contains(" ") && !rest.matches("(?s)\\s*[\\w-]+\\s*=.*");
             Selection selection = only.at(run, placed ? words.get(0) : null);
-            String rule = String.join(" ", words.subList(placed ? 1 : 0, words.size()));
+            String rule = placed ? rest : String.join(" ", words);
             run.change(() -> out().println(run.faults.add(rule, selection)));
         }
     }

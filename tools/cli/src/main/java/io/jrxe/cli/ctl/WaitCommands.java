@@ -45,6 +45,11 @@ final class WaitCommands extends ControlCommand.Group {
                 description = "Give up after this long, with exit status 1 (default: 30s).")
         Duration timeout = Duration.ofSeconds(30);
 
+        @Override
+        final Duration patience() {
+            return timeout;
+        }
+
         /** {@code what} is the plural of what is counted. */
         final void await(Request from, long wanted, String what, LongSupplier count) {
             long started = System.nanoTime();

@@ -1,5 +1,7 @@
 package io.jrxe.uverbs.run;
 
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,16 +16,26 @@ public final class ControlClient {
     private static final Pattern SHIM =
             Pattern.compile("([^ :]+?)(?:/hosts/[^/ :]+)?/" + Pattern.quote(Shim.FILE_NAME));
 
+    private static final long NANOS_BETWEEN_LOOKS = 20_000_000;
+
     private ControlClient() {}
 
-    /** Returns the exit status. Throws {@link CannotRun} if there is no such run. */
-    public static int run(Optional<String> share, List<String> words) {
+    /** Returns the exit status. Throws {@link CannotRun} if there is no such run, and none starts in that time. */
+    public static int run(Optional<String> share, List<String> words, Duration patience) {
         Platform.require();
-        Path client = RunDirectory.supervisorIn(share.map(RunDirectory::ofShare).orElseGet(ControlClient::ownRun));
-        if (!Files.isExecutable(client)) {
-            throw new CannotRun(
-                    share.map(name -> "you have no run with --share " + name).orElse("the run has ended"));
+        Path directory = share.map(RunDirectory::ofShare).orElseGet(ControlClient::ownRun);
+        long started = System.nanoTime();
+        while (!Files.exists(RunDirectory.controlSocketIn(directory))) {
+            if (share.isEmpty()) {
+                throw new CannotRun("the run has ended, or is another user's");
+            }
+            if (System.nanoTime() - started >= patience.toNanos()) {
+                throw new CannotRun("you have no run with --share " + share.get());
+            }
+            LockSupport.parkNanos(NANOS_BETWEEN_LOOKS);
         }
+        RunDirectory.requirePrivateOrAbsent(directory); // anyone could have made it meanwhile
+        Path client = RunDirectory.supervisorIn(directory);
         List<String> command = new ArrayList<>(List.of(client.toString(), "ctl"));
         command.addAll(words);
         try {
