@@ -37,11 +37,15 @@ static void send_request(int daemon, int count, char **words)
         send(daemon, words[i], strlen(words[i]) + 1, MSG_NOSIGNAL);
 }
 
+/* In one piece, so that the lines of commands that run side by side do not mix. */
 static bool pass_on(FILE *from, FILE *to, size_t bytes)
 {
-    for (int next; bytes > 0 && (next = getc(from)) != EOF; bytes--)
-        putc(next, to);
-    return bytes == 0;
+    char *text = malloc(bytes + 1);
+    bool whole = text && fread(text, 1, bytes, from) == bytes;
+    if (whole)
+        fwrite(text, 1, bytes, to);
+    free(text);
+    return whole;
 }
 
 int run_control(const char *run_directory, int count, char **words)
@@ -61,5 +65,5 @@ int run_control(const char *run_directory, int count, char **words)
     if (!answer || fread(&header, sizeof header, 1, answer) != 1 || !pass_on(answer, stdout, header.output_bytes) ||
         !pass_on(answer, stderr, header.error_bytes))
         return give_up(STATUS_FAILED, "the run ended before it had answered");
-    return fflush(stdout) == 0 ? (int)header.status : give_up(STATUS_FAILED, strerror(errno));
+    return fflush(stdout) == 0 && !ferror(stdout) ? (int)header.status : give_up(STATUS_FAILED, strerror(errno));
 }
