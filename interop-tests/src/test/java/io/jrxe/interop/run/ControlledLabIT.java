@@ -1,5 +1,7 @@
 package io.jrxe.interop.run;
 
+import java.io.IOException;
+import java.nio.file.Files;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jrxe.interop.support.Result;
@@ -17,8 +19,16 @@ class ControlledLabIT {
     private static OpenRun run;
 
     @BeforeAll
-    static void start() {
-        run = new OpenRun(SANDBOX, "--hosts", 3, "--nics", 2, "--cm-timeout", "50ms");
+    static void start() throws IOException {
+        Files.writeString(SANDBOX.file("lab.yaml"), """
+                version: 1
+                switches: {s1: {}, s2: {}}
+                hosts:
+                  h1: {nics: [{to: s1}, {to: s2, faults: ['fail call=open_xrcd errno=EPERM at=1000s']}]}
+                  h2: {nics: [{to: s1}, {to: s2}]}
+                  h3: {nics: [{to: s1}, {to: s2}]}
+                """);
+        run = new OpenRun(SANDBOX, "--lab", "lab.yaml", "--cm-timeout", "50ms");
     }
 
     @AfterAll
@@ -93,6 +103,7 @@ class ControlledLabIT {
         String script = """
                 jrxe on h3 -- rping -s -P -p 7003 > /dev/null 2>&1 & server=$!
                 jrxe ctl wait listener 7003 h3/rxe1
+                jrxe ctl status h1/rxe1 | grep ^Rule
                 rule=$(jrxe ctl fault add h3/rxe1 drop opcode=WRITE_ONLY nth=1)
                 everywhere=$(jrxe ctl fault add duplicate opcode=READ_REQUEST)
                 idle=$(jrxe ctl fault add h2 drop psn=5)
@@ -106,6 +117,7 @@ class ControlledLabIT {
 
         assertThat(linesOf(script))
                 .containsExactly(
+                        "Rule 1, 'fail call=open_xrcd errno=EPERM at=1000s' on h1/rxe1: pending, has not acted",
                         "'drop opcode=RC_RDMA_WRITE_ONLY nth=1' on h3/rxe1: active, has not acted",
                         "'drop opcode=RC_RDMA_WRITE_ONLY nth=1' on h3/rxe1: active, has acted once");
         run.awaitNote("'drop psn=5' never acted");

@@ -1,5 +1,7 @@
 package io.jrxe.cli.run;
 
+import java.util.Map;
+import java.util.LinkedHashMap;
 import io.jrxe.cli.device.Session;
 import io.jrxe.cli.output.NetworkCapture;
 import io.jrxe.engine.InProcessFabric;
@@ -31,6 +33,7 @@ final class LabSource implements DeviceHost.DeviceSource {
     private final NetworkCapture capture;
     private final Optional<NetworkCapture.Target> target;
     private final List<Runnable> atStart = new ArrayList<>();
+    private final Map<String, List<String>> faults = new LinkedHashMap<>();
     private final ScheduledExecutorService events = Executors.newSingleThreadScheduledExecutor();
     private Closeable recording = () -> {};
 
@@ -71,9 +74,14 @@ final class LabSource implements DeviceHost.DeviceSource {
             Lab.Device wanted = lab.device(nic.name());
             RxeDevice device =
                     session.watch(fabric.openNic(nic.name(), wanted.options().onWarning(runs::warn)));
-            wanted.faults().forEach(rule -> atStart.add(() -> device.inject(rule)));
+            wanted.faults().forEach(rule -> faults.computeIfAbsent(nic.host() + "/" + nic.device(), label -> new ArrayList<>()).add(rule.toString()));
             return device;
         });
+    }
+
+    @Override
+    public Map<String, List<String>> faults() {
+        return faults;
     }
 
     @Override

@@ -10,7 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** A run's fault rules by id: those of {@code --fault}, and then those that were added live. Callers hold the fabric's lock. */
+/** A run's fault rules by id: those of {@code --fault}, of the lab file, and those added live. Callers hold the fabric's lock. */
 public final class FaultTable {
     private static final int MOST_RULES = 4096;
 
@@ -46,9 +46,14 @@ public final class FaultTable {
 
     /** Returns the id. Each of the devices counts matches by itself. */
     public int add(String rule, Selection selection) {
-        if (entries.size() == MOST_RULES) {
-            throw new IllegalArgumentException("the run has " + MOST_RULES + " rules; heal some first");
+        if (entries.size() >= MOST_RULES) {
+            throw new IllegalArgumentException("the run has " + entries.size() + " rules; heal some first");
         }
+        return addAtStart(rule, selection);
+    }
+
+    /** For the rules of the command line and the lab file, which have bounds of their own. */
+    public int addAtStart(String rule, Selection selection) {
         List<Fault> faults = new ArrayList<>();
         for (NativeDevice device : selection.devices()) {
             List<ContextControl> contexts = processes.contextsOn(device);

@@ -103,7 +103,7 @@ public final class Daemon implements AutoCloseable {
 
     /** For programs that read the files without the shim, which would ask for this. */
     public void refreshSysfs() {
-        loop.execute(() -> exclusively(this::refreshSysfsNow));
+        loop.execute(() -> exclusively(() -> refreshSysfsNow(/* withCounters= */ true)));
     }
 
     public boolean hasClients() {
@@ -147,9 +147,9 @@ public final class Daemon implements AutoCloseable {
         exclusively(firstStart.getAndSet(() -> {}));
     }
 
-    void refreshSysfsNow() {
+    void refreshSysfsNow(boolean withCounters) {
         try {
-            sysfs.refresh();
+            sysfs.refresh(withCounters);
         } catch (IOException e) {
             runs.note(Runs.EVERY_RUN, "cannot refresh the sysfs files: " + e.getMessage());
         }

@@ -51,7 +51,8 @@ public final class Processes {
         daemon.calls.close(new Calls.Caller(process.ticket, process.client, process.ids));
     }
 
+    /** Shows the ports' states and GIDs. Whoever reads a counter has that refreshed. */
     public void refreshSysfs() {
-        daemon.refreshSysfsNow();
+        daemon.refreshSysfsNow(/* withCounters= */ false);
     }
 }

@@ -65,15 +65,26 @@ public final class Sysfs {
 
     /** Rewrites the files whose values have changed. */
     public void refresh() throws IOException {
+        refreshPorts();
         for (NativeDevice device : host.devices) {
-            refresh(device);
+            String port = portOf(device);
+            for (Map.Entry<String, Long> counter : PortCounters.of(device).entrySet()) {
+                replace(port + counter.getKey(), counter.getValue() + "\n");
+            }
+        }
+    }
+
+    /** The same without the counters, which are many and always changing. */
+    void refreshPorts() throws IOException {
+        for (NativeDevice device : host.devices) {
+            refreshPort(device);
             if (host.isInLab()) {
                 showCarrier(device.placement.interfaceName(), device.isUp());
             }
         }
     }
 
-    private void refresh(NativeDevice device) throws IOException {
+    private void refreshPort(NativeDevice device) throws IOException {
         String port = portOf(device);
         boolean active = !device.provider.control().isPortDown();
         if (shownGids.put(device, device.gidsByIndex()) != device.gidsByIndex()) {
@@ -81,9 +92,6 @@ public final class Sysfs {
         }
         replace(port + "state", active ? "4: ACTIVE\n" : "1: DOWN\n");
         replace(port + "phys_state", active ? "5: LinkUp\n" : "3: Disabled\n");
-        for (Map.Entry<String, Long> counter : PortCounters.of(device).entrySet()) {
-            replace(port + counter.getKey(), counter.getValue() + "\n");
-        }
     }
 
     /** Linux has no such file. It stands in for {@code rdma resource show cm_id}, so that a script can await a server. */

@@ -29,9 +29,13 @@ public final class SysfsTrees {
         return tree;
     }
 
-    public void refresh() throws IOException {
+    public void refresh(boolean withCounters) throws IOException {
         for (Sysfs tree : trees.values()) {
-            tree.refresh();
+            if (withCounters) {
+                tree.refresh();
+            } else {
+                tree.refreshPorts();
+            }
         }
     }
 }

@@ -25,6 +25,11 @@ public final class DeviceHost {
             return false;
         }
 
+        /** The fault rules of single devices, by their labels. They start with the first program. */
+        default Map<String, List<String>> faults() {
+            return Map.of();
+        }
+
         /** The first program is about to start. */
         default void start() {}
 
@@ -60,7 +65,7 @@ public final class DeviceHost {
             shim.await();
             this.daemon = new Daemon(cluster, sysfs, runs, RunDirectory.socketIn(directory.path()));
             directory.openToRuns();
-            this.control = new LiveControl(directory.path(), cluster, daemon, options);
+            this.control = new LiveControl(directory.path(), cluster, daemon, options, source.faults());
             daemon.onFirstStart(source::start);
             started = true;
         } catch (IOException | InterruptedException e) {

@@ -1,5 +1,6 @@
 package io.jrxe.uverbs.run;
 
+import java.util.Map;
 import io.jrxe.uverbs.control.ControlServer;
 import io.jrxe.uverbs.control.Controls;
 import io.jrxe.uverbs.control.InterfaceWatch;
@@ -34,7 +35,7 @@ public final class LiveControl implements AutoCloseable {
     private final ControlServer server;
     private final Optional<InterfaceWatch> watch;
 
-    LiveControl(Path directory, Cluster cluster, Daemon daemon, Options options) throws IOException {
+    LiveControl(Path directory, Cluster cluster, Daemon daemon, Options options, Map<String, List<String>> deviceFaults) throws IOException {
         Processes processes = new Processes(daemon);
         controls = new Controls(cluster, processes, host -> RunDirectory.shimIn(SysfsTrees.rootOf(directory, host)));
         CommandOnPath.write(directory, options.jrxe);
@@ -42,10 +43,12 @@ public final class LiveControl implements AutoCloseable {
         watch = options.interfaceName.map(name -> new InterfaceWatch(name, controls));
         options.cmTimeout.ifPresent(timeout -> controls.change(() ->
                 cluster.devices().forEach(device -> device.provider.control().limitCmTimeout(timeout))));
-        if (!options.faults.isEmpty()) {
+        if (!options.faults.isEmpty() || !deviceFaults.isEmpty()) {
             Selection everywhere = Selection.of(cluster, Optional.empty(), Optional.empty());
             daemon.onFirstStart(() -> {
-                options.faults.forEach(rule -> controls.faults.add(rule, everywhere));
+                options.faults.forEach(rule -> controls.faults.addAtStart(rule, everywhere));
+                deviceFaults.forEach((label, rules) -> rules.forEach(
+                        rule -> controls.faults.addAtStart(rule, Selection.of(cluster, Optional.of(label), Optional.empty()))));
                 processes.refreshSysfs();
             });
         }
