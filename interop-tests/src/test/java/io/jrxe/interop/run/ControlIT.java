@@ -129,6 +129,23 @@ class ControlIT {
     }
 
     @Test
+    void aStallAndAQpErrorKeepToTheirProcess() throws IOException {
+        try (Puppet other = puppet();
+                Puppet chosen = puppet()) {
+            String stall = ctl("fault", "add", "--process", chosen.pid, "stall").output().strip();
+            chosen.obey("write");
+            ctl("wait", "fault", stall).output();
+            assertThat(processOf(chosen).at("/qps/0/explanation").asText()).endsWith("is stalled by a fault rule");
+
+            ctl("fault", "add", "--process", chosen.pid, "qp-error").output();
+            assertThat(waits(chosen)).containsExactly("recovery", "recovery");
+            other.obey("write");
+            assertThat(other.obey("complete")).isEqualTo("success");
+            ctl("fault", "heal", "all").output();
+        }
+    }
+
+    @Test
     void oneProcessLosesItsQps() throws IOException {
         try (Puppet other = puppet();
                 Puppet chosen = puppet();
