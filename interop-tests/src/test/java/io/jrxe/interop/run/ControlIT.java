@@ -132,7 +132,9 @@ class ControlIT {
     void aStallAndAQpErrorKeepToTheirProcess() throws IOException {
         try (Puppet other = puppet();
                 Puppet chosen = puppet()) {
-            String stall = ctl("fault", "add", "--process", chosen.pid, "stall").output().strip();
+            String stall = ctl("fault", "add", "--process", chosen.pid, "stall")
+                    .output()
+                    .strip();
             chosen.obey("write");
             ctl("wait", "fault", stall).output();
             assertThat(processOf(chosen).at("/qps/0/explanation").asText()).endsWith("is stalled by a fault rule");

@@ -1,10 +1,10 @@
 package io.jrxe.interop.run;
 
-import java.io.IOException;
-import java.nio.file.Files;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jrxe.interop.support.Result;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -148,7 +148,11 @@ class ControlledLabIT {
     }
 
     private static List<String> linesOf(String script) {
-        Result result = run.command("sh", "-ec", "PATH=$PWD/bin:$PATH\n" + script).run().assertSuccess();
-        return result.out().lines().map(line -> line.strip().replaceAll("\\s+", " ")).toList();
+        Result result =
+                run.command("sh", "-ec", "PATH=$PWD/bin:$PATH\n" + script).run().assertSuccess();
+        return result.out()
+                .lines()
+                .map(line -> line.strip().replaceAll("\\s+", " "))
+                .toList();
     }
 }

@@ -55,8 +55,9 @@ class ControlledRunsIT {
     @Test
     void aSharedDeviceIsControlledFromOutside() {
         Command outside = SANDBOX.command("JAVA_HOME=/nowhere", "bin/jrxe", "ctl");
-        try (Running early = SANDBOX.command(SANDBOX.jrxe("ctl", "--share=live", "wait", "qp", "RTS", "--timeout=120s")).start();
-Puppet puppet = new Puppet(SANDBOX.run("--share", "live", "puppet"));
+        try (Running early = SANDBOX.command(SANDBOX.jrxe("ctl", "--share=live", "wait", "qp", "RTS", "--timeout=120s"))
+                        .start();
+                Puppet puppet = new Puppet(SANDBOX.run("--share", "live", "puppet"));
                 Running waiting =
                         outside.with("wait", "listener", 9, "--share=live").start()) {
             early.awaitExit().assertSuccess();

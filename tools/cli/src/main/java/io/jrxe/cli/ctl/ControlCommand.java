@@ -1,6 +1,5 @@
 package io.jrxe.cli.ctl;
 
-import java.time.Duration;
 import io.jrxe.cli.support.CommandException;
 import io.jrxe.cli.support.ExitStatus;
 import io.jrxe.uverbs.control.ControlServer.Request;
@@ -11,6 +10,7 @@ import io.jrxe.uverbs.run.CannotRun;
 import io.jrxe.uverbs.run.ControlClient;
 import io.jrxe.verbs.VerbsException;
 import java.io.PrintWriter;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;

@@ -36,7 +36,8 @@ final class FaultCommands extends ControlCommand.Group {
         void run(Controls run, Request from) {
             // A rule needs no quotes, as its action is followed by a key, and a place by an action.
             String rest = String.join(" ", words.subList(1, words.size()));
-            boolean placed = !rest.isBlank() && !words.get(0).strip().contains(" ") && !rest.matches("(?s)\\s*[\\w-]+\\s*=.*");
+            boolean placed =
+                    !rest.isBlank() && !words.get(0).strip().contains(" ") && !rest.matches("(?s)\\s*[\\w-]+\\s*=.*");
             Selection selection = only.at(run, placed ? words.get(0) : null);
             String rule = placed ? rest : String.join(" ", words);
             run.change(() -> out().println(run.faults.add(rule, selection)));

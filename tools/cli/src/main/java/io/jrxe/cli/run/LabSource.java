@@ -1,7 +1,5 @@
 package io.jrxe.cli.run;
 
-import java.util.Map;
-import java.util.LinkedHashMap;
 import io.jrxe.cli.device.Session;
 import io.jrxe.cli.output.NetworkCapture;
 import io.jrxe.engine.InProcessFabric;
@@ -18,7 +16,9 @@ import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -74,7 +74,9 @@ final class LabSource implements DeviceHost.DeviceSource {
             Lab.Device wanted = lab.device(nic.name());
             RxeDevice device =
                     session.watch(fabric.openNic(nic.name(), wanted.options().onWarning(runs::warn)));
-            wanted.faults().forEach(rule -> faults.computeIfAbsent(nic.host() + "/" + nic.device(), label -> new ArrayList<>()).add(rule.toString()));
+            wanted.faults()
+                    .forEach(rule -> faults.computeIfAbsent(nic.host() + "/" + nic.device(), label -> new ArrayList<>())
+                            .add(rule.toString()));
             return device;
         });
     }

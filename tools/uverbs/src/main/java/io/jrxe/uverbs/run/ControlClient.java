@@ -1,13 +1,13 @@
 package io.jrxe.uverbs.run;
 
-import java.time.Duration;
-import java.util.concurrent.locks.LockSupport;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 

@@ -1,6 +1,5 @@
 package io.jrxe.uverbs.run;
 
-import java.util.Map;
 import io.jrxe.uverbs.control.ControlServer;
 import io.jrxe.uverbs.control.Controls;
 import io.jrxe.uverbs.control.InterfaceWatch;
@@ -13,6 +12,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** All that changes a daemon's devices from outside its programs: {@code jrxe ctl}, fault rules and the network interface. */
@@ -35,7 +35,8 @@ public final class LiveControl implements AutoCloseable {
     private final ControlServer server;
     private final Optional<InterfaceWatch> watch;
 
-    LiveControl(Path directory, Cluster cluster, Daemon daemon, Options options, Map<String, List<String>> deviceFaults) throws IOException {
+    LiveControl(Path directory, Cluster cluster, Daemon daemon, Options options, Map<String, List<String>> deviceFaults)
+            throws IOException {
         Processes processes = new Processes(daemon);
         controls = new Controls(cluster, processes, host -> RunDirectory.shimIn(SysfsTrees.rootOf(directory, host)));
         CommandOnPath.write(directory, options.jrxe);
@@ -47,8 +48,8 @@ public final class LiveControl implements AutoCloseable {
             Selection everywhere = Selection.of(cluster, Optional.empty(), Optional.empty());
             daemon.onFirstStart(() -> {
                 options.faults.forEach(rule -> controls.faults.addAtStart(rule, everywhere));
-                deviceFaults.forEach((label, rules) -> rules.forEach(
-                        rule -> controls.faults.addAtStart(rule, Selection.of(cluster, Optional.of(label), Optional.empty()))));
+                deviceFaults.forEach((label, rules) -> rules.forEach(rule ->
+                        controls.faults.addAtStart(rule, Selection.of(cluster, Optional.of(label), Optional.empty()))));
                 processes.refreshSysfs();
             });
         }
