@@ -28,6 +28,9 @@ final class SlowFlows {
     private static final double SLOWER_WITH_LATENCY = 1.7;
     private static final int LONGER_LATENCY = 4;
 
+    /** What a few more switches add to a round trip. */
+    private static final long FEW_HOPS_NANOS = 25_000;
+
     private record Like(String operation, int sizeClass, String host) {}
 
     /** {@code host} is the end that it does not share with the typical flow. */
@@ -144,11 +147,20 @@ final class SlowFlows {
                     alike.size() - 1,
                     byIdling);
             if ((byItsPace || byIdling)
+                    && !isMerelyFarther(flow, typical)
                     && found.excessNanos() >= LEAST_EXCESS_NANOS
                     && 2 * flow.overlapNanos(typical) >= Math.min(flow.time.total(), typical.time.total())) {
                 slow.putIfAbsent(flow, found);
             }
         }
+    }
+
+    /** A flow that waits for each answer goes as fast as its distance allows, and a healthy fabric has several distances. */
+    private static boolean isMerelyFarther(Flow flow, Flow typical) {
+        return 4 * flow.time.peer() >= flow.time.total()
+                && flow.time.lost() == 0
+                && latency(typical) > 0
+                && latency(flow) - latency(typical) < FEW_HOPS_NANOS;
     }
 
     private static Cause describe(List<Slow> sameHost) {

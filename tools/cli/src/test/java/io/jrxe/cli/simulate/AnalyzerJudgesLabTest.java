@@ -28,6 +28,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The lab knows what is wrong with it, and the analyzer sees only a capture. */
 class AnalyzerJudgesLabTest {
@@ -115,6 +116,22 @@ class AnalyzerJudgesLabTest {
         misses.forEach(System.out::println);
         System.out.println("PLACES: right in " + (seeds.length - misses.size()) + " of " + seeds.length + " labs");
         assertThat(misses).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"size: 1k, depth: 1", "size: 4k, depth: 1, op: read", "size: 64k, depth: 2"})
+    void aHealthyRingHasNoSlowFlowAlthoughItsPathsDifferInLength(String flow) throws IOException {
+        Lab lab = LabFile.parse("""
+                version: 1
+                fat-tree: {k: 4, gbit: 25, uplink: {delay: 2us}, switch: {pfc: true}}
+                flows: [{from: h, to: h, shift: 1, %s}]
+                """.formatted(flow));
+        List<Place> places = lab.topology().nics().stream()
+                .map(nic -> new Place(nic.name(), 0, 0, Long.MAX_VALUE))
+                .toList();
+        Report report = Analysis.of(capture(lab, places, false, 0, Duration.ofMillis(1))).run();
+        assertThat(report.connections()).hasSize(16);
+        assertThat(firstFindings(report)).isEmpty();
     }
 
     private static List<String> firstFindings(Report report) {
