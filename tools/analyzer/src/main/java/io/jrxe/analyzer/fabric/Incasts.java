@@ -28,7 +28,8 @@ final class Incasts {
                 pauses.stream().flatMap(cause -> cause.hosts.stream()).collect(Collectors.toSet());
         List<Cause> causes = new ArrayList<>();
         Flow.group(flows, flow -> flow.to).forEach((host, inbound) -> {
-            boolean overflows = dropsComeInRuns(inbound);
+            boolean overflows =
+                    inbound.stream().anyMatch(flow -> !symptoms.losses(flow).isEmpty()) && dropsComeInRuns(inbound);
             Predicate<Flow> throttled = flow -> !pausing.contains(host)
                     && PauseCauses.wasHeldUp(flow)
                     && ONE_LONG_PAUSE * flow.timeline.longestPauseNanos() < flow.time.pause();

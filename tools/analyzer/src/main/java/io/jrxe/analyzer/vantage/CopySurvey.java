@@ -137,6 +137,8 @@ final class CopySurvey {
         long from = Math.min(nanosOf(all, first) - slack, first < EDGE ? Long.MIN_VALUE : nanosOf(all, first - EDGE));
         long to = Math.max(
                 nanosOf(all, last) + slack, last + EDGE >= all.size() ? Long.MAX_VALUE : nanosOf(all, last + EDGE));
+        int fewest = all.stream().mapToInt(seen -> seen.count).min().orElseThrow();
+        boolean partial = fewest == 1 || all.stream().anyMatch(seen -> seen.count % fewest != 0);
         // Where one of several captures had not begun or had ended, a packet has fewer sightings.
         long irregular = repeated.stream()
                 .filter(seen -> seen.count > count || (seen.count < count && !impossibleAsResends))
@@ -149,6 +151,7 @@ final class CopySurvey {
                             MIRROR_NANOS,
                             from,
                             to,
+                            partial,
                             lag < MIRROR_NANOS ? Lookalike.NONE : Lookalike.RESENDS)
                     : null;
         }
@@ -166,6 +169,7 @@ final class CopySurvey {
                 2 * lags.get(lags.size() - 1) + MIRROR_NANOS,
                 from,
                 to,
+                partial,
                 rerun
                         ? Lookalike.SECOND_RUN
                         : impossibleAsResends || isImprobableAsResends(repeated) ? Lookalike.NONE : Lookalike.RESENDS);

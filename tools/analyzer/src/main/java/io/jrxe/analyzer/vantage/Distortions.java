@@ -66,6 +66,18 @@ public final class Distortions {
         return !leads.isEmpty() || copies.values().stream().anyMatch(each -> each.lagNanos() >= SAME_CLOCK_NANOS);
     }
 
+    private boolean misplacesPackets() {
+        return copies.values().stream().anyMatch(each -> each.partial() && each.lagNanos() >= SAME_CLOCK_NANOS);
+    }
+
+    /** What only a later clock saw is out of its place and passes for resends, but it cannot make up a NAK. */
+    private static boolean restsOnRepeatsAlone(Finding finding, List<ConnectionSummary> connections) {
+        return INFERRED.contains(finding.code())
+                && finding.connection() > 0
+                && connections.get(finding.connection() - 1).directions().stream()
+                        .allMatch(direction -> direction.traffic().naks() == 0);
+    }
+
     /** Makes notes of the findings that these distortions, left as they are or after their correction, could have caused. */
     public List<Finding> discount(List<Finding> findings, List<ConnectionSummary> connections, boolean corrected) {
         Set<List<String>> doubted = new HashSet<>();
@@ -76,8 +88,12 @@ public final class Distortions {
                     doubted.add(List.of(
                             route.destination().toString(), route.source().toString()));
                 });
+        boolean outOfPlace = corrected && misplacesPackets();
         return findings.stream()
                 .map(finding -> {
+                    if (outOfPlace && restsOnRepeatsAlone(finding, connections)) {
+                        return finding.inDoubt();
+                    }
                     boolean inferred = corrected
                             ? finding.severity() == Severity.WARNING && NEEDS_EXACT_ORDER.contains(finding.code())
                             : INFERRED.contains(finding.code());
@@ -105,10 +121,11 @@ public final class Distortions {
         String notes = "The capture is in doubt, so findings that rest on repeats or order are only notes";
         Map<Route, Copies> proven = correctable().copies;
         if (!proven.isEmpty()) {
-            lines.add(
-                    describe(proven) + ", as when two ends' captures are merged or a port is mirrored more than once. "
-                            + (corrected ? "Only the first sightings were used" : notes)
-                            + "; give two ends' captures as FILE --other-end FILE");
+            lines.add(describe(proven)
+                    + ", as when two ends' captures are merged or a port is mirrored more than once. "
+                    + (corrected ? "Only the first sightings were used" : notes)
+                    + (corrected && misplacesPackets() ? ", and losses that no NAK confirms are only notes" : "")
+                    + "; give two ends' captures as FILE --other-end FILE");
         } else if (!copies.isEmpty()) {
             lines.add(describe(copies)
                     + ", and the capture cannot tell whether they were sent again, or two ends' captures were merged"

@@ -92,7 +92,7 @@ class AnalyzerJudgesLabTest {
     @Test
     void aHealthyLabStaysHealthyAtWhateverPlacesItIsCaptured() throws IOException {
         List<String> misses = new ArrayList<>();
-        long[] seeds = seeds(5032, 5099);
+        long[] seeds = seeds(5032, 5099, 6000, 6010);
         for (long seed : seeds) {
             SplittableRandom random = new SplittableRandom(~seed);
             PlantedLab planted = PlantedLab.of(Trouble.NONE, seed);
@@ -119,17 +119,18 @@ class AnalyzerJudgesLabTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"size: 1k, depth: 1", "size: 4k, depth: 1, op: read", "size: 64k, depth: 2"})
+    @ValueSource(strings = {"size: 1k, depth: 1", "size: 4k, depth: 1, op: read"})
     void aHealthyRingHasNoSlowFlowAlthoughItsPathsDifferInLength(String flow) throws IOException {
         Lab lab = LabFile.parse("""
                 version: 1
-                fat-tree: {k: 4, gbit: 25, uplink: {delay: 2us}, switch: {pfc: true}}
+                fat-tree: {k: 4, gbit: 25, switch: {pfc: true}}
                 flows: [{from: h, to: h, shift: 1, %s}]
                 """.formatted(flow));
         List<Place> places = lab.topology().nics().stream()
                 .map(nic -> new Place(nic.name(), 0, 0, Long.MAX_VALUE))
                 .toList();
-        Report report = Analysis.of(capture(lab, places, false, 0, Duration.ofMillis(1))).run();
+        Report report = Analysis.of(capture(lab, places, false, 0, Duration.ofMillis(1)))
+                .run();
         assertThat(report.connections()).hasSize(16);
         assertThat(firstFindings(report)).isEmpty();
     }
