@@ -26,6 +26,10 @@ record Copies(
         SECOND_RUN
     }
 
+    Copies withAtLeast(int least) {
+        return new Copies(Math.max(least, sightings), lagNanos, reachNanos, fromNanos, toNanos, partial, lookalike);
+    }
+
     boolean proven() {
         return lookalike == Lookalike.NONE;
     }

@@ -96,7 +96,9 @@ final class CopySurvey {
                     && overall.proven()
                     && (copies == null || !copies.proven())
                     && seen.stream().anyMatch(Seen::isRepeated)) {
-                copies = overall;
+                // These two may have been captured at more places than the rest.
+                copies = overall.withAtLeast(
+                        usualCount(seen.stream().filter(Seen::isRepeated).toList()));
             }
             if (copies != null) {
                 found.put(hosts, copies);
@@ -123,7 +125,7 @@ final class CopySurvey {
                         && isRepeated(stretch, paced ? 66 : 80))) {
             return null;
         }
-        int count = repeated.stream().map(seen -> seen.count).sorted().toList().get(repeated.size() / 2);
+        int count = usualCount(repeated);
         List<Long> lags = repeated.stream()
                 .filter(seen -> seen.count == count)
                 .map(seen -> seen.lagNanos)
@@ -173,6 +175,10 @@ final class CopySurvey {
                 rerun
                         ? Lookalike.SECOND_RUN
                         : impossibleAsResends || isImprobableAsResends(repeated) ? Lookalike.NONE : Lookalike.RESENDS);
+    }
+
+    private static int usualCount(List<Seen> repeated) {
+        return repeated.stream().map(seen -> seen.count).sorted().toList().get(repeated.size() / 2);
     }
 
     private static long nanosOf(List<Seen> seen, int index) {

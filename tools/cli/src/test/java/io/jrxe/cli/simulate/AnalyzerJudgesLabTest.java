@@ -92,7 +92,7 @@ class AnalyzerJudgesLabTest {
     @Test
     void aHealthyLabStaysHealthyAtWhateverPlacesItIsCaptured() throws IOException {
         List<String> misses = new ArrayList<>();
-        long[] seeds = seeds(5032, 5099, 6000, 6010);
+        long[] seeds = seeds(5032, 5099, 6000, 6010, 8094);
         for (long seed : seeds) {
             SplittableRandom random = new SplittableRandom(~seed);
             PlantedLab planted = PlantedLab.of(Trouble.NONE, seed);
