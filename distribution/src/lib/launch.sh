@@ -88,10 +88,11 @@ launch() {
                 *-XX:* | *" @"*) exec "$java" "$@" ;; # the user's own tuning, with which ours could clash
             esac
             # Reading a capture is one short pass, over before the optimising compiler or a concurrent collector has paid off.
+            # A packet that survives one collection is remembered for long, so it is copied only once.
             [ ! -f "$launch_archive" ] || set -- -XX:SharedArchiveFile="$launch_archive" "$@"
             set -- -XX:+IgnoreUnrecognizedVMOptions -XX:-PrintWarnings -Xlog:disable -XX:-UsePerfData \
                 -XX:+UseSerialGC -Xmn32m -XX:+UseTransparentHugePages -XX:TieredStopAtLevel=1 \
-                -XX:Tier3InvocationThreshold=1000 -XX:Tier3MinInvocationThreshold=500 -XX:Tier3CompileThreshold=5000 "$@"
+                -XX:MaxTenuringThreshold=0 -XX:SurvivorRatio=100 -XX:Tier3BackEdgeThreshold=7000 "$@"
             ;;
         simulate)
             # Queues relink long-lived packets at every hop, and a concurrent collector spends a core on tracking that.

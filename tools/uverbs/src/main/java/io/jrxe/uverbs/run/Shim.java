@@ -26,9 +26,12 @@ public final class Shim implements AutoCloseable {
 
     private static final List<String> FLAGS =
             List.of("-std=gnu11", "-pipe", "-D_GNU_SOURCE", "-U_FORTIFY_SOURCE", "-U_FILE_OFFSET_BITS", "-U_TIME_BITS");
-    /** The headers promise that no path is null, but programs do pass one, and must get {@code EFAULT}. */
+    /**
+     * Optimising would double the compiler's time, and the shim spends its own in system calls. The headers promise that no path
+     * is null, but programs do pass one, and must get {@code EFAULT}.
+     */
     private static final List<String> LIBRARY_FLAGS = List.of(
-            "-O1", "-fno-delete-null-pointer-checks", "-shared", "-fPIC", "-fvisibility=hidden", "-pthread", "-ldl");
+            "-O0", "-fno-delete-null-pointer-checks", "-shared", "-fPIC", "-fvisibility=hidden", "-pthread", "-ldl");
 
     private static final String JOINED_SOURCE = "shim.c";
     private static final String ADVICE =
