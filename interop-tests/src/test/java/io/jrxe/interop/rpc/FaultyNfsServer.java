@@ -1,6 +1,8 @@
 package io.jrxe.interop.rpc;
 
+import io.jrxe.engine.DeviceOptions;
 import io.jrxe.engine.UdpFabric;
+import io.jrxe.engine.UdpOptions;
 import io.jrxe.examples.rpc.server.Program;
 import io.jrxe.examples.rpc.server.RepeatingServer;
 import io.jrxe.examples.rpc.server.RpcServer;
@@ -40,7 +42,11 @@ public final class FaultyNfsServer {
         Program nfs = spoil(TinyNfsServer.start(args[1], 1 << 20), fault, Path.of(args[3]));
         Settings settings = fault == Fault.TWO_CREDITS ? new Settings(2, Settings.SERVER.offer()) : Settings.SERVER;
         Log log = Log.printingTo(System.out);
-        try (UdpFabric fabric = UdpFabric.bind(new InetSocketAddress(args[0], AddressVector.ROCE_PORT))) {
+        // Linux remembers the QPs of the last test's server, and would reject one with the same number as stale.
+        DeviceOptions options = DeviceOptions.defaults()
+                .firstQpNumber(0x100 * (int) (1 + ProcessHandle.current().pid() % 0xFF00));
+        try (UdpFabric fabric = UdpFabric.bind(
+                new InetSocketAddress(args[0], AddressVector.ROCE_PORT), options, UdpOptions.defaults())) {
             BooleanSupplier poll = fault == Fault.ANSWERS_TWICE
                     ? new RepeatingServer(fabric.device(), nfs, log)::poll
                     : new RpcServer(fabric.device(), settings, List.of(nfs), fabric::now, log)::poll;
