@@ -9,6 +9,8 @@ import io.jrxe.interop.support.Tshark;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Runs that keep apart, talk over UDP, or share a device. */
 class SeveralRunsIT {
@@ -42,6 +44,24 @@ class SeveralRunsIT {
             first.command(CLIENT).output();
             waiting.awaitExit().assertSuccess();
         }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"fault add drop, under the fault rule", "link down, its port was down"})
+    void aFailureThatWasAskedForDoesNotSuggestSharing(String change, String cause) {
+        String script = """
+                rping -s & jrxe ctl wait listener 7174
+                rping -c -a 127.0.0.1 & jrxe ctl wait packets 100
+                jrxe ctl %s
+                jrxe ctl wait qp ERR
+                """.formatted(change);
+
+        String notes = SANDBOX.run("--cm-timeout", "20ms", "sh", "-ec", script)
+                .run()
+                .assertSuccess()
+                .err();
+
+        assertThat(notes).containsPattern("RETRY_EXC_ERR.*" + cause).doesNotContain("--share NAME");
     }
 
     @Test

@@ -128,6 +128,6 @@ final class UnreadEvent {
         if (!peerMissing && (status == 0 || status == REFUSED_BY_PROGRAM)) {
             return "";
         }
-        return "CM event " + type + ": " + explanation + (peerMissing ? device.adviceOnMissingPeer() : "");
+        return "CM event " + type + ": " + (peerMissing ? device.withAdviceOnMissingPeer(explanation) : explanation);
     }
 }

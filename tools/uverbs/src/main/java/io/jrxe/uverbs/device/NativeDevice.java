@@ -20,11 +20,15 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** An engine device with a GID table in Linux's order: the link-local address first. */
 public final class NativeDevice {
+    /** How the engine words a silence that a rule or a pulled cable has caused. */
+    private static final Pattern INJECTED_CAUSE = Pattern.compile("fault rule|port was down|ICRC was wrong");
+
     public static final int GID_TABLE_LENGTH = GidTable.LENGTH;
 
     private static final int MOST_ADDRESSES_EVER = 256;
@@ -174,7 +178,7 @@ public final class NativeDevice {
             throw new VerbsException(Errno.EINVAL, explainMixedVersions(attributes.sourceGidIndex(), peer));
         }
         if (isAbsent(peer)) {
-            throw new VerbsException(Errno.ETIMEDOUT, "no device has the address " + peer + adviceOnMissingPeer());
+            throw new VerbsException(Errno.ETIMEDOUT, withAdviceOnMissingPeer("no device has the address " + peer));
         }
         return AddressVector.to(peer).udpPort(udpPortOf(peer)).trafficClass(attributes.trafficClass());
     }
@@ -185,11 +189,14 @@ public final class NativeDevice {
                 peer, index.orElseGet(() -> sourceIndexFor(peer.gid()).orElse(0)));
     }
 
-    /** To follow the explanation of a peer that cannot be found. */
-    public String adviceOnMissingPeer() {
-        return placement.networked() || labNic.isPresent()
-                ? ""
-                : ". If the peer is under another jrxe run, give both runs the same --share NAME, or each its own"
+    /** Completes the explanation of a peer that does not answer, unless that already names a fault as the cause. */
+    public String withAdviceOnMissingPeer(String explanation) {
+        return placement.networked()
+                        || labNic.isPresent()
+                        || INJECTED_CAUSE.matcher(explanation).find()
+                ? explanation
+                : explanation
+                        + ". If the peer is under another jrxe run, give both runs the same --share NAME, or each its own"
                         + " --bind ADDRESS";
     }
 

@@ -29,9 +29,11 @@ final class NativeCq extends NativeQueue implements ForeignCompletions {
         context.client.flushMemory();
         // A flush is the echo of an earlier failure, or of the program's own disconnect.
         if (!completion.isSuccess() && completion.status() != WcStatus.WR_FLUSH_ERR && !context.client.isGone()) {
+            String explanation = completion.status() == WcStatus.RETRY_EXC_ERR
+                    ? context.device.withAdviceOnMissingPeer(completion.explanation())
+                    : completion.explanation();
             context.client.note("wr_id " + Long.toUnsignedString(completion.wrId()) + " on QP " + completion.qpNumber()
-                    + " completed with " + completion.status() + ": " + completion.explanation()
-                    + (completion.status() == WcStatus.RETRY_EXC_ERR ? context.device.adviceOnMissingPeer() : ""));
+                    + " completed with " + completion.status() + ": " + explanation);
         }
         return completions.offer(completion);
     }
