@@ -175,6 +175,21 @@ class HostsIT {
     }
 
     @Test
+    void aRuleOnTheCommandLineMayNameAHost() {
+        String script = """
+                for peer in h2 h3; do
+                    jrxe on $peer -- ibv_rc_pingpong -g 1 -n 5 > /dev/null & jrxe ctl wait listener --tcp 18515 $peer
+                    ibv_rc_pingpong -g 1 -n 5 $peer > /dev/null && echo $peer answers || echo $peer is silent
+                done
+                """;
+
+        Result result = SANDBOX.run("--hosts", "3", "--fault", "drop peer=h3", "sh", "-ec", script)
+                .run();
+
+        assertThat(linesOf(result)).containsExactly("h2 answers", "h3 is silent");
+    }
+
+    @Test
     void twoLabsUseTheSamePortsAtOnce() {
         String server = "jrxe on h2 -- ibv_rc_pingpong -g 1 -n 5 & jrxe ctl wait listener --tcp 18515 h2; ";
         String client = "ibv_rc_pingpong -g 1 -n 5 h2";

@@ -5,8 +5,11 @@ import io.jrxe.engine.InProcessFabric;
 import io.jrxe.engine.RxeDevice;
 import io.jrxe.engine.fault.FaultRule;
 import io.jrxe.engine.topology.Topology;
+import io.jrxe.text.Spelling;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 
 /**
  * What a lab file says.
@@ -41,6 +44,24 @@ public record Lab(Topology topology, Map<String, Device> devices, List<Flow> flo
                 .distinct()
                 .sorted()
                 .toList();
+    }
+
+    /** Throws {@link IllegalArgumentException} if the rule names something that the lab does not have. */
+    public static void requireKnownNames(FaultRule rule, Set<String> names) {
+        for (String name : rule.deviceNames()) {
+            if (!names.contains(name)) {
+                throw new IllegalArgumentException("there is no host '" + name + "'" + Spelling.hint(name, names));
+            }
+        }
+    }
+
+    /** What fault rules may call the NICs of a topology, in any letter case. */
+    public static Set<String> namesForRules(Topology topology) {
+        Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        names.addAll(topology.groups().keySet());
+        topology.nics()
+                .forEach(nic -> names.addAll(List.of(nic.host(), nic.host() + "/" + nic.device(), nic.switchName())));
+        return names;
     }
 
     /** Opens a NIC with the lab's options and fault rules for it. The fabric must have built the lab's topology. */

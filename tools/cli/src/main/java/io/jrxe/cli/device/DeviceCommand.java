@@ -33,6 +33,11 @@ public abstract class DeviceCommand implements Callable<Integer> {
         return ExitStatus.FINE;
     }
 
+    /** Whether the devices have names that fault rules may use. The command then checks those itself. */
+    protected boolean hasLab() {
+        return false;
+    }
+
     /** Says what {@code --like} cannot imitate. */
     protected void noteDifferences(Session session) {
         session.options().differences().forEach(session::note);
@@ -40,6 +45,9 @@ public abstract class DeviceCommand implements Callable<Integer> {
 
     @Override
     public final Integer call() {
+        if (!hasLab()) {
+            flags.refuseNamesInFaults();
+        }
         StopSignal.heed();
         try (Session session = new Session(flags, spec)) {
             try {

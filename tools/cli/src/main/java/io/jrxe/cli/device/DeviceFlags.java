@@ -1,6 +1,7 @@
 package io.jrxe.cli.device;
 
 import io.jrxe.cli.output.OverwriteGuard;
+import io.jrxe.cli.support.CommandException;
 import io.jrxe.cli.support.Syntax;
 import io.jrxe.engine.AdapterModel;
 import io.jrxe.engine.IcrcMode;
@@ -159,16 +160,22 @@ public final class DeviceFlags {
         return List.copyOf(faults);
     }
 
+    /** Outside a lab, a rule can tell devices apart only by their addresses. */
+    void refuseNamesInFaults() {
+        for (String text : faults) {
+            List<String> names = FaultRule.parse(text).deviceNames();
+            if (!names.isEmpty()) {
+                throw CommandException.usage("fault rule '" + text + "': '" + names.get(0)
+                        + "' is not an IP address, and only scripts, labs and Java code have names for devices");
+            }
+        }
+    }
+
     static final class RuleSyntax implements ITypeConverter<String> {
         @Override
         public String convert(String text) {
             try {
-                List<String> names = FaultRule.parse(text).deviceNames();
-                if (!names.isEmpty()) {
-                    throw new TypeConversionException(
-                            "fault rule '" + text + "': '" + names.get(0)
-                                    + "' is not an IP address, and only scripts, lab files and Java code have names for devices");
-                }
+                FaultRule.parse(text);
                 return text;
             } catch (IllegalArgumentException e) {
                 throw new TypeConversionException(e.getMessage());

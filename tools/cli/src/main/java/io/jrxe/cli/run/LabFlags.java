@@ -7,6 +7,7 @@ import io.jrxe.cli.support.CommandException;
 import io.jrxe.cli.support.FileErrors;
 import io.jrxe.cli.support.Syntax;
 import io.jrxe.engine.DeviceOptions;
+import io.jrxe.engine.fault.FaultRule;
 import io.jrxe.engine.topology.Cable;
 import io.jrxe.engine.topology.SwitchOptions;
 import io.jrxe.engine.topology.Topology;
@@ -18,6 +19,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -63,10 +65,14 @@ final class LabFlags {
     @Mixin
     final NetworkCapture capture = new NetworkCapture();
 
+    boolean areGiven() {
+        return file != null || hosts != null || nics != null;
+    }
+
     /** Empty for a run without a lab. The options are those of every NIC, unless the file says otherwise. */
     Optional<DeviceHost.DeviceSource> source(
             Session session, DeviceFlags flags, DeviceOptions options, ParseResult given) {
-        if (file == null && hosts == null && nics == null) {
+        if (!areGiven()) {
             capture.refuseFlagsWithout("--lab or --hosts");
             return Optional.empty();
         }
@@ -89,7 +95,19 @@ final class LabFlags {
             throw CommandException.usage("the lab has " + hostCount + " hosts and " + nicCount
                     + " NICs, but native programs can have at most " + MOST_HOSTS + " and " + MOST_NICS);
         }
+        checkNamesIn(flags.faults(), lab);
         return Optional.of(new LabSource(lab, options.differences(), session, flags.seed(), capture, target));
+    }
+
+    private static void checkNamesIn(List<String> rules, Lab lab) {
+        Set<String> known = Lab.namesForRules(lab.topology());
+        for (String rule : rules) {
+            try {
+                Lab.requireKnownNames(FaultRule.parse(rule), known);
+            } catch (IllegalArgumentException e) {
+                throw CommandException.usage("fault rule '" + rule + "': " + e.getMessage());
+            }
+        }
     }
 
     private static Lab read(Path file, DeviceOptions options) {

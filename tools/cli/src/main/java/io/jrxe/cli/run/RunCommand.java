@@ -111,6 +111,11 @@ public final class RunCommand extends DeviceCommand {
     protected void noteDifferences(Session session) {}
 
     @Override
+    protected boolean hasLab() {
+        return labFlags.areGiven();
+    }
+
+    @Override
     protected int statusOnReturn() {
         return status;
     }

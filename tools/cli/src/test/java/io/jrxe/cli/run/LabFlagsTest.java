@@ -29,6 +29,22 @@ class LabFlagsTest {
                 .contains(cause);
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            run --hosts 2 | there is no host 'h9'
+            run           | only scripts, labs and Java code have names
+            demo          | only scripts, labs and Java code have names
+            """)
+    void aRuleMayNameOnlyWhatALabHas(String command, String cause) {
+        String program = command.startsWith("run") ? "true" : "--json";
+
+        assertThat(Invocation.of(command, "--fault", "drop peer=h9", program)
+                        .exits(2)
+                        .err())
+                .hasLineCount(1)
+                .contains(cause);
+    }
+
     @Test
     void outsideARunOnSaysWhereItWorks() {
         assertThat(Invocation.of("on h2 ls -l").exits(2).err()).hasLineCount(1).contains("only inside a run");

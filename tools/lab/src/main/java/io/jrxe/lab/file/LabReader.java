@@ -19,7 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 
 /** Reads the network of one lab file, and has {@link FlowReader} and {@link EventReader} read what happens on it. */
@@ -33,6 +33,7 @@ final class LabReader {
 
     private final Map<String, List<Lab.Device>> devicesByHost = new HashMap<>();
 
+    private final Map<String, String> spellings = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     private final List<Value> faults = new ArrayList<>();
     private final DeviceOptions defaults;
 
@@ -69,6 +70,7 @@ final class LabReader {
         for (Entry entry : file.get("switches").named()) {
             SwitchOptions options = Parts.switchOptions(entry.value());
             entry.key().as(name -> builder.addSwitch(name, options));
+            requireOneSpelling(entry.key().text(), entry.key());
             switches.add(entry.key().text());
         }
         for (Value link : file.items("links", "a link")) {
@@ -103,6 +105,8 @@ final class LabReader {
         if (devicesByHost.containsKey(name)) {
             throw entry.key().mistake("the name '" + name + "' is already taken");
         }
+        requireOneSpelling(name, entry.key());
+        hosts.forEach(host -> requireOneSpelling(host, entry.key()));
         groups.put(name, hosts);
 
         List<Value> nics = fields.get("nics").items("a NIC");
@@ -134,16 +138,21 @@ final class LabReader {
     }
 
     private void checkNamesInFaults(Topology topology) {
-        Set<String> known = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-        known.addAll(topology.groups().keySet());
-        topology.nics()
-                .forEach(nic -> known.addAll(List.of(nic.host(), nic.host() + "/" + nic.device(), nic.switchName())));
+        Set<String> known = Lab.namesForRules(topology);
         for (Value rule : faults) {
-            for (String name : rule.as(FaultRule::parse).deviceNames()) {
-                if (!known.contains(name)) {
-                    throw rule.mistake("there is no host '" + name + "'" + Spelling.hint(name, known));
-                }
-            }
+            rule.as(text -> {
+                Lab.requireKnownNames(FaultRule.parse(text), known);
+                return text;
+            });
+        }
+    }
+
+    /** Fault rules ignore letter case, so they could not tell such names apart. */
+    private void requireOneSpelling(String name, Value where) {
+        String earlier = spellings.putIfAbsent(name, name);
+        if (earlier != null && !earlier.equals(name)) {
+            throw where.mistake(
+                    "'" + name + "' and '" + earlier + "' differ only in letter case, which fault rules ignore");
         }
     }
 

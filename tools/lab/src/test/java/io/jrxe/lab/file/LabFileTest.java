@@ -187,6 +187,10 @@ class LabFileTest {
             3us             | 900ms            | 6:43: a link of this rate and delay would hold more than 128 MiB
             `  sink:`       | `  sender2:`     | 10:3: the name 'sender2' is already taken
             `  sink:`       | `  s2:`          | 8:3: there is already a switch 's2'
+            `  sink:`       | `  Sender:`      | 10:3: 'sender' and 'Sender' differ only in letter case, which fault rules ignore
+            `  sink:`       | `  Sender2:`     | 10:3: 'sender2' and 'Sender2' differ only in letter case, which fault rules ignore
+            `  sink:`       | `  S2:`          | 8:3: 'S2' and 's2' differ only in letter case, which fault rules ignore
+            `  s2:`         | `  S1:`          | 4:3: 'S1' and 's1' differ only in letter case, which fault rules ignore
             {to: s1, gbit   | {gbit            | 9:12: a NIC needs 'to'
             count: 2        | count: 99999     | 11:12: count 99999 is outside 1..16384
             count: 2        | count: 16384     | 12:30: there can be at most 16384 NICs
