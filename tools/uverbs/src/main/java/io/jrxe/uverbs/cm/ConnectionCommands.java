@@ -121,8 +121,13 @@ final class ConnectionCommands {
         }
         NativeId id = channel.id(handle, Call.REJECT);
         id.require(Phase.IN_EXCHANGE);
+        if (id.engineId.stage() == Stage.OVER && !id.hasRejected) {
+            // The peer has given up first, as one does when both ends connect at once.
+            throw RefusedCall.routine(Errno.EINVAL);
+        }
         id.engineId.reject(
                 reason == 0 ? CONSUMER_REJECT : reason, command.in.skip(2).bytes(length));
+        id.hasRejected = true;
     }
 
     /** Linux answers success whenever the id has begun to listen or connect, even if there is nothing to end. */

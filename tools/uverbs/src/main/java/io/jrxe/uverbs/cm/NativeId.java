@@ -66,6 +66,7 @@ final class NativeId {
     ForeignCmId engineId;
     CmChannel channel;
     Phase phase = Phase.IDLE;
+    boolean hasRejected;
 
     /** The library's pointer to its own id. One that a request has made gets it on being accepted. */
     long userHandle;

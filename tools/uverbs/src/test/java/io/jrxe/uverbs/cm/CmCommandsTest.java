@@ -189,6 +189,24 @@ class CmCommandsTest {
     }
 
     @Test
+    void rejectingAWithdrawnRequestFailsWithoutALineButRejectingTwiceIsExplained() {
+        cm.listen(cm.createId(Cm.TCP, 1), PORT);
+        Cm connector = new Cm(process);
+        long quitter = connect(connector, 1234);
+        CStruct withdrawn = Cm.command("reject").set("id", cm.event().get("id"));
+        connect(connector, 1235);
+        CStruct unwanted = Cm.command("reject").set("id", cm.event().get("id"));
+        connector.run("destroy_id", quitter);
+        host.settle();
+        cm.run("reject", unwanted);
+
+        assertThatThrownBy(() -> cm.run("reject", withdrawn)).hasMessage("EINVAL");
+        assertThat(host.lines).noneMatch(line -> line.contains("rdma_reject failed"));
+        assertThatThrownBy(() -> cm.run("reject", unwanted)).hasMessage("EINVAL");
+        assertThat(host.lines).anyMatch(line -> line.contains("rdma_reject failed"));
+    }
+
+    @Test
     void aPortIsHeldAcrossProcessesUntilItsHolderEnds() {
         StandIn holder = new StandIn(host, 2);
         Cm other = new Cm(holder);
