@@ -85,7 +85,7 @@ class SavedFilesIT {
     @Test
     void aNameOutsideAsciiIsReadWithoutALocale() {
         String script = "cd \"$1\" && name=$(printf '\\303\\251') && cp \"$2\" \"$name\" && export LC_ALL=C"
-                + " && . \"$3\" && launch \"$4\" none analyze \"$name\"";
+                + " && . \"$3\" && launch jrxe \"$4\" none analyze \"$name\"";
 
         assertThat(Tools.require("sh", "dash")
                         .with(

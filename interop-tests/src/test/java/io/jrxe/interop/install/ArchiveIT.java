@@ -67,7 +67,8 @@ class ArchiveIT {
         assertThat(echoing.with(launcher, "analyze").output()).contains("-XX:+UseSerialGC", " -Xmx1g -jar ");
         assertThat(echoing.with(launcher, "run").output())
                 .as("the same options again, for a shared device's process")
-                .matches("-Djrxe.launcher=\\d+ (-XX:.* -Xmn16m) -Djrxe.tuning=\\1 -Xmx1g -jar .*\n");
+                .matches(
+                        "-Djrxe.launcher=\\d+ (-XX:.* -Xmn16m) -Djrxe.tuning=\\1 -Djrxe.script=.*/bin/jrxe -Xmx1g -jar .*\n");
         assertThat(echoing.with(launcher, "demo").output()).startsWith("-Xmx1g -jar ");
         assertThat(echoing.with("JRXE_JAVA_OPTS=-XX:+UseZGC", launcher, "analyze")
                         .output())

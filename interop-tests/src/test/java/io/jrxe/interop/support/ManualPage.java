@@ -10,7 +10,8 @@ import java.util.regex.Pattern;
 
 /** What a page of the manual tells its reader to save and to type. */
 public record ManualPage(String text) {
-    private static final Pattern FILE = Pattern.compile("(?s)[Ss]ave this as\\s+`([^`]+)`:\\s+```\\w+\\R(.*?)```");
+    private static final Pattern FILE =
+            Pattern.compile("(?s)[Ss]ave\\s+this\\s+as\\s+`([^`]+)`:\\s+```\\w+\\R(.*?)```");
     private static final Pattern RELATIVE_LINK = Pattern.compile("]\\(([^:#)]+)[#)]");
 
     public static ManualPage read(Path file) throws IOException {
