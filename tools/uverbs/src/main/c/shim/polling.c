@@ -45,7 +45,11 @@ static void nap(void)
     errno = saved;
 }
 
-static void after_poll(bool empty)
+/*
+ * Returns whether the thread has given way. It must then poll again, or its answer would be stale: libfabric's rxm
+ * crashes if a message and the disconnect both arrive between an empty poll and its look at the CM's events.
+ */
+static bool gave_way_after_poll(bool empty)
 {
     static __thread int empty_polls;
     static __thread int64_t first_empty_poll, spinning_since;
@@ -63,23 +67,30 @@ static void after_poll(bool empty)
         } else if (cores_are_scarce && now - spinning_since >= AWAKE_NANOS) {
             spinning_since = 0;
             nap();
+            return true;
         } else {
             sched_yield();
+            return true;
         }
     }
+    return false;
 }
 
 static int poll_cq(struct ibv_cq *cq, int most, struct ibv_wc *completions)
 {
-    int count = stock.context.ops.poll_cq(cq, most, completions);
-    after_poll(count == 0);
+    int count;
+    do
+        count = stock.context.ops.poll_cq(cq, most, completions);
+    while (gave_way_after_poll(count == 0));
     return count;
 }
 
 static int start_poll(struct ibv_cq_ex *cq, struct ibv_poll_cq_attr *attributes)
 {
-    int error = stock_start_poll(cq, attributes);
-    after_poll(error == ENOENT);
+    int error;
+    do
+        error = stock_start_poll(cq, attributes);
+    while (gave_way_after_poll(error == ENOENT));
     return error;
 }
 
