@@ -40,6 +40,10 @@ class MiddlewareIT {
     @ParameterizedTest
     @ValueSource(strings = {"msg", "rdm"})
     void libfabricChecksItsData(String endpoint) {
+        RxmCrash.repeatOnce(() -> playPingpong(endpoint));
+    }
+
+    private static void playPingpong(String endpoint) {
         Command program = Command.of("fi_pingpong", "-p", "verbs", "-e", endpoint, "-c", "-I", 10, "-S", 65536);
 
         OpenRun.Pair pair = run.playOverTcp(47592, program, program.with(Sandbox.ADDRESS));

@@ -20,6 +20,10 @@ class RefusalLinesIT {
 
     @Test
     void soundRunsPrintOnlyTheSummary() {
+        RxmCrash.repeatOnce(RefusalLinesIT::runSoundPrograms);
+    }
+
+    private static void runSoundPrograms() {
         try (OpenRun run = new OpenRun(SANDBOX, "--interface", Sandbox.INTERFACE, "--fatal-misuse")) {
             assertThat(run.command("ucx_info", "-d").output()).contains("rc_verbs");
             assertThat(run.command("fi_info", "-p", "verbs").output()).contains("rxe0");

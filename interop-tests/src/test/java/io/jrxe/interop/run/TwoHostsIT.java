@@ -51,6 +51,10 @@ class TwoHostsIT {
     @ParameterizedTest
     @ValueSource(strings = {"msg", "rdm"})
     void libfabricChecksItsData(String endpoint) {
+        RxmCrash.repeatOnce(() -> playPingpong(endpoint));
+    }
+
+    private static void playPingpong(String endpoint) {
         Command program = Command.of("fi_pingpong", "-p", "verbs", "-e", endpoint, "-c", "-I", 10, "-S", 65536);
         long before = near.counter("rcvd_pkts");
 
